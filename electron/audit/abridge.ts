@@ -1,9 +1,12 @@
+import { isExactNumber } from '#shared/exact-json.ts';
 import { KB } from '#shared/limits.ts';
 import { maskCredentials } from '#shared/scan/credentials.ts';
 import type { Mask } from '../secrets/mask.ts';
 
 const BUDGET = 32 * KB;
 const LONGEST_STRING = 8 * KB;
+/** A longer one is kept as text, so that it counts against the budget and can be cut. */
+const LONGEST_NUMBER = 100;
 const DEEPEST = 32;
 
 export function cutText(text: string, length: number): string {
@@ -28,7 +31,8 @@ export function abridge(data: unknown, mask: Pick<Mask, 'text' | 'data'>): unkno
   function visit(value: unknown, depth: number): unknown {
     left -= 8;
     if (typeof value === 'string') return text(value);
-    if (typeof value !== 'object' || value === null) return mask.data(value);
+    if (isExactNumber(value) && value.rawJSON.length > LONGEST_NUMBER) return text(value.rawJSON);
+    if (typeof value !== 'object' || value === null || isExactNumber(value)) return mask.data(value);
     if (depth > DEEPEST) return '… [nested deeper]';
     if (Array.isArray(value)) {
       const items = whileBudgetLasts(value, (item) => visit(item, depth + 1));

@@ -1,5 +1,6 @@
 import type { RE2JS } from 're2js';
 import type { AuditEntry } from '#shared/audit-entries.ts';
+import { isExactNumber } from '#shared/exact-json.ts';
 import { compilePattern } from '#shared/settings/redaction-pattern.ts';
 import type { SettingValues } from '#shared/settings/settings.ts';
 import { FieldNames, type Span } from './field-names.ts';
@@ -71,6 +72,7 @@ function echoesOf(args: unknown, names: FieldNames): string[] {
 }
 
 function namedValues(value: unknown, names: FieldNames, named = false): string[] {
+  if (isExactNumber(value)) return namedValues(value.rawJSON, names, named);
   if (typeof value === 'object' && value !== null)
     return Object.entries(value).flatMap(([key, field]) =>
       namedValues(field, names, named || names.has(key)),
@@ -96,9 +98,10 @@ class RowRedaction {
 
   data(value: unknown): unknown {
     if (typeof value === 'string') return this.text(value);
-    if (typeof value === 'number') {
-      const kept = this.text(String(value));
-      return kept === String(value) ? value : kept;
+    if (typeof value === 'number' || isExactNumber(value)) {
+      const digits = JSON.stringify(value);
+      const kept = this.text(digits);
+      return kept === digits ? value : kept;
     }
     if (typeof value !== 'object' || value === null) return value;
     if (Array.isArray(value)) return value.map((item) => this.data(item));

@@ -130,7 +130,7 @@ function textOfBlob(base64: string): string | undefined {
 function rewriteText<Message>(
   message: Message,
   text: (text: string) => string,
-  number: (value: number) => unknown = (value) => value,
+  number: (value: unknown) => unknown = (value) => value,
 ): Message {
   function media(base64: string): string {
     const before = textOfBlob(base64);

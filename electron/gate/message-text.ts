@@ -1,4 +1,5 @@
 import { SERVER_INFO_META_KEY } from '@modelcontextprotocol/server';
+import { isExactNumber, type ExactNumber } from '#shared/exact-json.ts';
 import { isRecord } from '#shared/is-record.ts';
 import { Refusal } from './call.ts';
 
@@ -16,14 +17,15 @@ export interface Rewriter {
   text(text: string): string;
   media?(base64: string): string;
   /** For those in data. */
-  number?(value: number): unknown;
+  number?(value: number | ExactNumber): unknown;
 }
 
 /** A copy with all of the server's own words rewritten, and without the keys that only Gatehouse may set. */
 export function rewrite<Message>(message: Message, rewriter: Rewriter, startsInData = false): Message {
   function visit(value: unknown, inData: boolean, depth: number): unknown {
     if (typeof value === 'string') return rewriter.text(value);
-    if (typeof value === 'number' && inData) return rewriter.number?.(value) ?? value;
+    if (typeof value === 'number' || isExactNumber(value))
+      return (inData ? rewriter.number?.(value) : value) ?? value;
     if (typeof value !== 'object' || value === null) return value;
     if (depth > DEEPEST)
       throw new Refusal(
@@ -55,7 +57,8 @@ export function withoutMedia<Message>(message: Message): Message {
 export function weigh(message: unknown, startsInData = false): { text: number; media: number } {
   const weight = { text: 0, media: 0 };
   function visit(value: unknown, inData: boolean): void {
-    if (typeof value !== 'object' || value === null) weight.text += Buffer.byteLength(String(value)) + 1;
+    if (isExactNumber(value)) weight.text += value.rawJSON.length + 1;
+    else if (typeof value !== 'object' || value === null) weight.text += Buffer.byteLength(String(value)) + 1;
     else if (Array.isArray(value)) for (const item of value) visit(item, inData);
     else
       for (const [key, field] of Object.entries(value)) {

@@ -1,3 +1,4 @@
+import { isExactNumber } from '#shared/exact-json.ts';
 import { percentDecoded, placesBeforeDecoding } from './percent-decoded.ts';
 
 /** A shorter piece of base64 would also turn up in unrelated text. */
@@ -45,8 +46,10 @@ export class Mask {
   data(value: unknown): unknown {
     if (this.#namesByForm.size === 0) return value;
     if (typeof value === 'string') return this.text(value);
-    if (typeof value === 'number')
-      return this.#namesByForm.has(String(value)) ? this.text(String(value)) : value;
+    if (typeof value === 'number' || isExactNumber(value)) {
+      const digits = JSON.stringify(value);
+      return this.#namesByForm.has(digits) ? this.text(digits) : value;
+    }
     if (Array.isArray(value)) return value.map((item) => this.data(item));
     return typeof value === 'object' && value !== null ? this.fields(value) : value;
   }

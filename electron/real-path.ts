@@ -1,0 +1,34 @@
+import { readlinkSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, sep } from 'node:path';
+
+/** As on Linux. A loop of links ends here. */
+const MOST_LINKS = 40;
+
+/**
+ * Where an absolute path leads, even if nothing is there yet or a link on the way is dangling.
+ * A `..` is read as the system reads it: after the links before it.
+ */
+export function realPathOf(path: string): string {
+  let linksLeft = MOST_LINKS;
+  function follow(named: string): string {
+    try {
+      return realpathSync.native(named);
+    } catch {
+      if (dirname(named) === named) return named;
+      const folder = follow(dirname(named));
+      const entry = join(folder, basename(named));
+      const target = linkTargetOf(entry);
+      if (target === undefined || linksLeft-- <= 0) return entry;
+      return follow(isAbsolute(target) ? target : folder + sep + target);
+    }
+  }
+  return follow(path);
+}
+
+function linkTargetOf(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
+}
