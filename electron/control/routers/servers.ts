@@ -3,12 +3,13 @@ import { APPROVAL_MODES, argumentsSchema } from '#shared/tool-definition.ts';
 import { serverConfigSchema } from '#shared/upstream/server-config.ts';
 import { toolChoicesSchema, type ServerView } from '#shared/upstream/server-views.ts';
 import { passGate } from '../../gate/gate.ts';
-import { withSecretsOf } from '../../upstream/launch-values.ts';
+import { maskedConfig, withSecretsOf } from '../../upstream/launch-values.ts';
 import { offerTool } from '../../upstream/offer.ts';
 import type { ReviewedTool } from '../../upstream/review.ts';
 import { questionAnswerSchema } from '../../upstream/server-questions.ts';
 import type { UpstreamServer } from '../../upstream/upstream-server.ts';
 import { UserError } from '../../user-error.ts';
+import { requireUnchanged } from '../require-unchanged.ts';
 import { acceptQuestion, changeQuestion, launchQuestion, settingsQuestion } from '../server-consents.ts';
 import { summaryOf, viewOf } from '../server-views.ts';
 import { anyCaller, requireYes, router, servingOf, windowOnly, type ControlContext } from '../trpc.ts';
@@ -47,13 +48,18 @@ export const serversRouter = router({
       return refreshed(ctx, await ctx.serverPolicy.add(config, start, ctx.caller));
     }),
 
-  update: anyCaller.input(z.object({ config: serverConfigSchema })).mutation(async ({ ctx, input }) => {
-    const server = ctx.servers.named(input.config.name);
-    const config = withSecretsOf(server.config, input.config);
-    await requireYes(ctx, settingsQuestion(ctx, server.config, config));
-    await ctx.serverPolicy.update(server, config, ctx.caller);
-    return refreshed(ctx, server);
-  }),
+  update: anyCaller
+    .input(z.object({ config: serverConfigSchema, basis: serverConfigSchema.optional() }))
+    .mutation(async ({ ctx, input }) => {
+      const server = ctx.servers.named(input.config.name);
+      const [what, before] = [`The settings of ${server.name}`, server.config];
+      requireUnchanged(what, input.basis, maskedConfig(before));
+      const config = withSecretsOf(before, input.config);
+      await requireYes(ctx, settingsQuestion(ctx, before, config));
+      requireUnchanged(what, before, server.config);
+      await ctx.serverPolicy.update(server, config, ctx.caller);
+      return refreshed(ctx, server);
+    }),
 
   setEnabled: anyCaller
     .input(named.extend({ enabled: z.boolean() }))
@@ -89,14 +95,19 @@ export const serversRouter = router({
   }),
 
   choose: anyCaller
-    .input(named.extend({ tool: z.string(), choices: toolChoicesSchema }))
+    .input(
+      named.extend({ tool: z.string(), choices: toolChoicesSchema, basis: toolChoicesSchema.optional() }),
+    )
     .mutation(async ({ ctx, input }) => {
       const server = ctx.servers.named(input.name);
       const tool = toolOf(ctx, server, input.tool);
+      const what = `The settings of ${server.name}/${tool.name}`;
+      requireUnchanged(what, input.basis, tool.choices);
       await requireYes(
         ctx,
         changeQuestion(`Change how ${server.name}/${tool.name} is offered`, tool.choices, input.choices),
       );
+      requireUnchanged(what, tool.choices, toolOf(ctx, server, input.tool).choices);
       ctx.serverPolicy.choose(server, tool, input.choices, ctx.caller);
       return viewOf(ctx, server);
     }),

@@ -3,6 +3,7 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { useState, type ChangeEvent } from 'react';
 import { api, trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
+import { useEdits } from '../../ui/edits.ts';
 import { Field } from '../../ui/field.tsx';
 import { Input } from '../../ui/input.tsx';
 import { Notice } from '../../ui/notice.tsx';
@@ -15,7 +16,7 @@ export function IssuerForm({ stored, onDone }: { stored: Issuer | null; onDone: 
   const { data: status } = useQuery(trpc.host.status.queryOptions());
   const mapped = (useAgents().data ?? []).filter(({ subjects }) => subjects.length > 0);
   const [typed, setTyped] = useState<{ issuer?: string; audience?: string; jwksUri?: string }>({});
-  const [ignoreScopes, setIgnoreScopes] = useState(stored?.ignoreScopes ?? false);
+  const [ignoreScopes, setIgnoreScopes] = useEdits(stored?.ignoreScopes ?? false);
   const [tried, setTried] = useState(false);
 
   const { issuer = stored?.issuer ?? '', audience = stored?.audience ?? '' } = typed;

@@ -12,6 +12,7 @@ import { useId, useState } from 'react';
 import { queryClient, trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
+import { useEdits } from '../../ui/edits.ts';
 import { Field } from '../../ui/field.tsx';
 import { Input } from '../../ui/input.tsx';
 import { Notice } from '../../ui/notice.tsx';
@@ -33,7 +34,7 @@ interface ProviderDialogProps {
 
 export function ProviderDialog({ provider, preset, onClose }: ProviderDialogProps) {
   const formId = useId();
-  const [draft, setDraft] = useState<{ name: string; api: ProviderApi; baseUrl: string }>(
+  const [draft, setDraft] = useEdits<{ name: string; api: ProviderApi; baseUrl: string }>(
     provider ??
       PROVIDER_PRESETS.find(({ name }) => name === preset) ?? { name: '', api: 'openai', baseUrl: '' },
   );

@@ -95,7 +95,7 @@ export function OutlookTable({ server }: { server: ServerView }) {
           onClose={() => setAsking(undefined)}
           onConfirm={() =>
             update.mutate(
-              { config: { ...server.config, [asking]: true } },
+              { config: { ...server.config, [asking]: true }, basis: server.config },
               { onSuccess: () => setAsking(undefined) },
             )
           }

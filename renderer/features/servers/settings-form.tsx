@@ -7,6 +7,7 @@ import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
+import { withEdits, type Edited } from '../../ui/edits.ts';
 import { Field } from '../../ui/field.tsx';
 import { FormGroup } from '../../ui/form-group.tsx';
 import { Textarea } from '../../ui/input.tsx';
@@ -21,7 +22,7 @@ import { riskOf } from './standing.ts';
 import { SWITCH_WORDS, SWITCHES, type SwitchName } from './switches.ts';
 
 /** Only what was touched, so that a change made elsewhere meanwhile is not undone. */
-type Edits = Partial<Record<SwitchName, boolean> & { launch: LaunchDraft; roots: string }>;
+type Edits = Partial<Record<SwitchName, boolean> & { launch: Edited<LaunchDraft>; roots: Edited<string[]> }>;
 
 export function SettingsForm({ server }: { server: ServerView }) {
   const stored = server.config;
@@ -41,18 +42,28 @@ export function SettingsForm({ server }: { server: ServerView }) {
     setEdits({ ...edits, ...change });
     update.reset();
   };
+  // Switched there and back, it is untouched again.
+  const toggle = (name: SwitchName, on: boolean) => {
+    const { [name]: _, ...others } = edits;
+    setEdits(on === stored[name] ? others : { ...others, [name]: on });
+    update.reset();
+  };
 
-  const { launch: draft = draftOf(stored), roots = stored.roots.join('\n'), ...switches } = edits;
+  const { launch: editedLaunch, roots: editedRoots, ...switches } = edits;
+  const storedDraft = draftOf(stored);
+  // A program's variables must not turn into a URL's headers.
+  const draft =
+    editedLaunch && editedLaunch.value.transport !== storedDraft.transport
+      ? editedLaunch.value
+      : withEdits(storedDraft, editedLaunch);
+  const roots = withEdits(stored.roots, editedRoots);
   const { launch, problem } = readLaunch(draft, stored.launch);
   const config: ServerConfig = {
     ...stored,
     ...switches,
     launch: launch ?? stored.launch,
     notSecret: draft.notSecret,
-    roots: roots
-      .split('\n')
-      .map((line) => line.trim())
-      .filter(Boolean),
+    roots: roots.map((line) => line.trim()).filter(Boolean),
   };
   const dirty = !launch || diffFields(stored, config).length > 0;
   const moved = describeLaunch(config.launch) !== describeLaunch(stored.launch);
@@ -66,14 +77,14 @@ export function SettingsForm({ server }: { server: ServerView }) {
       className="flex min-h-full flex-col"
       onSubmit={(event) => {
         event.preventDefault();
-        if (valid && dirty) update.mutate({ config });
+        if (valid && dirty) update.mutate({ config, basis: stored });
       }}
     >
       <div className="max-w-3xl flex-1">
         <FormGroup title="Launch">
           <LaunchFields
             draft={draft}
-            onChange={(changed) => edit({ launch: changed })}
+            onChange={(changed) => edit({ launch: { basis: storedDraft, value: changed } })}
             foundSecrets={server.foundSecrets}
           />
           <Field
@@ -83,8 +94,10 @@ export function SettingsForm({ server }: { server: ServerView }) {
             <Textarea
               mono
               className="min-h-7! py-0.75!"
-              value={roots}
-              onChange={({ target }) => edit({ roots: target.value })}
+              value={roots.join('\n')}
+              onChange={({ target }) =>
+                edit({ roots: { basis: stored.roots, value: target.value.split('\n') } })
+              }
             />
           </Field>
         </FormGroup>
@@ -94,7 +107,7 @@ export function SettingsForm({ server }: { server: ServerView }) {
               key={name}
               {...SWITCH_WORDS[name]}
               checked={config[name]}
-              onChange={(on) => edit({ [name]: on })}
+              onChange={(on) => toggle(name, on)}
             />
           ))}
         </FormGroup>

@@ -4,6 +4,7 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { queryClient, trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
+import { withEdits, type Edited } from '../../ui/edits.ts';
 import { LoadFailure } from '../../ui/load-failure.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
@@ -26,15 +27,15 @@ interface SectionFormProps<Section extends SettingSection> {
   children: (editing: Editing<SettingValues[Section]>) => ReactNode;
 }
 
-/** Loads a section of the settings, checks it as it is edited, and saves it whole. */
+/** Loads a section of the settings, checks it as it is edited, and saves what was edited. */
 export function SectionForm<Section extends SettingSection>({
   section,
   tidy = (value) => value,
   children,
 }: SectionFormProps<Section>) {
   const stored = useQuery(trpc.settings.get.queryOptions());
-  const draft = useDrafts((drafts) => drafts[section]) as SettingValues[Section] | undefined;
-  const setDraft = (value: unknown) => useDrafts.setState({ [section]: value });
+  const draft = useDrafts((drafts) => drafts[section]) as Edited<SettingValues[Section]> | undefined;
+  const setDraft = (edited: Edited<unknown> | undefined) => useDrafts.setState({ [section]: edited });
   const save = useMutation(
     trpc.settings.set.mutationOptions({
       meta: { showsOwnError: true },
@@ -48,14 +49,14 @@ export function SectionForm<Section extends SettingSection>({
   if (!stored.data) return <LoadFailure query={stored} />;
 
   const saved = stored.data[section];
-  const value = draft === undefined ? saved : draft;
+  const value = withEdits(saved, draft);
   const problems = (settingsSchema.safeParse({ [section]: tidy(value) }).error?.issues ?? []).map(
     ({ path, message }) => ({ path: path.slice(1), message }),
   );
   const differsFrom = (other: unknown) => diffFields(other, tidy(value)).length > 0;
   const changed = differsFrom(saved);
   function edit(edited: SettingValues[Section]) {
-    setDraft(diffFields(saved, edited).length > 0 ? edited : undefined);
+    setDraft(diffFields(saved, edited).length > 0 ? { basis: saved, value: edited } : undefined);
     save.reset();
   }
 
@@ -64,7 +65,7 @@ export function SectionForm<Section extends SettingSection>({
       className="flex flex-col gap-5"
       onSubmit={(event) => {
         event.preventDefault();
-        if (changed && problems.length === 0) save.mutate({ section, value: tidy(value) });
+        if (changed && problems.length === 0) save.mutate({ section, basis: saved, value: tidy(value) });
       }}
     >
       {children({ value, saved, edit, problems })}

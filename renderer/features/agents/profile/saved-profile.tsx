@@ -5,6 +5,7 @@ import { wideningsOf } from '#shared/widening.ts';
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { api, queryClient, trpc } from '../../../api/client.ts';
+import { withEdits } from '../../../ui/edits.ts';
 import { toast } from '../../../ui/toast.tsx';
 import { dropDraft, editDraft, useDrafts, type Edits } from './drafts.ts';
 import { ProfileEditor } from './profile-editor.tsx';
@@ -22,7 +23,7 @@ export function SavedProfile({ agent }: { agent: AgentView }) {
   const { name } = agent;
   const saved = agentProfileSchema.parse(agent);
   const edits = useDrafts((drafts) => drafts.get(name));
-  const profile = { ...saved, ...edits };
+  const profile = withEdits(saved, edits);
   const [asking, setAsking] = useState<{ step: Step; change: ProfileChange }>();
 
   const store = useMutation({

@@ -8,11 +8,12 @@ import {
   type UpstreamToolView,
 } from '#shared/upstream/server-views.ts';
 import { useMutation } from '@tanstack/react-query';
-import { useId, useState } from 'react';
+import { useId } from 'react';
 import { trpc } from '../../../api/client.ts';
 import { APPROVAL_WORDS } from '../../../ui/approval-words.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';
+import { useEdits } from '../../../ui/edits.ts';
 import { Field } from '../../../ui/field.tsx';
 import { Input, Textarea } from '../../../ui/input.tsx';
 import { Notice } from '../../../ui/notice.tsx';
@@ -36,7 +37,7 @@ export function AdjustDialog({
   onClose: () => void;
 }) {
   const formId = useId();
-  const [choices, setChoices] = useState(tool.choices);
+  const [choices, setChoices] = useEdits(tool.choices);
   const choose = useMutation(
     trpc.servers.choose.mutationOptions({ meta: { showsOwnError: true }, onSuccess: showServer }),
   );
@@ -85,7 +86,7 @@ export function AdjustDialog({
           event.preventDefault();
           const description = choices.description?.trim() || null;
           choose.mutate(
-            { name: server.name, tool: tool.name, choices: { ...choices, description } },
+            { name: server.name, tool: tool.name, basis: tool.choices, choices: { ...choices, description } },
             { onSuccess: onClose },
           );
         }}
