@@ -62,6 +62,11 @@ export class Chain {
     return this.#mac(`${previous.seq + 1}\n${previous.mac}\n`, body);
   }
 
+  /** Whether Gatehouse wrote this row here. False too if the row before it is gone. */
+  isGenuine({ seq, mac, body }: Link & { body: string }): boolean {
+    return mac === this.macAfter({ seq: seq - 1, mac: this.macAt(seq - 1) ?? this.anchor().mac }, body);
+  }
+
   follows(previous: Link, row: ChainRow): boolean {
     if (row.seq === previous.seq + 1 && row.mac === this.macAfter(previous, row.body)) return true;
     return this.acceptedBreaks().get(row.seq)?.digest === this.breakBetween(previous, row).digest;

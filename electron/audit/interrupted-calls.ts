@@ -21,13 +21,11 @@ export function settleInterruptedCalls(database: Database, audit: AuditLog): () 
   const mark = chain.unseal('settled', readFact(database, 'calls-settled-to')) as
     | { after: number }
     | undefined;
-  // Or the host would put its key to a forged start, which could then be taken out again.
-  const isGenuine = ({ seq, mac, body }: ChainRow) =>
-    mac === chain.macAfter({ seq: seq - 1, mac: chain.macAt(seq - 1) ?? chain.anchor().mac }, body);
   database.transaction(() => {
     for (const row of unfinished
       .all(mark ?? { after: 0 })
-      .filter(isGenuine)
+      // Or the host would put its key to a forged start, which could then be taken out again.
+      .filter((start) => chain.isGenuine(start))
       .map(rowOf)) {
       if (row.type !== 'call-start') continue;
       const { seq: _seq, ts, ...facts } = row;

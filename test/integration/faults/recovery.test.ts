@@ -61,7 +61,7 @@ async function verify(home) {
 
 describe('a damaged database', () => {
   test.each([
-    ['its header overwritten', (home) => overwritePage(home, 1), 0],
+    ['its header overwritten', (home) => overwritePage(home, 1), 3000],
     ['emptied', (home) => truncateSync(databaseOf(home)), 0],
     ['removed', (home) => rmSync(databaseOf(home)), 0],
     [
