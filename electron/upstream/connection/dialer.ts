@@ -9,6 +9,7 @@ import { Network } from './http/network.ts';
 import { Account } from './oauth/account.ts';
 import { Session, type SessionEvents } from './session.ts';
 import { loginEnvironment } from './stdio/login-environment.ts';
+import { withMachineSettings } from './stdio/machine-settings.ts';
 import { StderrLog } from './stdio/stderr-log.ts';
 import { openStdioWire } from './stdio/stdio-wire.ts';
 
@@ -35,7 +36,9 @@ export class Dialer {
     const launch = this.#resolve(environment);
     if (launch.transport === 'stdio') {
       const setting = { loginPath: environment.PATH, nodePath: options.nodePath, stderr: this.stderr };
-      return Session.open((wire) => openStdioWire(launch, setting, wire), options, events, signal);
+      const { launch: whole, withheld } = withMachineSettings(launch, environment);
+      this.#noteWithheld(withheld);
+      return Session.open((wire) => openStdioWire(whole, setting, wire), options, events, signal);
     }
 
     const endpoint = endpointOf(launch);
@@ -58,6 +61,16 @@ export class Dialer {
     throw new UserError(
       'is a local program, which has no sign-in. Give it its key as an environment variable.',
     );
+  }
+
+  #noteWithheld(names: string[]): void {
+    if (names.length === 0) return;
+    const note = this.stderr.open();
+    for (const name of names)
+      note.write(
+        `Gatehouse did not pass on ${name}, which holds a secret. If this server needs it, give it ${name}=\${${name}}\n`,
+      );
+    note.ended = true;
   }
 
   #resolve(environment: NodeJS.ProcessEnv): Launch {

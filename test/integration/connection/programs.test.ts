@@ -4,7 +4,7 @@ import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { fixture, node } from '../../fixtures/connection/connect.ts';
 import { connectForTest, scripted, scriptedLaunch } from '../../fixtures/connection/for-test.ts';
 import { isRunning } from '../../support/is-running.ts';
@@ -111,6 +111,55 @@ posixTest(
     });
   },
 );
+
+posixTest(
+  "from the dock, a server gets the login shell's network and container settings, but no secret",
+  async () => {
+    const home = scratchFolder();
+    const passed = {
+      NODE_EXTRA_CA_CERTS: join(home, 'ca.pem'),
+      SSL_CERT_FILE: '/etc/company/ca.pem',
+      REQUESTS_CA_BUNDLE: '/etc/company/ca.pem',
+      https_proxy: 'http://proxy.example:3128',
+      NO_PROXY: 'localhost,.example',
+      npm_config_registry: 'https://mirror.example/npm/',
+      DOCKER_HOST: 'ssh://me@build.example',
+      XDG_RUNTIME_DIR: '/run/user/1000',
+    };
+    const kept = {
+      HTTP_PROXY: 'http://me:hunter2@proxy.example:3128',
+      ALL_PROXY: 'me:hunter2@proxy.example:3128',
+      PIP_INDEX_URL: 'https://hunter2@mirror.example/simple',
+      UV_INDEX_URL: 'https://mirror.example/simple?token=hunter2hunter2',
+      NPM_CONFIG__AUTH: 'hunter2',
+      DOCKER_AUTH_CONFIG: 'hunter2',
+      NODE_TLS_REJECT_UNAUTHORIZED: '0',
+      pip_proxy: 'http://replaced.example',
+    };
+    const exports = Object.entries({ ...passed, ...kept }).map(
+      ([name, value]) => `export ${name}='${value}'\n`,
+    );
+    for (const profile of ['.profile', '.zshrc']) writeFileSync(join(home, profile), exports.join(''));
+    writeFileSync(passed.NODE_EXTRA_CA_CERTS, '');
+    const launch = {
+      ...scriptedLaunch(),
+      env: [{ name: 'PIP_PROXY', value: 'http://own.example', secret: false }],
+    };
+
+    const { result } = await inSmallHost({ launch, tool: 'about' }, { PATH: '/usr/bin:/bin', HOME: home });
+    expect(result.env).toMatchObject({ ...passed, PIP_PROXY: 'http://own.example' });
+    expect(Object.keys(kept).filter((name) => name in result.env)).toEqual([]);
+  },
+);
+
+test("a setting that is left out for its password is named in the server's log", async () => {
+  vi.stubEnv('PIP_PROXY', 'http://me:hunter2@proxy.example');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { connection } = scripted();
+  await connection.refresh();
+  expect(connection.stderr()).toContain('give it PIP_PROXY=${PIP_PROXY}');
+  expect(connection.stderr()).not.toContain('hunter2');
+});
 
 test('junk and floods are survived, and stderr is a masked tail', async () => {
   const { call, connection, mask } = scripted();
