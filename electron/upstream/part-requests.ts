@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { ToolRun } from '../offered-tool.ts';
 import { UserError } from '../user-error.ts';
 import type { Json } from './connection/contract.ts';
+import { pagesOf } from './connection/pages.ts';
 import { withoutNulls } from './seen.ts';
 
 const MOST_RESOURCES = 5000;
@@ -55,25 +56,30 @@ function answered(partResult: Json, wordless: boolean): ToolRun {
   return { outcome: 'ok', result: { content: [] }, partResult, wordless };
 }
 
-/** A malformed entry is left out, since a client would refuse every server's resources over it. */
 async function listResources(send: Send): Promise<Json[]> {
   const resources: Json[] = [];
-  const cursors = new Set<string>();
-  let params: Json = {};
   let characters = 0;
-  while (resources.length < MOST_RESOURCES && cursors.size < MOST_PAGES) {
-    const { resources: page, nextCursor } = await send('resources/list', params);
-    for (const entry of Array.isArray(page) ? page.slice(0, MOST_RESOURCES).map(withoutNulls) : []) {
-      if (!isSpecType.Resource(entry)) continue;
-      characters += JSON.stringify(entry).length;
-      if (characters > MOST_CHARACTERS) return resources.slice(0, MOST_RESOURCES);
-      resources.push(entry);
+  let pages = 0;
+  for await (const { entries } of pagesOf((params) => send('resources/list', params), 'resources')) {
+    for (const resource of entries.slice(0, MOST_RESOURCES).flatMap(resourceOf)) {
+      characters += JSON.stringify(resource).length;
+      if (characters > MOST_CHARACTERS || resources.push(resource) === MOST_RESOURCES) return resources;
     }
-    if (typeof nextCursor !== 'string' || nextCursor === '' || cursors.has(nextCursor)) break;
-    cursors.add(nextCursor);
-    params = { cursor: nextCursor };
+    if (++pages === MOST_PAGES) break;
   }
-  return resources.slice(0, MOST_RESOURCES);
+  return resources;
+}
+
+/** A client would refuse every server's resources over one malformed field, so that is left out. */
+function resourceOf(entry: unknown): Json[] {
+  const fields = withoutNulls(entry);
+  if (isSpecType.Resource(fields)) return [fields];
+  const needed = { uri: fields.uri, name: typeof fields.name === 'string' ? fields.name : fields.uri };
+  if (!isSpecType.Resource(needed)) return [];
+  const sound = Object.entries(fields).filter(([key, value]) =>
+    isSpecType.Resource({ ...needed, [key]: value }),
+  );
+  return [{ ...needed, ...Object.fromEntries(sound) }];
 }
 
 /** Gatehouse offers completions for all its servers, and many have none. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { isDeeperThan } from '#shared/is-deeper-than.ts';
 import { isRecord } from '#shared/is-record.ts';
 import type { Definitions } from './connection/contract.ts';
+import { typeOf } from './schemas/repair.ts';
 
 const DEEPEST_DEFINITION = 64;
 
@@ -77,10 +78,13 @@ function readTool(listed: unknown): Seen['tools'] {
     return [{ definition: { name: `(${name})`, inputSchema: {} }, flaw: 'Its name starts with a colon' }];
   if (isDeeperThan(listed, DEEPEST_DEFINITION))
     return flawed(`Its definition is nested more than ${DEEPEST_DEFINITION} levels deep`);
-  const parsed = toolSchema.safeParse({ inputSchema: {}, ...withoutNulls(listed) });
+  const parsed = toolSchema.safeParse({ inputSchema: {}, ...withoutEmptyLists(listed) });
   if (!parsed.success) return flawed(`Its ${String(parsed.error.issues[0]?.path[0])} is malformed`);
-  const { type = 'object', properties = {}, required = [] } = withoutNulls(parsed.data.inputSchema);
-  const sound = type === 'object' && isRecord(properties) && z.array(z.string()).safeParse(required).success;
+  const { type = 'object', properties = {}, required = [] } = withoutEmptyLists(parsed.data.inputSchema);
+  const sound =
+    [typeOf(type)].flat().includes('object') &&
+    isRecord(properties) &&
+    z.array(z.string()).safeParse(required).success;
   return [
     {
       definition: parsed.data,
@@ -104,6 +108,13 @@ export function withoutNulls(value: unknown): Record<string, unknown> {
   return isRecord(value)
     ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null))
     : {};
+}
+
+/** PHP and Lua write an empty object as []. */
+function withoutEmptyLists(value: unknown): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(withoutNulls(value)).filter(([, field]) => !Array.isArray(field) || field.length > 0),
+  );
 }
 
 function sortedBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {

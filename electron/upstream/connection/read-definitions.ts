@@ -1,6 +1,7 @@
 import { UserError } from '../../user-error.ts';
 import type { Definitions, Json } from './contract.ts';
 import type { Greeting } from './handshake.ts';
+import { pagesOf } from './pages.ts';
 import { MOST_MESSAGE_BYTES } from './wire.ts';
 
 const MOST_ENTRIES = 5000;
@@ -30,26 +31,21 @@ export async function readDefinitions(
 
 async function readList(ask: Ask, method: string, field: string, silenceMs: number): Promise<unknown[]> {
   const entries: unknown[] = [];
-  const cursors = new Set<string>();
-  let params: Json = {};
+  let count = 0;
   let size = 0;
   let emptyPages = 0;
-  for (;;) {
-    const result = await ask(method, params, silenceMs);
+  for await (const page of pagesOf((params) => ask(method, params, silenceMs), field)) {
     // Go writes an empty list as null.
-    const page = result[field] ?? [];
-    if (!Array.isArray(page)) throw new UserError(`answered ${method} without a list.`);
-    if (entries.length + page.length > MOST_ENTRIES)
+    const listed = page.result[field] ?? [];
+    if (!Array.isArray(listed)) throw new UserError(`answered ${method} without a list.`);
+    count += listed.length;
+    if (count > MOST_ENTRIES)
       throw new UserError(`lists more than 5,000 ${field}, which is the most that one server may have.`);
-    size += JSON.stringify(result).length;
+    size += JSON.stringify(page.result).length;
     if (size > MOST_MESSAGE_BYTES) throw new UserError(`lists more than 64 MB of ${field}.`);
-    entries.push(...(page as unknown[]));
-
-    const cursor = result.nextCursor;
-    if (typeof cursor !== 'string' || cursor === '') return entries;
-    if (cursors.has(cursor) || (page.length === 0 && ++emptyPages > MOST_EMPTY_PAGES))
+    if (listed.length === 0 && ++emptyPages > MOST_EMPTY_PAGES)
       throw new UserError(`answers ${method} with pages that never end.`);
-    cursors.add(cursor);
-    params = { cursor };
+    entries.push(...page.entries);
   }
+  return entries;
 }

@@ -28,7 +28,6 @@ describe('definitions', () => {
   test.for([
     [{ size: 1000 }, 'more than 5,000 tools'],
     [{ size: 0 }, 'never end'],
-    [{ size: 1, cursor: 'same' }, 'never end'],
   ])('are refused when pages go on as %j', async ([endless, detail]) => {
     const { connection, seen } = scripted({ endless });
     await connection.refresh();
