@@ -12,7 +12,6 @@ import { Allowances } from './approvals/allowances.ts';
 import { Consents } from './approvals/consents.ts';
 import { Inbox } from './approvals/inbox.ts';
 import { StagedCalls } from './approvals/staged-calls.ts';
-import { AuditLog } from './audit/audit-log.ts';
 import { settleInterruptedCalls } from './audit/interrupted-calls.ts';
 import { recordRiskChanges } from './audit/risk-events.ts';
 import { keepAuditLog } from './audit/upkeep.ts';
@@ -30,18 +29,17 @@ import { Ledger } from './ledger/ledger.ts';
 import { Playground } from './playground/playground.ts';
 import type { NetworkStandIn } from './sandbox/contract.ts';
 import { createSandbox } from './sandbox/sandbox.ts';
-import { openHomeKeys } from './secrets/home-keys.ts';
 import { Mask } from './secrets/mask.ts';
-import { OS_KEY_STORE } from './secrets/os-key-store.ts';
 import { SealedRecords } from './secrets/sealed-records.ts';
 import { Vault } from './secrets/vault.ts';
 import { limitsInForce } from './settings/limits-in-force.ts';
 import { Settings } from './settings/settings.ts';
 import { Workspace } from './settings/workspace.ts';
 import { keepBackups } from './store/backups.ts';
-import { openHomeDatabase } from './store/database.ts';
+import { ChatCipher } from './store/chat-cipher.ts';
 import { HomeInUseError, tryLockHome } from './store/home-lock.ts';
 import { homePaths, prepareHome } from './store/home.ts';
+import { unlockHome } from './store/unlock-home.ts';
 import { Telemetry } from './telemetry/telemetry.ts';
 import { ServerPolicy } from './upstream/server-policy.ts';
 import { ServerQuestions } from './upstream/server-questions.ts';
@@ -82,13 +80,12 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null): P
   const unlock = tryLockHome(home);
   if (!unlock) throw new HomeInUseError(home);
   opened.defer(unlock);
-  const database = opened.adopt(openHomeDatabase(home), (db) => void db.close());
-  const keys = await openHomeKeys(paths.key, database, OS_KEY_STORE);
-
   const changes = new Changes();
+  const { database, keys, audit } = opened.use(await unlockHome(home, changes));
+  const chatCipher = new ChatCipher(keys.vault);
+
   const mask = new Mask();
   opened.defer(maskFailuresWith((text) => revealHidden(maskCredentials(mask.text(text)))));
-  const audit = new AuditLog(database, keys.audit, changes, paths.checkpoint);
   const settings = new Settings(database, audit, changes);
   opened.defer(keepAuditLog({ database, audit, settings, changes }));
   opened.defer(keepBackups(paths.backups, database, audit));
@@ -135,7 +132,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null): P
   const accessTokens = new AccessTokens({ database, audit, changes, ownUrls });
   const gate = {
     agents: new Agents({ home, database, audit, changes, accessTokens }),
-    chats: new Chats(database, audit, changes),
+    chats: new Chats(database, chatCipher, audit, changes),
     accessTokens,
     slots: new CallSlots(),
     failures: new RepeatedFailures(changes),
@@ -169,6 +166,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null): P
     gate,
     database,
     changes,
+    chatCipher,
     records: new SealedRecords(database, keys.vault),
   });
   opened.defer(() => playground.close());

@@ -16,7 +16,7 @@ const JWT_SHAPE = /^[\w-]+\.[\w-]+\.[\w-]*$/;
 export interface VerifiedToken {
   issuer: string;
   subject: string;
-  /** Undefined does not narrow. */
+  /** Undefined if the issuer's scopes are ignored. */
   scopes: string[] | undefined;
   expiresAt: number;
   verifiedAt: number;
@@ -109,10 +109,8 @@ export class AccessTokens {
 }
 
 /** RFC 9068 has `scope`; Entra and Okta write `scp`. */
-function scopesOf({ scope, scp }: JWTPayload): string[] | undefined {
-  const claim = scope ?? scp;
-  if (claim === undefined) return undefined;
-  return [claim].flat().flatMap((item) => (typeof item === 'string' ? item.split(' ') : []));
+function scopesOf({ scope, scp }: JWTPayload): string[] {
+  return [scope ?? scp].flat().flatMap((item) => (typeof item === 'string' ? item.split(' ') : []));
 }
 
 function whyRefused(error: unknown): string {

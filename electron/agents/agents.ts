@@ -6,6 +6,7 @@ import type { AuditLog } from '../audit/audit-log.ts';
 import type { Changes } from '../changes.ts';
 import type { Database } from '../store/database.ts';
 import { readFact, writeFact } from '../store/facts.ts';
+import { deleteRow, readRows, writeRow } from '../store/sealed-rows.ts';
 import { makeToken, sha256 } from '../tokens.ts';
 import { UserError } from '../user-error.ts';
 import type { AccessTokens } from './access-tokens.ts';
@@ -20,8 +21,13 @@ export interface Agent extends Principal {
   createdAt: number;
 }
 
-interface AgentRow extends Omit<Agent, 'profile'> {
+interface AgentRow {
+  id: string;
+  name: string;
+  token_hash: string | null;
+  stdio_hash: string | null;
   profile: string;
+  created_at: number;
 }
 
 interface AgentsParts {
@@ -33,13 +39,22 @@ interface AgentsParts {
 }
 
 export function storedAgents(database: Database): Agent[] {
-  return database
-    .prepare<[], AgentRow>(
-      `SELECT id, name, profile, token_hash AS tokenHash, stdio_hash AS stdioHash, created_at AS createdAt
-       FROM agents ORDER BY name`,
-    )
-    .all()
-    .map((row) => ({ ...row, profile: agentProfileSchema.parse(JSON.parse(row.profile)) }));
+  return readRows<AgentRow>(database, 'agents')
+    .map((row) => ({
+      id: row.id,
+      name: row.name,
+      profile: agentProfileSchema.parse(JSON.parse(row.profile)),
+      tokenHash: row.token_hash,
+      stdioHash: row.stdio_hash,
+      createdAt: row.created_at,
+    }))
+    .toSorted((a, b) => (a.name.toLowerCase() < b.name.toLowerCase() ? -1 : 1));
+}
+
+/** Does nothing if the agent has been removed. */
+export function updateStoredAgent(database: Database, id: string, change: Partial<AgentRow>): void {
+  const row = readRows<AgentRow>(database, 'agents').find((each) => each.id === id);
+  if (row) writeRow(database, 'agents', { ...row, ...change });
 }
 
 export class Agents {
@@ -118,7 +133,7 @@ export class Agents {
     this.requireFreeSubjects(name, profile);
     const summary = `Changed the profile of ${name}`;
     this.#change({ action: 'agent.set', summary, agent: name, before, after: profile, by }, (database) =>
-      database.prepare('UPDATE agents SET profile = ? WHERE id = ?').run(JSON.stringify(profile), id),
+      updateStoredAgent(database, id, { profile: JSON.stringify(profile) }),
     );
   }
 
@@ -128,7 +143,7 @@ export class Agents {
     const summary = `Gave ${agent.name} a new token`;
     const change = { before: { token: 'valid' }, after: { token: 'replaced' } };
     this.#change({ action: 'agent.rotate', summary, agent: agent.name, by, ...change }, (database) => {
-      database.prepare('UPDATE agents SET token_hash = ? WHERE id = ?').run(sha256(token), agent.id);
+      updateStoredAgent(database, agent.id, { token_hash: sha256(token) });
       if (agent.stdioHash !== null) this.#storeStdioCredential(agent);
     });
     return token;
@@ -146,7 +161,7 @@ export class Agents {
     const summary = `Removed the agent ${name}`;
     this.#change(
       { action: 'agent.remove', summary, agent: name, before: profile, after: null, by },
-      (database) => database.prepare('DELETE FROM agents WHERE id = ?').run(id),
+      (database) => deleteRow(database, 'agents', { id }),
     );
     removeStdioCredential(this.#parts.home, name);
   }
@@ -177,15 +192,19 @@ export class Agents {
         by,
       },
       (database) =>
-        database
-          .prepare('INSERT INTO agents (id, name, token_hash, profile, created_at) VALUES (?, ?, ?, ?, ?)')
-          .run(randomUUID(), name, tokenHash, JSON.stringify(profile), Date.now()),
+        writeRow(database, 'agents', {
+          id: randomUUID(),
+          name,
+          token_hash: tokenHash,
+          profile: JSON.stringify(profile),
+          created_at: Date.now(),
+        }),
     );
   }
 
   #storeStdioCredential({ id, name }: Agent): void {
     const token = makeToken('gatehouse');
-    this.#parts.database.prepare('UPDATE agents SET stdio_hash = ? WHERE id = ?').run(sha256(token), id);
+    updateStoredAgent(this.#parts.database, id, { stdio_hash: sha256(token) });
     writeStdioCredential(this.#parts.home, name, token);
   }
 

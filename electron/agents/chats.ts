@@ -4,7 +4,9 @@ import { agentOfChat } from '#shared/playground-agent.ts';
 import { chatSetupSchema, type ChatSetup } from '#shared/playground.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import type { Changes } from '../changes.ts';
+import type { ChatCipher } from '../store/chat-cipher.ts';
 import type { Database } from '../store/database.ts';
+import { deleteRow, readRows, writeRow } from '../store/sealed-rows.ts';
 import { makeShortId } from '../tokens.ts';
 import { UserError } from '../user-error.ts';
 import type { Principal } from './principal.ts';
@@ -25,19 +27,22 @@ type StoredChat = Omit<Chat, 'principal'>;
 /** The Playground's chats, without their messages. Each is a principal for as long as it exists. */
 export class Chats {
   readonly #database: Database;
+  readonly #cipher: ChatCipher;
   readonly #audit: AuditLog;
   readonly #changes: Changes;
   readonly #all = new Map<string, Chat>();
 
-  constructor(database: Database, audit: AuditLog, changes: Changes) {
+  constructor(database: Database, cipher: ChatCipher, audit: AuditLog, changes: Changes) {
     this.#database = database;
+    this.#cipher = cipher;
     this.#audit = audit;
     this.#changes = changes;
-    const rows = database.prepare<[], Omit<StoredChat, 'setup'> & { setup: string }>(
-      'SELECT id, title, setup, updated_at AS updatedAt FROM chats',
-    );
-    for (const row of rows.iterate())
-      this.#remember({ ...row, setup: chatSetupSchema.parse(JSON.parse(row.setup)) });
+    for (const { id, sealed } of readRows<{ id: string; sealed: string }>(database, 'sealed_chats')) {
+      const json = cipher.openChat(id, sealed);
+      if (json === undefined) continue;
+      const chat = JSON.parse(json) as Omit<StoredChat, 'id'>;
+      this.#remember({ ...chat, id, setup: chatSetupSchema.parse(chat.setup) });
+    }
   }
 
   /** The latest first. */
@@ -61,21 +66,14 @@ export class Chats {
 
   add(setup: ChatSetup): Chat {
     const chat = { id: makeShortId(), title: '', setup, updatedAt: Date.now() };
-    this.#changeReach(chat.id, 'add', null, setup, () =>
-      this.#database
-        .prepare('INSERT INTO chats (id, title, setup, updated_at) VALUES (?, ?, ?, ?)')
-        .run(chat.id, chat.title, JSON.stringify(setup), chat.updatedAt),
-    );
+    this.#changeReach(chat.id, 'add', null, setup, () => this.#store(chat));
     return this.#remember(chat);
   }
 
   update(id: string, change: Partial<Omit<StoredChat, 'id'>>): Chat {
     const before = this.get(id);
     const chat = { ...before, ...change };
-    const store = () =>
-      this.#database
-        .prepare('UPDATE chats SET title = ?, setup = ?, updated_at = ? WHERE id = ?')
-        .run(chat.title, JSON.stringify(chat.setup), chat.updatedAt, id);
+    const store = () => this.#store(chat);
     if (isDeepStrictEqual(reachOf(before.setup), reachOf(chat.setup))) {
       store();
       return this.#remember(chat);
@@ -89,11 +87,15 @@ export class Chats {
 
   remove(id: string): void {
     this.#changeReach(id, 'remove', this.get(id).setup, null, () =>
-      this.#database.prepare('DELETE FROM chats WHERE id = ?').run(id),
+      deleteRow(this.#database, 'sealed_chats', { id }),
     );
     this.#all.delete(id);
     this.#changes.announce('agents');
     this.#changes.announce('playground');
+  }
+
+  #store(chat: StoredChat): void {
+    writeRow(this.#database, 'sealed_chats', { id: chat.id, sealed: this.#cipher.sealChat(chat.id, chat) });
   }
 
   #changeReach(

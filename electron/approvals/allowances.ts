@@ -9,6 +9,7 @@ import type { Changes } from '../changes.ts';
 import { Deadline } from '../deadline.ts';
 import type { OfferedTool } from '../offered-tool.ts';
 import type { Database } from '../store/database.ts';
+import { deleteRow, readRows, writeRow } from '../store/sealed-rows.ts';
 import { makeShortId } from '../tokens.ts';
 import { UserError } from '../user-error.ts';
 import { declaredArguments } from './declared-arguments.ts';
@@ -52,10 +53,9 @@ export class Allowances {
     this.#database = database;
     this.#audit = audit;
     this.#changes = changes;
-    this.#all = database
-      .prepare<[], { body: string }>('SELECT body FROM allowances ORDER BY rowid')
-      .all()
-      .map(({ body }) => JSON.parse(body) as Allowance);
+    this.#all = readRows<{ body: string }>(database, 'allowances')
+      .map(({ body }) => JSON.parse(body) as Allowance)
+      .toSorted((a, b) => a.givenAt - b.givenAt);
     for (const allowance of this.#all) this.#time(allowance);
   }
 
@@ -94,11 +94,7 @@ export class Allowances {
     const summary = `Allowed ${describePrincipal(principal)} ${describe(allowance)}`;
     this.#audit.changePolicy(
       { action: 'allowance.add', summary, agent: principal.name, before: null, after: viewOf(allowance), by },
-      () => {
-        this.#database
-          .prepare('INSERT INTO allowances VALUES (?, ?, ?)')
-          .run(allowance.id, principal.id, JSON.stringify(allowance));
-      },
+      () => this.#store(allowance),
     );
     this.#time(allowance);
     this.#all.push(allowance);
@@ -119,6 +115,15 @@ export class Allowances {
 
   views(): AllowanceView[] {
     return this.all().map(viewOf);
+  }
+
+  #store(allowance: Allowance): void {
+    const { id, principalId } = allowance;
+    writeRow(this.#database, 'allowances', {
+      id,
+      principal_id: principalId,
+      body: JSON.stringify(allowance),
+    });
   }
 
   /** If it seems to have been given in the future, nothing says how much of it is left. */
@@ -148,9 +153,7 @@ export class Allowances {
           after: null,
           by,
         },
-        () => {
-          this.#database.prepare('DELETE FROM allowances WHERE id = ?').run(allowance.id);
-        },
+        () => deleteRow(this.#database, 'allowances', { id: allowance.id }),
       );
     }
   }

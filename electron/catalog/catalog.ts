@@ -10,6 +10,7 @@ import type { Changes } from '../changes.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Offer, OfferedTool } from '../offered-tool.ts';
 import type { Database } from '../store/database.ts';
+import { writeRow } from '../store/sealed-rows.ts';
 import { UserError } from '../user-error.ts';
 import type { BuiltIn } from './built-ins.ts';
 import { nameOf, withheldOf, type CatalogEntry } from './catalog-entry.ts';
@@ -167,8 +168,7 @@ export class Catalog {
     const summary = `Switched ${tool} ${enabled ? 'on' : 'off'}`;
     const change = { before: { enabled: this.get(key).enabled }, after: { enabled } };
     audit.changePolicy({ action, summary, tool, by, ...change }, () => {
-      if (entry.builtIn)
-        database.prepare('INSERT OR REPLACE INTO built_in_switches VALUES (?, ?)').run(tool, Number(enabled));
+      if (entry.builtIn) writeRow(database, 'built_in_switches', { name: tool, enabled: Number(enabled) });
       else storeWrittenTool(database, entry);
     });
     this.#entries.set(key, entry);

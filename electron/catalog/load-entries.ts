@@ -3,6 +3,7 @@ import { secretNamesOf } from '#shared/secret-names.ts';
 import { toolDefinitionSchema } from '#shared/tool-definition.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Database } from '../store/database.ts';
+import { readRows } from '../store/sealed-rows.ts';
 import type { BuiltIn } from './built-ins.ts';
 import type { CatalogEntry } from './catalog-entry.ts';
 import { localId } from './local-tool.ts';
@@ -10,9 +11,7 @@ import { loadWrittenTools, type WrittenTool } from './written-tools.ts';
 
 /** Every local tool, checked against what was accepted or pinned. Each one that differs is reported. */
 export function loadEntries(database: Database, ledger: Ledger, builtIns: BuiltIn[]): CatalogEntry[] {
-  const switches = database
-    .prepare<[], { name: string; enabled: number }>('SELECT * FROM built_in_switches')
-    .all();
+  const switches = readRows<{ name: string; enabled: number }>(database, 'built_in_switches');
   const chosen = new Map(switches.map(({ name, enabled }) => [name, enabled === 1]));
   const reserved = new Set(builtIns.map(({ definition }) => definition.name.toLowerCase()));
   return database.transaction(() => [

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { BLANK_TOOL, toolDefinitionSchema, type ToolDefinition } from '#shared/tool-definition.ts';
 import type { ToolVersion } from '#shared/tool-views.ts';
 import type { Database } from '../store/database.ts';
+import { deleteRow, readRows, writeRow } from '../store/sealed-rows.ts';
 import { localFingerprint } from './local-tool.ts';
 
 /** A tool that the user wrote or imported. What agents get is in the ledger, under `publishedName`. */
@@ -40,9 +41,8 @@ export function newWrittenTool(draft: ToolDefinition): WrittenTool {
 }
 
 export function loadWrittenTools(database: Database): WrittenTool[] {
-  return database
-    .prepare<[], ToolRow>('SELECT * FROM tools')
-    .all()
+  return readRows<ToolRow>(database, 'tools')
+    .toSorted((a, b) => a.created_at - b.created_at)
     .map((row) => ({
       key: row.key,
       draft: storedDefinition(row.draft, row.published_name ?? ''),
@@ -55,22 +55,19 @@ export function loadWrittenTools(database: Database): WrittenTool[] {
 }
 
 export function storeWrittenTool(database: Database, tool: WrittenTool): void {
-  database
-    .prepare(
-      `INSERT INTO tools VALUES (:key, :draft, :publishedName, :enabled, :allowedSecrets, :createdAt, :updatedAt)
-       ON CONFLICT (key) DO UPDATE SET draft = :draft, published_name = :publishedName, enabled = :enabled,
-         allowed_secrets = :allowedSecrets, updated_at = :updatedAt`,
-    )
-    .run({
-      ...tool,
-      draft: JSON.stringify(tool.draft),
-      enabled: Number(tool.enabled),
-      allowedSecrets: JSON.stringify(tool.allowedSecrets),
-    });
+  writeRow(database, 'tools', {
+    key: tool.key,
+    draft: JSON.stringify(tool.draft),
+    published_name: tool.publishedName,
+    enabled: Number(tool.enabled),
+    allowed_secrets: JSON.stringify(tool.allowedSecrets),
+    created_at: tool.createdAt,
+    updated_at: tool.updatedAt,
+  });
 }
 
 export function deleteWrittenTool(database: Database, key: string): void {
-  database.prepare('DELETE FROM tools WHERE key = ?').run(key);
+  deleteRow(database, 'tools', { key });
 }
 
 /** Adds to a tool's history. A draft that is already there, or a version that is the latest, is not added again. */

@@ -5,6 +5,7 @@ import type { Principal } from '../agents/principal.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import type { Changes } from '../changes.ts';
 import type { Database } from '../store/database.ts';
+import { deleteRow, readRows, writeRow } from '../store/sealed-rows.ts';
 import { Journal } from './journal.ts';
 
 interface Conversation {
@@ -21,21 +22,13 @@ export class Exposures {
   readonly #audit: AuditLog;
   readonly #changes: Changes;
   readonly #conversations = new Map<string, Conversation>();
-  readonly #store;
-  readonly #remove;
 
   constructor(database: Database, audit: AuditLog, changes: Changes) {
     this.#database = database;
     this.#audit = audit;
     this.#changes = changes;
-    this.#store = database.prepare(
-      'REPLACE INTO exposures VALUES (:principalId, :tool, :at, :origin, :passage)',
-    );
-    this.#remove = database.prepare('DELETE FROM exposures WHERE principal_id = ?');
-    const stored = database.prepare<[], Exposure & { id: string }>(
-      'SELECT principal_id AS id, at, tool, origin, passage FROM exposures ORDER BY at',
-    );
-    for (const { id, ...exposure } of stored.iterate())
+    const stored = readRows<Exposure & { principal_id: string }>(database, 'exposures');
+    for (const { principal_id: id, ...exposure } of stored.toSorted((a, b) => a.at - b.at))
       this.#conversationOf({ id }).sources.set(exposure.tool, exposure);
   }
 
@@ -82,7 +75,7 @@ export class Exposures {
     if (isNews) {
       this.#database.transaction(() => {
         const passage = source.passage && this.#audit.redacted(maskCredentials(source.passage), callId);
-        this.#store.run({ principalId: principal.id, ...exposure, passage });
+        writeRow(this.#database, 'exposures', { principal_id: principal.id, ...exposure, passage });
         if (sources.size > 0) return;
         const { name: agent } = principal;
         const summary = `${agent} received text from ${tool} that a stranger may have written`;
@@ -100,9 +93,7 @@ export class Exposures {
     const summary = `Cleared the exposure of ${principal.name}`;
     this.#audit.changePolicy(
       { action: 'agent.clear', summary, agent: principal.name, before, after: null, by },
-      () => {
-        this.#remove.run(principal.id);
-      },
+      () => this.#remove(principal.id),
     );
     const conversation = this.#conversationOf(principal);
     conversation.sources.clear();
@@ -114,9 +105,14 @@ export class Exposures {
   forget(removed: Principal): void {
     for (const id of this.#conversations.keys()) {
       if (id !== removed.id && !id.startsWith(`${removed.id} `)) continue;
-      this.#remove.run(id);
+      this.#remove(id);
       this.#conversations.delete(id);
     }
+  }
+
+  #remove(id: string): void {
+    for (const tool of this.#conversationOf({ id }).sources.keys())
+      deleteRow(this.#database, 'exposures', { principal_id: id, tool: tool.toWellFormed() });
   }
 
   #conversationOf({ id }: Pick<Principal, 'id'>): Conversation {

@@ -1,11 +1,12 @@
 import type { IncomingMessage } from 'node:http';
 import type { GateParts } from '../gate/call.ts';
+import { obstacleTo } from '../gate/reach.ts';
 import { messageOf } from '../user-error.ts';
 import { rpcError } from './rpc-error.ts';
 
 const METADATA_PATH = '/.well-known/oauth-protected-resource';
 
-type Identity = Pick<GateParts, 'agents' | 'accessTokens'>;
+type Identity = Pick<GateParts, 'agents' | 'accessTokens' | 'offer' | 'offeredParts'>;
 
 /** Verifies a request's token, so that the gate can identify it. Returns the refusal, if it is no good. */
 export async function refusalOfToken(
@@ -48,12 +49,12 @@ export function isDiscoveryPath(path: string): boolean {
 
 /** The protected-resource metadata of RFC 9728. */
 export function discoveryAnswer(
-  { accessTokens }: Identity,
+  identity: Identity,
   request: IncomingMessage,
   path: string,
 ): [status: number, body: object] {
-  const issuer = accessTokens.issuer()?.issuer;
-  if (issuer === undefined || ![METADATA_PATH, `${METADATA_PATH}/mcp`].includes(path))
+  const issuer = identity.accessTokens.issuer();
+  if (!issuer || ![METADATA_PATH, `${METADATA_PATH}/mcp`].includes(path))
     return [404, { error: 'Gatehouse has no such metadata. It is not an authorization server.' }];
   const resource = `${originOf(request)}/mcp`;
   return [
@@ -61,10 +62,20 @@ export function discoveryAnswer(
     {
       resource,
       resource_name: 'Gatehouse',
-      authorization_servers: [issuer],
+      authorization_servers: [issuer.issuer],
+      ...(!issuer.ignoreScopes && { scopes_supported: scopesInUse(identity) }),
       bearer_methods_supported: ['header'],
     },
   ];
+}
+
+/** A token with no scope reaches nothing, so a client must learn which to ask for. */
+function scopesInUse({ agents, offer, offeredParts }: Identity): string[] {
+  const withSubjects = agents.all().filter(({ profile }) => profile.subjects.length > 0);
+  const reached = [...offer().values(), ...offeredParts()].filter((tool) =>
+    withSubjects.some(({ profile }) => obstacleTo(tool, profile) === null),
+  );
+  return [...new Set(reached.map(({ source, posture }) => `${source}:${posture.effect}`))].toSorted();
 }
 
 /** As the client spelt it, which it will compare with. The header has been checked to be this host's own. */

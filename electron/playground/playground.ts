@@ -3,6 +3,7 @@ import type { Chat } from '../agents/chats.ts';
 import type { Changes } from '../changes.ts';
 import type { GateParts } from '../gate/call.ts';
 import type { SealedRecords } from '../secrets/sealed-records.ts';
+import type { ChatCipher } from '../store/chat-cipher.ts';
 import type { Database } from '../store/database.ts';
 import { logFailure, messageOf, UserError } from '../user-error.ts';
 import { Providers, type Provider } from './providers.ts';
@@ -25,6 +26,7 @@ export interface PlaygroundParts {
   gate: GateParts;
   database: Database;
   changes: Changes;
+  chatCipher: ChatCipher;
   records: SealedRecords;
 }
 
@@ -38,7 +40,7 @@ export class Playground {
   constructor(parts: PlaygroundParts) {
     this.#parts = parts;
     this.providers = new Providers({ ...parts.gate, ...parts });
-    this.transcripts = new Transcripts(parts.database);
+    this.transcripts = new Transcripts(parts.database, parts.chatCipher);
   }
 
   viewOf({ principal, ...chat }: Chat): ChatView {

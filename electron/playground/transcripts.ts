@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { ChatEntry, ChatNotice, TranscriptUpdate } from '#shared/playground.ts';
+import type { ChatCipher } from '../store/chat-cipher.ts';
 import type { Database } from '../store/database.ts';
 
 const FRAME_MS = 50;
@@ -9,6 +10,12 @@ export const HOST_STOPPED: ChatNotice = {
   kind: 'notice',
   cause: 'stop',
   text: 'Gatehouse stopped during this reply.',
+};
+
+const UNREADABLE: ChatNotice = {
+  kind: 'notice',
+  cause: 'failure',
+  text: 'This message was changed outside Gatehouse, and is left out.',
 };
 
 /** The entry that is still being written. */
@@ -21,23 +28,25 @@ interface OpenEntry {
 /** What was said in each chat. Entries are only appended, and only the last can still change. */
 export class Transcripts {
   readonly #database: Database;
+  readonly #cipher: ChatCipher;
   readonly #open = new Map<string, OpenEntry>();
   readonly #followers = new Set<(chatId: string) => void>();
 
-  constructor(database: Database) {
+  constructor(database: Database, cipher: ChatCipher) {
+    this.#cipher = cipher;
     this.#database = database;
-    const cutShort = database.prepare<[], string>('SELECT id FROM chats WHERE replying').pluck().all();
+    const cutShort = database.prepare<[], string>('SELECT id FROM sealed_chats WHERE replying').pluck().all();
     for (const chatId of cutShort) this.#settle(chatId);
   }
 
   read(chatId: string, from = 0): ChatEntry[] {
     const entries = this.#database
-      .prepare<[string, number], string>(
-        'SELECT body FROM chat_entries WHERE chat_id = ? AND position >= ? ORDER BY position',
+      .prepare<[string, number], { position: number; sealed: Buffer }>(
+        'SELECT position, sealed FROM sealed_chat_entries WHERE chat_id = ? AND position >= ? ORDER BY position',
       )
-      .pluck()
       .all(chatId, from)
-      .map((body) => JSON.parse(body) as ChatEntry);
+      .map(({ position, sealed }) => this.#cipher.openEntry(chatId, position, sealed))
+      .map((json) => (json === undefined ? UNREADABLE : (JSON.parse(json) as ChatEntry)));
     const open = this.#open.get(chatId);
     return open && entries.length > 0 ? entries.with(entries.length - 1, open.read()) : entries;
   }
@@ -70,13 +79,15 @@ export class Transcripts {
 
   /** Stored, so that a reply which a crash cut short is known as one. */
   setReplying(chatId: string, replying: boolean): void {
-    this.#database.prepare('UPDATE chats SET replying = ? WHERE id = ?').run(Number(replying), chatId);
+    this.#database.prepare('UPDATE sealed_chats SET replying = ? WHERE id = ?').run(Number(replying), chatId);
     this.#tell(chatId);
   }
 
   /** The whole transcript, then each change. */
   async *follow(chatId: string, ended: AbortSignal): AsyncGenerator<TranscriptUpdate> {
-    const isReplying = this.#database.prepare<[string], number>('SELECT replying FROM chats WHERE id = ?');
+    const isReplying = this.#database.prepare<[string], number>(
+      'SELECT replying FROM sealed_chats WHERE id = ?',
+    );
     let news = Promise.withResolvers<void>();
     const follower = (changed: string) => changed === chatId && news.resolve();
     this.#followers.add(follower);
@@ -108,15 +119,15 @@ export class Transcripts {
 
   #lengthOf(chatId: string): number {
     const count = this.#database.prepare<[string], number>(
-      'SELECT count(*) FROM chat_entries WHERE chat_id = ?',
+      'SELECT coalesce(max(position) + 1, 0) FROM sealed_chat_entries WHERE chat_id = ?',
     );
     return count.pluck().get(chatId) ?? 0;
   }
 
   #store(chatId: string, position: number, entry: ChatEntry): void {
     this.#database
-      .prepare('REPLACE INTO chat_entries VALUES (?, ?, ?)')
-      .run(chatId, position, JSON.stringify(entry));
+      .prepare('REPLACE INTO sealed_chat_entries VALUES (?, ?, ?)')
+      .run(chatId, position, this.#cipher.sealEntry(chatId, position, JSON.stringify(entry)));
   }
 
   #tell(chatId: string): void {

@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { UNKNOWN_SOURCE } from '#shared/agent-views.ts';
 import { storedIssuer } from '../agents/access-tokens.ts';
-import { storedAgents, type Agent } from '../agents/agents.ts';
+import { storedAgents, updateStoredAgent, type Agent } from '../agents/agents.ts';
 import { withSubjects } from '../agents/principal.ts';
 import { stdioCredentialPath } from '../agents/stdio-credentials.ts';
 import type { Database } from '../store/database.ts';
 import { homePaths } from '../store/home.ts';
+import { writeRow } from '../store/sealed-rows.ts';
 import { sha256 } from '../tokens.ts';
 import { readDamaged, unlessDamaged } from './damaged-database.ts';
 
@@ -19,13 +20,12 @@ export function catchUpAgents(home: string, backup: Database): void {
 
 /** What the scanner flagged is a reason of its own to ask, which an allowance may not answer. */
 function carryFindings(replaced: string, backup: Database): void {
-  const store = backup.prepare(
-    'REPLACE INTO exposures VALUES (:principal_id, :tool, :at, :origin, :passage)',
-  );
   readDamaged(replaced, (damaged) =>
     unlessDamaged(() => {
-      for (const row of damaged.prepare('SELECT * FROM exposures WHERE passage NOT NULL').iterate())
-        store.run(row);
+      for (const row of damaged
+        .prepare<[], Record<string, string | number | null>>('SELECT * FROM exposures WHERE passage NOT NULL')
+        .iterate())
+        writeRow(backup, 'exposures', row);
     }),
   );
 }
@@ -33,16 +33,15 @@ function carryFindings(replaced: string, backup: Database): void {
 /** Nothing can vouch for what they read since. A chat needs none of this, as its messages go back too. */
 function exposeAll(agents: Agent[], backup: Database): void {
   const issuer = storedIssuer(backup)?.issuer;
-  const expose = backup.prepare('REPLACE INTO exposures VALUES (?, ?, ?, NULL, NULL)');
   for (const { id } of agents.flatMap((agent) => withSubjects(agent, issuer)))
-    expose.run(id, UNKNOWN_SOURCE, Date.now());
+    writeRow(backup, 'exposures', { principal_id: id, tool: UNKNOWN_SOURCE, at: Date.now() });
 }
 
 /** The file is newer than the backup if the agent's token was rotated since. */
-function adoptStdioCredential(home: string, { id, name }: Agent, backup: Database): void {
+function adoptStdioCredential(home: string, { id, name, stdioHash }: Agent, backup: Database): void {
   const path = stdioCredentialPath(home, name);
-  if (!existsSync(path)) return;
-  backup
-    .prepare('UPDATE OR IGNORE agents SET stdio_hash = ? WHERE id = ? AND stdio_hash NOT NULL')
-    .run(sha256(readFileSync(path, 'utf8').trim()), id);
+  if (stdioHash === null || !existsSync(path)) return;
+  const hash = sha256(readFileSync(path, 'utf8').trim());
+  if (storedAgents(backup).every((other) => other.stdioHash !== hash))
+    updateStoredAgent(backup, id, { stdio_hash: hash });
 }

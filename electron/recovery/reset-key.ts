@@ -17,11 +17,13 @@ import { holdStoppedHome, moveInto, replaceDatabase, withLog } from './stopped-h
 
 const FACTS_OF_OLD_LOG = ['audit-anchor', 'audit-breaks', 'audit-counted-to', 'calls-settled-to'] as const;
 
-/** The names of what a person has to enter or publish again. */
+/** What went with the key. */
 interface Lost {
   secrets: string[];
   servers: string[];
   tools: string[];
+  /** How many chats were encrypted with the lost key. */
+  chats: number;
 }
 
 /**
@@ -61,7 +63,7 @@ async function copyBackup(home: string, from: string, staging: Staging): Promise
   copyWithoutLog(staged.database, staging.database);
 }
 
-async function requireLost(opening: Promise<HomeKeys>): Promise<void> {
+async function requireLost(opening: Promise<HomeKeys>): Promise<undefined> {
   const keys = await opening.catch((error: unknown) => {
     if (!(error instanceof UnreadableKeyError)) throw error;
   });
@@ -88,10 +90,13 @@ function dropKeyed(database: Database): Lost {
     secrets: names('SELECT name FROM secrets'),
     servers: names("SELECT substr(name, 8) FROM sealed_records WHERE name GLOB 'server:*'"),
     tools: names('SELECT published_name FROM tools WHERE published_name NOT NULL'),
+    chats: names('SELECT id FROM sealed_chats').length,
   };
   for (const table of [
     'secrets',
     'sealed_records',
+    'sealed_chats',
+    'seals',
     'ledger',
     'ledger_mismatches',
     'allowances',

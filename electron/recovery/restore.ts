@@ -2,6 +2,8 @@ import { copyFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { Chain } from '../audit/chain.ts';
 import { countNewRows } from '../audit/roll-ups.ts';
+import { hasSealedBefore } from '../secrets/home-keys.ts';
+import { OS_KEY_STORE } from '../secrets/os-key-store.ts';
 import { isLogTable, listBackups } from '../store/backups.ts';
 import type { Database } from '../store/database.ts';
 import { forgetFact } from '../store/facts.ts';
@@ -18,6 +20,8 @@ export interface Restored {
   madeAt: string;
   setAside: string;
   losses: string[];
+  /** False for a copy from before seals, which is taken as it stands. */
+  wasSealed: boolean;
 }
 
 /** Goes back to a backup, by default the last, and keeps all of the log that can still be read. */
@@ -33,7 +37,12 @@ export async function restoreHome(home: string, file?: string): Promise<Restored
 
   using staging = stagingIn(home);
   using backup = await stageBackup(home, from, staging.database, (opening) => opening);
-  const { database, keys, stamp } = backup;
+  const { database, keys, stamp, wasSealed } = backup;
+  // The upgrade sealed every backup in the home, so only a person can vouch for one that is not.
+  if (!wasSealed && file === undefined && (await hasSealedBefore(paths.key, OS_KEY_STORE)))
+    throw new UserError(
+      `${from} has no seals, so it may have been edited. Nothing was changed. Name another backup, or this one if you trust it.`,
+    );
   forgetDerived(database);
   const displaced = salvageLog(paths.database, database, new Chain(database, keys.audit));
   countNewRows(database);
@@ -56,7 +65,7 @@ export async function restoreHome(home: string, file?: string): Promise<Restored
       after: { madeAt, losses },
     });
     await acceptBreaks(audit);
-    return { from, madeAt, setAside, losses };
+    return { from, madeAt, setAside, losses, wasSealed };
   });
 }
 

@@ -6,6 +6,8 @@ import { stampOf, type Stamp } from '../store/backups.ts';
 import { openDatabase, type Database } from '../store/database.ts';
 import { forgetFact, readFact, writeFact } from '../store/facts.ts';
 import { homePaths } from '../store/home.ts';
+import { erasePlainText, sealDatabase } from '../store/seal-home.ts';
+import { BrokenSealsError, hasSeals, requireWholeSeals, enableSeals } from '../store/sealed-rows.ts';
 import { messageOf, UserError } from '../user-error.ts';
 import { catchUpAgents } from './catch-up-agents.ts';
 import { unlessDamaged } from './damaged-database.ts';
@@ -14,13 +16,15 @@ interface StagedBackup<Keys> extends Disposable {
   database: Database;
   keys: Keys;
   stamp: Stamp | undefined;
+  /** False if nothing shows whether it was edited. */
+  wasSealed: boolean;
 }
 
 /**
  * Opens a copy of a backup at `to`, in today's format and safe to put in the database's place.
  * `requireKeys` throws unless the home's key is as the recovery needs it.
  */
-export async function stageBackup<Keys>(
+export async function stageBackup<Keys extends HomeKeys | undefined>(
   home: string,
   from: string,
   to: string,
@@ -35,12 +39,28 @@ export async function stageBackup<Keys>(
   using opened = new DisposableStack();
   const database = opened.adopt(openDatabase(to), (db) => void db.close());
   const keys = await requireKeys(keysOfBackup(home, from, database));
+  const wasSealed = hasSeals(database);
+  if (keys) checkSeals(from, database, keys);
   forgetFact(database, 'backup-stamp');
   // The backup may hold a token or an allowance that was taken back since.
   writeFact(database, 'paused', 'restore');
   catchUpAgents(home, database);
   const owned = opened.move();
-  return { database, keys, stamp, [Symbol.dispose]: () => owned.dispose() };
+  return { database, keys, stamp, wasSealed, [Symbol.dispose]: () => owned.dispose() };
+}
+
+function checkSeals(from: string, staged: Database, keys: HomeKeys): void {
+  if (!hasSeals(staged)) {
+    sealDatabase(staged, keys);
+    erasePlainText(staged);
+  }
+  enableSeals(staged, keys);
+  try {
+    requireWholeSeals(staged);
+  } catch (error) {
+    if (!(error instanceof BrokenSealsError)) throw error;
+    throw new UserError(`${from} was changed outside Gatehouse. Nothing was changed. Name another backup.`);
+  }
 }
 
 function keysOfBackup(home: string, from: string, staged: Database): Promise<HomeKeys> {

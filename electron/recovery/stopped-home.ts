@@ -1,12 +1,11 @@
 import { existsSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { AuditLog } from '../audit/audit-log.ts';
+import type { AuditLog } from '../audit/audit-log.ts';
 import { Changes } from '../changes.ts';
-import { openHomeKeys } from '../secrets/home-keys.ts';
-import { OS_KEY_STORE } from '../secrets/os-key-store.ts';
-import { hasBeenUsed, openHomeDatabase, type Database } from '../store/database.ts';
+import { hasBeenUsed, type Database } from '../store/database.ts';
 import { tryLockHome } from '../store/home-lock.ts';
 import { homePaths } from '../store/home.ts';
+import { unlockHome } from '../store/unlock-home.ts';
 import { UserError } from '../user-error.ts';
 
 /** Recovery never runs on a live host, where the one who types a command may be an agent. */
@@ -27,11 +26,8 @@ export async function withLog<Result>(
   home: string,
   work: (audit: AuditLog, database: Database) => Promise<Result>,
 ): Promise<Result> {
-  const paths = homePaths(home);
-  using opened = new DisposableStack();
-  const database = opened.adopt(openHomeDatabase(home), (db) => void db.close());
-  const keys = await openHomeKeys(paths.key, database, OS_KEY_STORE);
-  return await work(new AuditLog(database, keys.audit, new Changes(), paths.checkpoint), database);
+  using opened = await unlockHome(home, new Changes());
+  return await work(opened.audit, opened.database);
 }
 
 /** Puts `staged` in the database's place. Nothing is deleted: the old one goes to the folder returned. */

@@ -1,5 +1,5 @@
 import { hkdfSync, randomBytes, randomUUID } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
 import type { Database } from '../store/database.ts';
 import { readFact, writeFact } from '../store/facts.ts';
@@ -15,6 +15,9 @@ export interface HomeKeys {
   vault: Buffer;
   audit: Buffer;
   ledger: Buffer;
+  digests: Buffer;
+  /** Stored in a database to say which key is its own. No secret. */
+  check: string;
 }
 
 export class OtherKeyError extends Error {}
@@ -23,8 +26,8 @@ export class UnreadableKeyError extends UserError {}
 class ClosedKeyStoreError extends UserError {}
 
 const keyFileSchema = z.discriminatedUnion('keptIn', [
-  z.object({ keptIn: z.literal('os'), account: z.string() }),
-  z.object({ keptIn: z.literal('file'), key: z.string() }),
+  z.object({ keptIn: z.literal('os'), account: z.string(), sealed: z.boolean().optional() }),
+  z.object({ keptIn: z.literal('file'), key: z.string(), sealed: z.boolean().optional() }),
 ]);
 type KeyFile = z.infer<typeof keyFileSchema>;
 
@@ -46,7 +49,14 @@ export async function openHomeKeys(
     const ownCheck = derive('check').toString('hex');
     if (check === undefined) writeFact(database, 'key-check', ownCheck);
     else if (check !== ownCheck) throw new OtherKeyError('it is not the key of this database');
-    return { keptIn: file.keptIn, vault: derive('vault'), audit: derive('audit'), ledger: derive('ledger') };
+    return {
+      keptIn: file.keptIn,
+      vault: derive('vault'),
+      audit: derive('audit'),
+      ledger: derive('ledger'),
+      digests: derive('digests'),
+      check: ownCheck,
+    };
   } catch (error) {
     if (error instanceof ClosedKeyStoreError || codeOf(error)?.startsWith('SQLITE_') === true) throw error;
     // A new key would make every secret unreadable and the whole audit log look forged.
@@ -68,7 +78,22 @@ export async function moveKeyToStore(path: string, keyStore: KeyStore): Promise<
     );
   });
   writeKeyFile(path, stored);
+  if (file.sealed === true) await noteSealed(path, keyStore);
   return true;
+}
+
+/** Whether this key has sealed a database. That is noted where the key is kept, out of a database editor's reach. */
+export async function hasSealedBefore(path: string, keyStore: KeyStore): Promise<boolean> {
+  const file = readKeyFile(path);
+  if (file.sealed === true) return true;
+  return file.keptIn === 'os' && (await askStore(keyStore, `${file.account}-sealed`, path)) !== undefined;
+}
+
+export async function noteSealed(path: string, keyStore: KeyStore): Promise<void> {
+  const file = readKeyFile(path);
+  if (file.keptIn === 'os') await keyStore.write(`${file.account}-sealed`, 'yes');
+  // The file may be a link to a safer disk, where the key must stay.
+  writeKeyFile(realpathSync(path), { ...file, sealed: true });
 }
 
 function readKeyFile(path: string): KeyFile {

@@ -6,6 +6,7 @@ import type { AuditLog } from '../audit/audit-log.ts';
 import { logFailure } from '../user-error.ts';
 import type { Database } from './database.ts';
 import { forgetFact, readFact, writeFact } from './facts.ts';
+import { requireWholeSeals } from './sealed-rows.ts';
 
 const CHECK_EVERY_MS = 60_000;
 const DAYS_KEPT = 7;
@@ -47,6 +48,8 @@ export function keepBackups(folder: string, database: Database, audit: AuditLog)
   const today = () => join(folder, `${new Date().toISOString().slice(0, 10)}.db`);
   function renew(): void {
     try {
+      // Or a copy with broken seals would replace today's good one.
+      requireWholeSeals(database);
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       const path = today();
       const earlier = listBackups(folder);

@@ -4,11 +4,12 @@ import { messageOf, UserError } from '../user-error.ts';
 import { listBackups } from './backups.ts';
 import { homePaths } from './home.ts';
 import { FIRST_TABLES } from './migrations/001-first-tables.ts';
+import { SEAL_TABLES } from './migrations/002-seals.ts';
 
 export type Database = Sqlite.Database;
 
 /** A database's `user_version` is the number of these that it has had. A released one never changes. */
-const MIGRATIONS = [FIRST_TABLES];
+const MIGRATIONS = [FIRST_TABLES, SEAL_TABLES];
 
 export function hasBeenUsed(home: string): boolean {
   const { checkpoint, backups } = homePaths(home);

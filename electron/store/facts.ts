@@ -1,4 +1,5 @@
 import type { Database } from './database.ts';
+import { deleteRow, readRows, SEALED_FACTS, writeRow } from './sealed-rows.ts';
 
 /** Single values that a home keeps about itself. */
 type Fact =
@@ -18,14 +19,19 @@ type Fact =
   | 'settings';
 
 export function readFact(database: Database, name: Fact): string | undefined {
+  if (SEALED_FACTS.includes(name))
+    return readRows<{ name: string; value: string }>(database, 'facts').find((fact) => fact.name === name)
+      ?.value;
   return database.prepare<[string], { value: string }>('SELECT value FROM facts WHERE name = ?').get(name)
     ?.value;
 }
 
 export function writeFact(database: Database, name: Fact, value: string): void {
-  database.prepare('INSERT OR REPLACE INTO facts VALUES (?, ?)').run(name, value);
+  if (SEALED_FACTS.includes(name)) writeRow(database, 'facts', { name, value });
+  else database.prepare('INSERT OR REPLACE INTO facts VALUES (?, ?)').run(name, value);
 }
 
 export function forgetFact(database: Database, name: Fact): void {
-  database.prepare('DELETE FROM facts WHERE name = ?').run(name);
+  if (SEALED_FACTS.includes(name)) deleteRow(database, 'facts', { name });
+  else database.prepare('DELETE FROM facts WHERE name = ?').run(name);
 }

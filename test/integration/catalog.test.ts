@@ -108,7 +108,7 @@ describe('a published tool', () => {
       `UPDATE ledger SET definition = replace(definition, '"fileRead":false', '"fileRead":true')`,
     ],
     ['its fingerprint', "UPDATE ledger SET fingerprint = 'f'"],
-    ['its row, to junk', "UPDATE ledger SET definition = '{'; UPDATE tools SET draft = '{'"],
+    ['its row, to junk', "UPDATE ledger SET definition = '{'"],
     ['its row away', 'DELETE FROM ledger'],
   ])('is withheld and reported once after an edit of %s', async (_what, sql) => {
     const host = await startTestHost();

@@ -40,7 +40,7 @@ export async function startIssuer(subjects = ['ann', 'bob', 'eve']) {
   return {
     url: server.origin,
     privateKey,
-    async tokenFor(subject, resource, scope = '') {
+    async tokenFor(subject, resource, scope = 'local:read local:write') {
       const form = {
         grant_type: 'client_credentials',
         client_id: subject,

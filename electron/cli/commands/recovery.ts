@@ -23,6 +23,7 @@ export function addRecoveryCommands(program: Command, output: Output): void {
         `Restored ${from}, made at ${madeAt}. ${replaced}`,
         losses.length === 0 ? 'The audit log is whole.' : 'The audit log goes on, and records these losses:',
         ...losses.map((loss) => `  ${loss}`),
+        ...(restored.wasSealed ? [] : ['This copy had no seals, so nothing shows whether it was edited.']),
         AFTER_A_BACKUP,
       ]);
     });
@@ -54,6 +55,8 @@ export function addRecoveryCommands(program: Command, output: Output): void {
         ...list('Secrets to set again', reset.secrets),
         ...list('Servers to add again', reset.servers),
         ...list('Tools to read and publish again', reset.tools),
+        ...(reset.chats > 0 ? [`  Chats that can no longer be read: ${reset.chats}`] : []),
+        'Without the old key, nothing shows whether agents or settings were edited. Look them over.',
         ...(file === undefined ? [] : [AFTER_A_BACKUP]),
       ]);
     });

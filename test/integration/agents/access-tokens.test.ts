@@ -34,6 +34,7 @@ test('a client that knows only the address finds the issuer, gets a token and ca
   expect(await (await fetch(metadataUrl)).json()).toMatchObject({
     resource: host.mcpUrl,
     authorization_servers: [issuer.url],
+    scopes_supported: ['local:read', 'local:write'],
   });
 
   const client = new Client({ name: 'test', version: '1' });
@@ -86,7 +87,8 @@ test("a token's scopes narrow the profile and never widen it", async () => {
   const namesWith = async (scope) =>
     (await (await connect('ann', scope)).names()).filter((name) => name !== 'confirm_action');
   expect(await namesWith('local:read')).toEqual(['echo', 'read_file']);
-  expect(await namesWith('')).toEqual(['echo', 'read_file', 'save_note']);
+  expect(await namesWith('local:read local:write')).toEqual(['echo', 'read_file', 'save_note']);
+  expect(await namesWith('')).toEqual([]);
   expect(await namesWith('profile')).toEqual([]);
   await expect((await connect('ann', 'local:read')).call('save_note', NOTE)).rejects.toThrow('Unknown tool');
   await changeProfile(host.control, 'team', { scopes: ['local:read'] });

@@ -47,5 +47,5 @@ test('a collector that was written into the database is not sent secrets', async
 
   editClosed(log, "UPDATE facts SET value = replace(value, 'own.example', 'other.example')");
   const edited = await openAuditHome(log.home);
-  expect((await edited.control.settings.get()).telemetry).toMatchObject({ otlpEndpoint: null, headers: [] });
+  expect((await edited.control.settings.get()).telemetry).toMatchObject(value);
 });
