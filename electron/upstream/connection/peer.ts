@@ -1,12 +1,16 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/client';
-import { messageOf } from '../../user-error.ts';
+import { numberOf, rounded } from '#shared/exact-json.ts';
+import { isRecord } from '#shared/is-record.ts';
+import { messageOf, UserError } from '../../user-error.ts';
 import type { Exchange, Json } from './contract.ts';
 import { Lost, Silence } from './failures.ts';
-import { fieldsOf } from './json.ts';
+import { fieldsOf, UNREADABLE } from './json.ts';
 import type { Wire } from './wire.ts';
 
 const MOST_OPEN_QUESTIONS = 32;
+
+export const MAY_HAVE_RUN = 'The tool may have run, so check its effect before you call it again.';
 
 export interface RequestOptions {
   /** Null for a stream that stays open. */
@@ -20,6 +24,7 @@ export interface RequestOptions {
 }
 
 interface Pending extends RequestOptions {
+  method: string;
   timer: NodeJS.Timeout | undefined;
   resolve(result: Json): void;
   reject(reason: unknown): void;
@@ -44,7 +49,7 @@ export class Peer {
   readonly #wire: Wire;
   readonly #events: PeerEvents;
   readonly #pending = new Map<unknown, Pending>();
-  readonly #questions = new Map<unknown, AbortController>();
+  readonly #questions = new Map<string, AbortController>();
   #nextId = 1;
   #endedBy: string | undefined;
 
@@ -77,7 +82,7 @@ export class Peer {
         reject(new Lost('closed the connection before it answered.', { mayHaveRun: true }));
     };
     const timer = silenceMs === null ? undefined : setTimeout(onSilence, silenceMs);
-    this.#pending.set(id, { ...options, timer, resolve, reject });
+    this.#pending.set(id, { ...options, method, timer, resolve, reject });
     signal?.addEventListener('abort', onAbort);
 
     // Progress is always asked for, as a sign of life.
@@ -112,7 +117,7 @@ export class Peer {
     const { id, method } = message;
     const params = fieldsOf(message.params);
     if (typeof method !== 'string') this.#settle(message);
-    else if (id === undefined) this.#hear(method, params);
+    else if (id === undefined || id === null) this.#hear(method, params);
     else void this.#answer(id, method, params);
   }
 
@@ -123,18 +128,26 @@ export class Peer {
   }
 
   #settle(message: Json): void {
-    const id = Number(message.id);
+    const id = ownIdOf(message.id);
     const pending = this.#pending.get(id);
-    if (!pending || !('result' in message || 'error' in message)) return;
+    if (!pending) return;
+    const { result, error } = message;
+    const isCall = pending.method === 'tools/call';
     this.#pending.delete(id);
-    if (message.error) pending.reject(protocolErrorOf(message.error));
-    else pending.resolve(fieldsOf(message.result));
+    if (error) pending.reject(protocolErrorOf(error));
+    else if (result === UNREADABLE)
+      pending.reject(
+        new UserError(`sent an answer that is not valid JSON.${isCall ? ` ${MAY_HAVE_RUN}` : ''}`),
+      );
+    else if (isCall && !isRecord(result))
+      pending.reject(new UserError(`answered without a result object. ${MAY_HAVE_RUN}`));
+    else pending.resolve(fieldsOf(result));
   }
 
   #hear(method: string, params: Json): void {
     if (method === 'notifications/progress') {
-      const { progressToken, progress, total, message } = params;
-      const pending = this.#pending.get(Number(progressToken));
+      const { progressToken, progress, total, message } = rounded(params);
+      const pending = this.#pending.get(ownIdOf(progressToken));
       if (!pending?.exchange || typeof progress !== 'number') return;
       pending.timer?.refresh();
       pending.exchange.onProgress?.({
@@ -145,31 +158,32 @@ export class Peer {
     } else if (method === 'notifications/message') {
       this.#owner()?.onLog?.(params);
     } else if (method === 'notifications/cancelled') {
-      this.#questions.get(params.requestId)?.abort();
-      const pending = this.#pending.get(params.requestId);
+      this.#questions.get(JSON.stringify(params.requestId))?.abort();
+      const pending = this.#pending.get(rounded(params.requestId));
       if (pending?.onAcknowledged) pending.resolve({});
     } else if (method === 'notifications/subscriptions/acknowledged') {
       const id = fieldsOf(params._meta)['io.modelcontextprotocol/subscriptionId'];
-      this.#pending.get(Number(id))?.onAcknowledged?.();
+      this.#pending.get(ownIdOf(id))?.onAcknowledged?.();
     } else {
       this.#events.onNotification(method, params);
     }
   }
 
   async #answer(id: unknown, method: string, params: Json): Promise<void> {
-    if (this.#questions.has(id)) return;
+    const key = JSON.stringify(id);
+    if (this.#questions.has(key)) return;
     const question = new AbortController();
     let reply: Json;
     try {
       if (this.#questions.size >= MOST_OPEN_QUESTIONS) throw new Error('Too many requests are waiting.');
-      this.#questions.set(id, question);
+      this.#questions.set(key, question);
       reply = { result: await this.#events.onRequest(method, params, this.#owner(), question.signal) };
     } catch (error) {
       const { code, data } =
         error instanceof ProtocolError ? error : { code: ProtocolErrorCode.InternalError, data: undefined };
       reply = { error: { code, message: messageOf(error), data } };
     }
-    this.#questions.delete(id);
+    this.#questions.delete(key);
     if (method !== 'ping') for (const call of this.#calls()) call.timer?.refresh();
     if (!question.signal.aborted)
       await this.#wire.send({ jsonrpc: '2.0', id, ...reply }).catch(() => undefined);
@@ -187,10 +201,15 @@ export class Peer {
   }
 }
 
+/** Some servers send our ids back as `"7"` or `7.0`. */
+function ownIdOf(id: unknown): number | undefined {
+  return typeof id === 'string' ? Number(id) : numberOf(id);
+}
+
 export function protocolErrorOf(error: unknown): ProtocolError {
   const { code, message, data } = fieldsOf(error);
   return new ProtocolError(
-    typeof code === 'number' ? code : ProtocolErrorCode.InternalError,
+    numberOf(code) ?? ProtocolErrorCode.InternalError,
     typeof message === 'string' ? message : 'The server gave no reason.',
     data,
   );

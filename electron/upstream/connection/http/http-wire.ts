@@ -9,13 +9,15 @@ import {
   type JSONRPCMessage,
   type Transport,
 } from '@modelcontextprotocol/client';
+import { rounded } from '#shared/exact-json.ts';
 import { messageOf, UserError } from '../../../user-error.ts';
 import type { Json } from '../contract.ts';
 import { HttpRefusal, Lost, SessionExpired } from '../failures.ts';
 import { fieldsOf, parseFields } from '../json.ts';
-import { protocolErrorOf } from '../peer.ts';
+import { MAY_HAVE_RUN, protocolErrorOf } from '../peer.ts';
 import type { Wire, WireEvents } from '../wire.ts';
 import type { Endpoint } from './endpoint.ts';
+import { readingMessages } from './read-messages.ts';
 
 const OPEN_MS = 30_000;
 const FAREWELL_MS = 1000;
@@ -24,10 +26,11 @@ const FAREWELL_MS = 1000;
 export async function openHttpWire(
   kind: 'http' | 'sse',
   { url, headers }: Endpoint,
-  fetch: FetchLike,
+  toServer: FetchLike,
   events: WireEvents,
   signal: AbortSignal,
 ): Promise<Wire> {
+  const fetch = readingMessages(toServer, kind, (message) => events.onMessage(message));
   const transport: Transport =
     kind === 'http'
       ? new StreamableHTTPClientTransport(url, { fetch, requestInit: { headers } })
@@ -45,7 +48,6 @@ export async function openHttpWire(
   const close = (reason: string) => (closing ??= Promise.resolve(reason).then(end));
 
   Object.assign(transport, {
-    onmessage: (message: JSONRPCMessage) => events.onMessage(message),
     // An event stream that reconnects by itself gets a new session, which nobody has initialized.
     onerror: (error: Error) => void (error instanceof SseError && close('closed the connection.')),
   });
@@ -110,12 +112,13 @@ function failureOf(error: unknown, sent: Json, hadSession: boolean): Error {
   if (!(error instanceof SdkHttpError)) {
     if (error instanceof Error && error.name === 'AbortError')
       return new Lost('was disconnected.', { mayHaveRun: true });
-    return new HttpRefusal(200, `did not answer in MCP (${messageOf(error)}). Check the URL.`);
+    const advice = sent.method === 'tools/call' ? MAY_HAVE_RUN : 'Check the URL.';
+    return new HttpRefusal(200, `did not answer in MCP (${messageOf(error)}). ${advice}`);
   }
   const { status } = error;
   const text = typeof error.data.text === 'string' ? error.data.text : '';
   const body = parseFields(text);
-  const isAnswer = body.error !== undefined && body.id === sent.id;
+  const isAnswer = body.error !== undefined && rounded(body.id) === sent.id;
   const said = fieldsOf(body.error).message;
   const words = typeof said === 'string' ? said : text;
   // The specification says 404. Servers that follow the SDK's examples say 400.

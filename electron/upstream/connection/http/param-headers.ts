@@ -1,5 +1,7 @@
+import { fitsDouble, isExactNumber, numberOf } from '#shared/exact-json.ts';
+import { isRecord } from '#shared/is-record.ts';
 import { UserError } from '../../../user-error.ts';
-import { fieldsOf, isJson } from '../json.ts';
+import { fieldsOf } from '../json.ts';
 
 const KEYWORD = 'x-mcp-header';
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -25,7 +27,7 @@ export function paramHeaders(inputSchema: unknown, args: unknown): Record<string
   const taken = new Set<string>();
 
   function visit(schema: unknown, value: unknown, place: 'root' | 'property' | 'elsewhere'): void {
-    if (!isJson(schema)) return;
+    if (!isRecord(schema)) return;
     if (KEYWORD in schema) {
       const name = schema[KEYWORD];
       const isSound = typeof name === 'string' && HEADER_NAME.test(name) && !taken.has(name.toLowerCase());
@@ -34,7 +36,9 @@ export function paramHeaders(inputSchema: unknown, args: unknown): Record<string
           `gives this tool an invalid ${KEYWORD}, so MCP forbids calling it. Tell the server's maker.`,
         );
       taken.add(name.toLowerCase());
-      if (typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean')
+      if (isExactNumber(value))
+        headers[`Mcp-Param-${name}`] = fitsDouble(value) ? String(numberOf(value)) : value.rawJSON;
+      else if (typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean')
         headers[`Mcp-Param-${name}`] = encodeHeaderValue(String(value));
     }
     for (const [key, property] of Object.entries(fieldsOf(schema.properties)))

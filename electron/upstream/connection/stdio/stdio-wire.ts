@@ -1,10 +1,10 @@
 import { ProcessTree } from '../../../processes/process-tree.ts';
 import { codeOf } from '../../../user-error.ts';
 import { Lost } from '../failures.ts';
-import { parseFields } from '../json.ts';
 import { MOST_MESSAGE_BYTES, type Wire, type WireEvents } from '../wire.ts';
 import { commandFor, type StdioLaunch } from './command.ts';
 import type { StderrLog } from './stderr-log.ts';
+import { StdoutReader } from './stdout-reader.ts';
 
 const GRACE_MS = 1000;
 /** How long after a program's end its output is awaited, if a process that got away holds the pipes. */
@@ -34,12 +34,10 @@ export async function openStdioWire(
     tree.kill();
   }
 
-  function onLine(line: string): void {
-    const message = line.trimStart().startsWith('{') ? parseFields(line.trim()) : {};
-    if (message.jsonrpc === '2.0') events.onMessage(message);
-    else junk.write(`${line}\n`);
-  }
-
+  const reader = new StdoutReader(
+    (message) => events.onMessage(message),
+    (text) => junk.write(text),
+  );
   let unfinished = '';
   child.on('error', (error) => {
     // The file itself was found a moment ago.
@@ -55,11 +53,12 @@ export async function openStdioWire(
     const lines = text.split('\n');
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? '';
-    lines.forEach(onLine);
+    for (const line of lines) reader.readLine(line);
     if (unfinished.length > MOST_MESSAGE_BYTES) kill('wrote a message of more than 64 MB, and was stopped.');
   });
   child.on('exit', () => setTimeout(() => child.stdio.forEach((pipe) => pipe?.destroy()), DRAIN_MS).unref());
   child.on('close', (code, signal) => {
+    reader.flush();
     stderr.ended = junk.ended = true;
     const ending = signal ? `was ended by ${signal}.` : `exited with code ${code}.`;
     const lastLine = stderr.lastLine() ?? junk.lastLine();
@@ -74,6 +73,7 @@ export async function openStdioWire(
         kill('stopped reading its input, and was stopped.');
       if (verdict === undefined && child.stdin.writable) {
         tree.noticeActivity();
+        reader.noteSent(message);
         child.stdin.write(`${JSON.stringify(message)}\n`);
       } else {
         throw new Lost(verdict ?? 'has exited.', { mayHaveRun: false });

@@ -1,0 +1,69 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { SdkErrorCode, SdkHttpError, type FetchLike } from '@modelcontextprotocol/client';
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import type { Json } from '../contract.ts';
+import { fieldsOf, parseFromServer, unreadableAnswer } from '../json.ts';
+
+/** Tells the SDK that a stream has had its answer, and need not be resumed. */
+const ANSWERED = '{"jsonrpc":"2.0","id":0,"result":{}}';
+
+type OnMessage = (message: Json) => void;
+
+/**
+ * Takes the messages out of each response before the SDK's transport sees it. The transport would round their
+ * numbers, and drop a whole message for one odd field. It still handles sessions, redirects and resumption.
+ */
+export function readingMessages(fetch: FetchLike, kind: 'http' | 'sse', onMessage: OnMessage): FetchLike {
+  return async (url, init) => {
+    const response = await fetch(url, init);
+    const { status, statusText, body } = response;
+    const mayAnswer = kind === 'http' && init?.method === 'POST';
+    // The transport parses this one error itself.
+    if (mayAnswer && status === 400) {
+      const data = { status, statusText, text: await response.text() };
+      throw new SdkHttpError(SdkErrorCode.ClientHttpNotImplemented, data.text, data);
+    }
+    if (!response.ok || !body) return response;
+    const type = response.headers.get('content-type')?.split(';')[0]?.trim().toLowerCase();
+    // The request's context tells which call a server's question belongs to.
+    const deliver = AsyncLocalStorage.bind(onMessage);
+    // These streams read nothing until the transport does, by when it has noted the session's id.
+    if (mayAnswer && type === 'application/json')
+      return new Response(ReadableStream.from(readJson(response, deliver)), response);
+    if (type === 'text/event-stream' || init?.method !== 'POST')
+      return new Response(ReadableStream.from(readEvents(body, deliver)), response);
+    return response;
+  };
+}
+
+async function* readJson(response: Response, deliver: OnMessage): AsyncGenerator<Uint8Array> {
+  const messages = messagesIn(await response.text());
+  if (messages.length === 0) throw new Error('the body is not JSON-RPC');
+  for (const message of messages) deliver(message);
+  yield Buffer.from('[]');
+}
+
+async function* readEvents(body: ReadableStream<Uint8Array>, deliver: OnMessage): AsyncGenerator<Uint8Array> {
+  let forTransport = '';
+  function onEvent({ id, event = 'message', data }: EventSourceMessage): void {
+    const messages = event === 'message' ? messagesIn(data) : [];
+    for (const message of messages) deliver(message);
+    const rest = messages.some((message) => !('method' in message)) ? ANSWERED : '';
+    if (id !== undefined) forTransport += `id: ${id}\n`;
+    forTransport += `event: ${event}\ndata: ${event === 'endpoint' ? data.replaceAll('\n', '') : rest}\n\n`;
+  }
+  const parser = createParser({ onEvent, onRetry: (ms) => (forTransport += `retry: ${ms}\n`) });
+  const decoder = new TextDecoder();
+  for await (const chunk of body) {
+    parser.feed(decoder.decode(chunk, { stream: true }));
+    if (forTransport !== '') yield Buffer.from(forTransport);
+    forTransport = '';
+  }
+}
+
+function messagesIn(text: string): Json[] {
+  return [parseFromServer(text) ?? unreadableAnswer(text)]
+    .flat()
+    .map(fieldsOf)
+    .filter(({ jsonrpc }) => jsonrpc === '2.0');
+}
