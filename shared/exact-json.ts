@@ -40,6 +40,25 @@ export function fitsDouble({ rawJSON }: ExactNumber): boolean {
   return Number.isFinite(double) && normalForm(rawJSON) === normalForm(String(double));
 }
 
+/** The value with `1.0` as 1, and so on. Only numbers that a double would change stay exact. */
+export function simplified<Value>(value: Value): Value {
+  return mapExactNumbers(value, (number) => (fitsDouble(number) ? numberOf(number) : number)) as Value;
+}
+
+export function exactNumbersIn(value: unknown): ExactNumber[] {
+  const found: ExactNumber[] = [];
+  mapExactNumbers(value, (number) => {
+    found.push(number);
+    return number;
+  });
+  return found;
+}
+
+/** Makes a response's `json()`, which tRPC's client calls, keep numbers as written. */
+export function withExactJson<Reply extends { text(): Promise<string> }>(response: Reply): Reply {
+  return Object.assign(response, { json: async () => parseExact(await response.text()) });
+}
+
 /** One spelling for each decimal value: `1.50` and `15e-1` both give `15e-1`. */
 export function normalForm(number: string): string {
   const [, sign = '', whole = '', fraction = '', exponent = '0'] =

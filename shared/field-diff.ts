@@ -1,3 +1,4 @@
+import { normalForm, numberOf } from './exact-json.ts';
 import { isRecord } from './is-record.ts';
 
 export interface FieldChange {
@@ -20,8 +21,14 @@ export function diffFields(before: unknown, after: unknown, field = ''): FieldCh
     Array.isArray(before) && Array.isArray(after)
       ? before.length === after.length &&
         before.every((item, index) => diffFields(item, after[index]).length === 0)
-      : before === after;
+      : before === after || (numberOf(before) !== undefined && isSameNumber(before, after));
   return same ? [] : [{ field, before, after }];
+}
+
+function isSameNumber(one: unknown, other: unknown): boolean {
+  return (
+    numberOf(other) !== undefined && normalForm(JSON.stringify(one)) === normalForm(JSON.stringify(other))
+  );
 }
 
 export function describeChange({ field, before, after }: FieldChange): string {

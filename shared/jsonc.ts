@@ -1,4 +1,12 @@
-import { getNodeValue, parseTree, printParseErrorCode, visit, type ParseError } from 'jsonc-parser';
+import {
+  getNodeValue,
+  parseTree,
+  printParseErrorCode,
+  visit,
+  type Node,
+  type ParseError,
+} from 'jsonc-parser';
+import { parseExact } from './exact-json.ts';
 
 export type ReadJson = { ok: true; value: unknown } | { ok: false; problem: string };
 
@@ -43,6 +51,21 @@ function surveyLong(text: string, mostValues: number): string | undefined {
     if (problem === undefined) throw error;
   }
   return problem;
+}
+
+/** As `readJsonc`, with numbers as written. */
+export function readExactJsonc(text: string): ReadJson {
+  const json = readJsonc(text);
+  const tree = json.ok && parseTree(text, [], OPTIONS);
+  if (!tree) return json;
+  const keepNumbers = (node: Node): Node => ({
+    ...node,
+    ...(node.type === 'number' && {
+      value: JSON.rawJSON(text.slice(node.offset, node.offset + node.length)),
+    }),
+    ...(node.children && { children: node.children.map(keepNumbers) }),
+  });
+  return { ok: true, value: parseExact(JSON.stringify(getNodeValue(keepNumbers(tree)))) };
 }
 
 function describe({ error, offset }: Omit<ParseError, 'length'>, text: string): string {

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { parseExact } from './exact-json.ts';
 import { grantsSchema, NO_GRANTS } from './grants.ts';
+import { isRecord } from './is-record.ts';
 import { LEVELS } from './levels.ts';
 
 export const PARAM_TYPES = ['STRING', 'INTEGER', 'NUMBER', 'BOOLEAN', 'OBJECT', 'ARRAY'] as const;
@@ -14,6 +16,12 @@ export type ApprovalMode = (typeof APPROVAL_MODES)[number];
 
 export const argumentsSchema = z.record(z.string(), z.unknown());
 export type Arguments = z.infer<typeof argumentsSchema>;
+
+/** Arguments in a request to the control API. Its parser rounds numbers, so they can also be given as JSON text. */
+export const sentArgumentsSchema = z
+  .custom<Arguments | string>()
+  .transform((sent) => (typeof sent === 'string' ? parseExact(sent) : sent))
+  .pipe(z.custom<Arguments>(isRecord, 'Give a JSON object'));
 
 const paramSchema = z.object({
   name: z.string(),

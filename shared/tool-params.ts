@@ -1,10 +1,23 @@
+import {
+  exactNumbersIn,
+  fitsDouble,
+  isExactNumber,
+  normalForm,
+  numberOf,
+  parseExact,
+  simplified,
+} from './exact-json.ts';
 import { isRecord } from './is-record.ts';
 import type { Arguments, Param, ParamType } from './tool-definition.ts';
 
 const TYPES: Record<ParamType, { noun: string; holds: (value: unknown) => boolean }> = {
   STRING: { noun: 'a string', holds: (value) => typeof value === 'string' },
-  INTEGER: { noun: 'an integer', holds: Number.isInteger },
-  NUMBER: { noun: 'a number', holds: Number.isFinite },
+  INTEGER: {
+    noun: 'an integer',
+    holds: (value) =>
+      isExactNumber(value) ? !normalForm(value.rawJSON).includes('e-') : Number.isInteger(value),
+  },
+  NUMBER: { noun: 'a number', holds: (value) => isExactNumber(value) || Number.isFinite(value) },
   BOOLEAN: { noun: 'true or false', holds: (value) => typeof value === 'boolean' },
   OBJECT: {
     noun: 'a JSON object',
@@ -23,17 +36,25 @@ export function parseParamText(type: ParamType, text: string | null): ParsedValu
   if (type === 'STRING') return { ok: true, value: text };
   const trimmed = text.trim();
   if (trimmed === '') return { ok: true, value: undefined };
-  const value = DECIMAL.test(trimmed)
-    ? Number(trimmed)
-    : jsonOrNothing(type === 'BOOLEAN' ? trimmed.toLowerCase() : trimmed);
+  const json = DECIMAL.test(trimmed) ? asJsonNumber(trimmed) : trimmed;
+  const value = jsonOrNothing(type === 'BOOLEAN' ? json.toLowerCase() : json);
   return TYPES[type].holds(value)
     ? { ok: true, value }
     : { ok: false, problem: `"${text}" is not ${TYPES[type].noun}` };
 }
 
+/** People also write `+1`, `007`, `.5` and `5.`. */
+function asJsonNumber(decimal: string): string {
+  return decimal
+    .replace(/^\+/, '')
+    .replace(/^(-?)0*(?=\d)/, '$1')
+    .replace(/^(-?)\./, '$10.')
+    .replace(/\.(?!\d)/, '');
+}
+
 function jsonOrNothing(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseExact(text);
   } catch {
     return undefined;
   }
@@ -44,7 +65,7 @@ export function testArgumentsOf(params: Param[]): Arguments {
   return Object.fromEntries(
     params.flatMap(({ name, type, testValue }) => {
       const parsed = parseParamText(type, testValue);
-      return parsed.ok && parsed.value !== undefined ? [[name, parsed.value]] : [];
+      return parsed.ok && parsed.value !== undefined ? [[name, simplified(parsed.value)]] : [];
     }),
   );
 }
@@ -63,10 +84,21 @@ export function argumentProblems(params: Param[], args: Arguments): string[] {
     ...params.flatMap(({ name, type, required }) => {
       const value = argumentOf(args, name);
       if (value === undefined) return required ? [`"${name}" is required`] : [];
-      return TYPES[type].holds(value) ? [] : [`"${name}" must be ${TYPES[type].noun}`];
+      if (!TYPES[type].holds(value)) return [`"${name}" must be ${TYPES[type].noun}`];
+      const rounding = roundingProblem(value);
+      return rounding === undefined ? [] : [`"${name}": ${rounding}`];
     }),
     ...strangers.slice(0, 5).map((name) => `"${name.slice(0, 64)}" is not a parameter (${known})`),
   ];
+}
+
+/** A sandboxed tool gets JavaScript numbers, and must never get another number than the one that was sent. */
+export function roundingProblem(value: unknown): string | undefined {
+  const number = exactNumbersIn(value).find((each) => !fitsDouble(each));
+  return (
+    number &&
+    `JavaScript would change ${number.rawJSON.slice(0, 64)} to ${numberOf(number)}, so the tool needs it as a string or with fewer digits`
+  );
 }
 
 export function inputSchemaOf(params: Param[]) {

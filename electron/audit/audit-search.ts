@@ -1,4 +1,5 @@
 import type { AuditFilter, AuditPage, AuditRow } from '#shared/audit-entries.ts';
+import { parseExact } from '#shared/exact-json.ts';
 import type { Database } from '../store/database.ts';
 import { pacer } from '../pacer.ts';
 import { countNewRows } from './roll-ups.ts';
@@ -87,5 +88,5 @@ export function lastCallOf(database: Database, agent: string): number | null {
 }
 
 export function rowOf({ seq, body }: StoredRow): AuditRow {
-  return { ...(JSON.parse(body) as AuditRow), seq };
+  return { ...(parseExact(body) as AuditRow), seq };
 }

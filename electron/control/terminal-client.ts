@@ -2,6 +2,7 @@ import { readFileSync, realpathSync } from 'node:fs';
 import { request } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { createTRPCClient, httpLink, type TRPCClient } from '@trpc/client';
+import { withExactJson } from '#shared/exact-json.ts';
 import { homePaths } from '../store/home.ts';
 import type { ControlRouter } from './router.ts';
 
@@ -22,7 +23,9 @@ export function createControlClient(send: ControlTransport): ControlClient {
         url: 'http://gatehouse/api/trpc',
         methodOverride: 'POST',
         fetch: (url: string | URL | Request, init?: { body?: unknown }) =>
-          send({ url: new Request(url).url, body: typeof init?.body === 'string' ? init.body : '' }),
+          send({ url: new Request(url).url, body: typeof init?.body === 'string' ? init.body : '' }).then(
+            withExactJson,
+          ),
       }),
     ],
   });

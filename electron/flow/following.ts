@@ -1,4 +1,5 @@
 import type { Tool } from '@modelcontextprotocol/server';
+import { simplified } from '#shared/exact-json.ts';
 import { isRecord } from '#shared/is-record.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import type { Journal } from './journal.ts';
@@ -28,7 +29,7 @@ export function onlyFollows(journal: Journal, { inputSchema }: Tool, args: Argum
   const addsNothing = (name: string, value: unknown) => {
     const host = hostOf(value);
     if (host !== undefined) return journal.vouchesFor(String(value), host);
-    return isSetting(value, inputSchema.properties?.[name]);
+    return isSetting(simplified(value), inputSchema.properties?.[name]);
   };
   const links = addressesIn(args).length;
   return (

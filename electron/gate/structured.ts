@@ -1,6 +1,7 @@
 import { runInNewContext } from 'node:vm';
 import type { Tool } from '@modelcontextprotocol/server';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/server/validators/ajv';
+import { rounded } from '#shared/exact-json.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { ToolRun } from '../offered-tool.ts';
 import { cutToBytes, shorten } from './cap.ts';
@@ -8,6 +9,8 @@ import { withoutMedia } from './message-text.ts';
 import { structuredNotice } from './notices.ts';
 
 const VALIDATE_MS = 2000;
+/** What stands for the numbers that a server wrote and JSON does not have. */
+const NON_FINITE = /"(?:NaN|-?Infinity)"/;
 
 interface Fitting {
   schema: Tool['outputSchema'];
@@ -24,13 +27,12 @@ export function fitStructured(run: ToolRun, { schema, wasMasked, limits }: Fitti
   if (structuredContent === undefined) return run;
   const short = shorten(structuredContent, limits);
   const wasCut = short !== structuredContent;
-  if (!wasCut && !wasMasked) return run;
+  if (!wasCut && !wasMasked && !(schema && NON_FINITE.test(JSON.stringify(short)))) return run;
   if (short !== undefined && (!schema || fits(schema, short)))
     return { ...run, result: { ...result, structuredContent: short } };
 
-  const texts = [
-    structuredNotice(wasCut ? 'is too large. Ask for less at a time' : 'held a secret or hidden characters'),
-  ];
+  const held = wasMasked ? 'held a secret or hidden characters' : 'held NaN or Infinity';
+  const texts = [structuredNotice(wasCut ? 'is too large. Ask for less at a time' : held)];
   if (!result.content.some(({ type }) => type === 'text'))
     texts.unshift(
       cutToBytes(
@@ -43,7 +45,7 @@ export function fitStructured(run: ToolRun, { schema, wasMasked, limits }: Fitti
 }
 
 function fits(schema: object, value: unknown): boolean {
-  const validate = () => new AjvJsonSchemaValidator().getValidator(schema)(value).valid;
+  const validate = () => new AjvJsonSchemaValidator().getValidator(rounded(schema))(rounded(value)).valid;
   try {
     // The schema is the server's, and a pattern in it could run for ever.
     return runInNewContext('validate()', { validate }, { timeout: VALIDATE_MS }) === true;

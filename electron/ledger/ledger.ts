@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import { parseExact } from '#shared/exact-json.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import type { Database } from '../store/database.ts';
 import { FINGERPRINT_SCHEME } from './fingerprint.ts';
@@ -39,12 +40,12 @@ export class Ledger {
   }
 
   /** Undefined if nothing was accepted under this id, or the row is not as it was sealed. */
-  accepted(id: string): Accepted | undefined {
+  accepted(id: string): (Accepted & { scheme: number }) | undefined {
     const row = this.#database
       .prepare<[string], Pin & { seal: string }>('SELECT * FROM ledger WHERE id = ?')
       .get(id);
     if (!row || row.seal !== this.#sealOf(row)) return undefined;
-    return { fingerprint: row.fingerprint, definition: JSON.parse(row.definition) };
+    return { fingerprint: row.fingerprint, definition: parseExact(row.definition), scheme: row.scheme };
   }
 
   /** The names of all that was accepted from one source, whether or not their rows are intact. */

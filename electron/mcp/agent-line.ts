@@ -25,6 +25,9 @@ import { Subscriptions } from './subscriptions.ts';
 
 /** Clients seldom end their sessions, so the one used longest ago makes room. */
 const MOST_SESSIONS = 256;
+const NO_SESSION =
+  'Session not found. Initialize a new one. A session ends when Gatehouse restarts, or when its agent opens ' +
+  `more than ${MOST_SESSIONS} and it is the one unused for longest.`;
 const LISTS = ['tools', 'prompts', 'resources'] as const;
 type List = (typeof LISTS)[number];
 
@@ -71,7 +74,7 @@ export class AgentLine {
     if (!wantsSession || !(await isLegacyRequest(request, parsedBody)))
       return this.#sessionless.fetch(request, { parsedBody });
     const session = sessionId === null ? await this.#openSession() : this.#touchSession(sessionId);
-    if (!session) return rpcError(404, 'Session not found. Initialize a new one.');
+    if (!session) return rpcError(404, NO_SESSION);
     return session.transport.handleRequest(request, { parsedBody });
   }
 

@@ -4,12 +4,12 @@ import {
   ProtocolError,
   ProtocolErrorCode,
   ResourceNotFoundError,
-  Server,
   type CompleteRequestParams,
   type CompleteResult,
   type GetPromptResult,
   type InputRequiredResult,
   type ReadResourceResult,
+  type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { Answer } from '../gate/call.ts';
@@ -19,6 +19,7 @@ import { fieldsOf } from '../upstream/connection/json.ts';
 import { listPrompts, promptsOf, templatesOf } from './accepted-text.ts';
 import type { Caller, WayBack } from './caller.ts';
 import { claimsOf } from './claims.ts';
+import { ExactServer } from './exact-server.ts';
 import type { Start } from './open-call.ts';
 import type { ParkedCalls } from './parked-calls.ts';
 import { forModernClient, partReply, toolReply } from './replies.ts';
@@ -55,7 +56,7 @@ export type Manner =
 export function createAgentServer(line: LineParts, manner: Manner, instructions: string): Server {
   const { caller, parked, directory, subscriptions } = line;
   const { gate } = caller;
-  const server = new Server(
+  const server = new ExactServer(
     { name: 'gatehouse', title: 'Gatehouse', version: VERSION },
     { capabilities: CAPABILITIES, instructions },
   );
@@ -105,15 +106,16 @@ export function createAgentServer(line: LineParts, manner: Manner, instructions:
     return { tools: principal ? listTools(gate.offer(), principal.profile) : [] };
   });
 
-  server.setRequestHandler('tools/call', ({ params: { name, arguments: args = {} } }, context) =>
-    converse(
+  server.setRequestHandler('tools/call', ({ params: { name } }, context) => {
+    const args = server.argumentsOf(context);
+    return converse(
       context,
       [name, args],
       (wayBack) => caller.callTool(name, args, wayBack),
       (answer) =>
         server.projectCallToolResult(toolReply(answer), gate.offer().get(name)?.listing.outputSchema),
-    ),
-  );
+    );
+  });
 
   server.setRequestHandler('prompts/list', () => ({ prompts: listPrompts(caller.parts(':prompts')) }));
 

@@ -6,12 +6,12 @@ import { RateBuckets } from '../agents/rate-buckets.ts';
 import type { Changes } from '../changes.ts';
 import type { GateParts } from '../gate/call.ts';
 import { bearerOf } from '../tokens.ts';
-import { fieldsOf } from '../upstream/connection/json.ts';
+import { DEEPEST_MESSAGE, fieldsOf } from '../upstream/connection/json.ts';
 import type { Servers } from '../upstream/servers.ts';
 import { AgentLine } from './agent-line.ts';
 import { refusalOfToken, unauthorized } from './authorization.ts';
 import { Caller } from './caller.ts';
-import { readBody, TOO_LARGE } from './read-body.ts';
+import { readBody, TOO_DEEP, TOO_LARGE } from './read-body.ts';
 import { PARSE_ERROR, rpcError } from './rpc-error.ts';
 
 /** Requests other than tool calls, for each agent; more if its call rate is higher. */
@@ -84,6 +84,8 @@ export class McpEndpoint {
         headers: { 'retry-after': String(retryAfter) },
       });
     }
+    if (body === TOO_DEEP)
+      return rpcError(400, `The request is nested more than ${DEEPEST_MESSAGE} levels deep.`);
     if (body === null) return rpcError(400, 'The body is not a JSON-RPC message.', { code: PARSE_ERROR });
     const key = lineKeyOf(principal, token);
     const line = this.#lines.get(key) ?? new AgentLine(new Caller(this.#gate, principal, token));

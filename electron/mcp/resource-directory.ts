@@ -1,4 +1,5 @@
 import { isSpecType, type Resource } from '@modelcontextprotocol/server';
+import { rounded } from '#shared/exact-json.ts';
 import { isRecord } from '#shared/is-record.ts';
 import type { Answer } from '../gate/call.ts';
 import { letOut } from '../gate/let-out.ts';
@@ -127,7 +128,9 @@ export class ResourceDirectory {
     );
     this.#underWay.delete(part.source);
     if (!Array.isArray(partResult?.resources)) return false;
-    const listed = partResult.resources.filter((resource) => isSpecType.Resource(resource));
+    const listed = partResult.resources.filter((resource): resource is Resource =>
+      isSpecType.Resource(rounded(resource)),
+    );
     const resources = new Map(listed.map((resource) => [resource.uri, resource]));
     const before = this.#listings.get(part.source)?.resources ?? new Map();
     this.#listings.set(part.source, { resources, callId });

@@ -8,6 +8,7 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
+import { rounded } from '#shared/exact-json.ts';
 import type { Call } from '../gate/call.ts';
 import type { AskForInput, Json } from '../upstream/connection/contract.ts';
 import type { WayBack } from './caller.ts';
@@ -96,6 +97,6 @@ export function sessionWayBack(
 
 export function isAnswerTo(method: string, answer: unknown): boolean {
   return method === 'elicitation/create'
-    ? isSpecType.ElicitResult(answer)
-    : isSpecType.CreateMessageResultWithTools(answer);
+    ? isSpecType.ElicitResult(rounded(answer))
+    : isSpecType.CreateMessageResultWithTools(rounded(answer));
 }

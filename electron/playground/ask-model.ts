@@ -5,17 +5,20 @@ import {
   APICallError,
   jsonSchema,
   streamText,
+  wrapLanguageModel,
   type AssistantContent,
   type ContentPart,
   type JSONSchema7,
-  type LanguageModel,
+  type LanguageModelMiddleware,
   type ModelMessage,
   type ToolSet,
 } from 'ai';
+import { parseExact } from '#shared/exact-json.ts';
 import { isRecord } from '#shared/is-record.ts';
 import type { ChatStep } from '#shared/playground.ts';
 import type { Mask } from '../secrets/mask.ts';
 import type { Network } from '../upstream/connection/http/network.ts';
+import { cutDeepParts } from '../upstream/connection/json.ts';
 import { UserError } from '../user-error.ts';
 import { describeBreak, describeRefusal } from './provider-failures.ts';
 import type { Provider } from './providers.ts';
@@ -90,8 +93,9 @@ async function stream(
   { over, silence }: { over: AbortSignal; silence: NodeJS.Timeout },
 ): Promise<ModelAnswer> {
   const { instructions, messages, tools, stopped } = request;
+  const inputTexts: string[] = [];
   const result = streamText({
-    model: modelOf(request),
+    model: wrapLanguageModel({ model: modelOf(request), middleware: keepingInputs(inputTexts) }),
     instructions: instructions.trim() || undefined,
     messages,
     tools: Object.fromEntries(
@@ -125,8 +129,11 @@ async function stream(
       throw new UserError('sent more than a million characters in one answer.');
   }
 
-  const { content, usage, finishReason, rawFinishReason } = await result.finalStep;
+  const { content: parsed, usage, finishReason, rawFinishReason } = await result.finalStep;
   if (rawFinishReason === undefined) throw new Error('The stream has no end.');
+  const content = parsed.map((part) =>
+    part.type === 'tool-call' ? { ...part, input: exactInput(inputTexts.shift(), part.input) } : part,
+  );
   const calls = content
     .filter((part) => part.type === 'tool-call')
     .map(({ toolCallId, toolName, input }): ModelCall => ({ id: toolCallId, tool: toolName, input }));
@@ -137,6 +144,33 @@ async function stream(
     tokens: input === undefined ? null : { input, output },
     unfinished: UNFINISHED[finishReason],
   };
+}
+
+/** Collects each call's arguments as the model wrote them, since the SDK rounds their numbers. */
+function keepingInputs(texts: string[]): LanguageModelMiddleware {
+  return {
+    async wrapStream({ doStream }) {
+      const response = await doStream();
+      const parts = response.stream.pipeThrough(
+        new TransformStream({
+          transform(part, controller) {
+            if (part.type !== 'tool-call') return controller.enqueue(part);
+            texts.push(part.input);
+            return controller.enqueue({ ...part, input: cutDeepParts(part.input) });
+          },
+        }),
+      );
+      return { ...response, stream: parts };
+    },
+  };
+}
+
+function exactInput(text: string | undefined, asSdkRead: unknown): unknown {
+  try {
+    return parseExact(cutDeepParts(text ?? ''));
+  } catch {
+    return asSdkRead;
+  }
 }
 
 function asSentBack(part: ContentPart<ToolSet>): Exclude<AssistantContent, string> {
@@ -157,7 +191,7 @@ function asSentBack(part: ContentPart<ToolSet>): Exclude<AssistantContent, strin
   return [];
 }
 
-function modelOf({ provider: { api, baseUrl, key }, network, model }: ModelRequest): LanguageModel {
+function modelOf({ provider: { api, baseUrl, key }, network, model }: ModelRequest) {
   const settings = {
     baseURL: baseUrl,
     // Given even when empty, or the SDK would send a key from the environment.

@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import { parseExact } from '#shared/exact-json.ts';
 import type { ChatEntry, ChatNotice, TranscriptUpdate } from '#shared/playground.ts';
 import type { ChatCipher } from '../store/chat-cipher.ts';
 import type { Database } from '../store/database.ts';
@@ -46,7 +47,7 @@ export class Transcripts {
       )
       .all(chatId, from)
       .map(({ position, sealed }) => this.#cipher.openEntry(chatId, position, sealed))
-      .map((json) => (json === undefined ? UNREADABLE : (JSON.parse(json) as ChatEntry)));
+      .map((json) => (json === undefined ? UNREADABLE : (parseExact(json) as ChatEntry)));
     const open = this.#open.get(chatId);
     return open && entries.length > 0 ? entries.with(entries.length - 1, open.read()) : entries;
   }

@@ -1,3 +1,4 @@
+import { parseExact } from '#shared/exact-json.ts';
 import type { Database } from '../store/database.ts';
 import { seal, unseal } from './seal.ts';
 
@@ -25,7 +26,7 @@ export class SealedRecords {
       .prepare<[string], { sealed: Buffer }>('SELECT sealed FROM sealed_records WHERE name = ?')
       .get(name);
     const json = row && unseal(this.#key, `record ${name}`, row.sealed);
-    return json === undefined ? undefined : JSON.parse(json);
+    return json === undefined ? undefined : parseExact(json);
   }
 
   /** Undefined removes it. */

@@ -1,6 +1,7 @@
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/client';
 import { isSpecType } from '@modelcontextprotocol/server';
 import { z } from 'zod';
+import { rounded } from '#shared/exact-json.ts';
 import type { ToolRun } from '../offered-tool.ts';
 import { UserError } from '../user-error.ts';
 import type { Json } from './connection/contract.ts';
@@ -41,7 +42,7 @@ export async function requestPart(named: unknown, params: Json, send: Send): Pro
   }
   if (method === 'completion/complete') {
     const answer = await send(method, params).catch(emptyIfUnsupported);
-    const completion = completionSchema.parse(answer.completion);
+    const completion = completionSchema.parse(rounded(answer.completion));
     return answered({ completion }, completion.values.length === 0);
   }
   // What a client kept in a cache would not pass the gate again.
@@ -73,11 +74,11 @@ async function listResources(send: Send): Promise<Json[]> {
 /** A client would refuse every server's resources over one malformed field, so that is left out. */
 function resourceOf(entry: unknown): Json[] {
   const fields = withoutNulls(entry);
-  if (isSpecType.Resource(fields)) return [fields];
+  if (isSpecType.Resource(rounded(fields))) return [fields];
   const needed = { uri: fields.uri, name: typeof fields.name === 'string' ? fields.name : fields.uri };
   if (!isSpecType.Resource(needed)) return [];
   const sound = Object.entries(fields).filter(([key, value]) =>
-    isSpecType.Resource({ ...needed, [key]: value }),
+    isSpecType.Resource({ ...needed, [key]: rounded(value) }),
   );
   return [{ ...needed, ...Object.fromEntries(sound) }];
 }

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { rounded } from '#shared/exact-json.ts';
+import { sentArgumentsSchema } from '#shared/tool-definition.ts';
 import type { ServerQuestionView } from '#shared/upstream/server-views.ts';
 import type { Changes } from '../changes.ts';
 import type { Mask } from '../secrets/mask.ts';
@@ -9,10 +11,15 @@ import type { AskForInput } from './connection/contract.ts';
 const WAITS_FOR_MS = 10 * 60_000;
 const MOST_WAITING_FOR_A_SERVER = 5;
 
+const contentSchema = z.record(
+  z.string(),
+  z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]),
+);
+
 export const questionAnswerSchema = z.object({
   action: z.enum(['accept', 'decline', 'cancel']),
-  content: z
-    .record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]))
+  content: sentArgumentsSchema
+    .refine((content) => contentSchema.safeParse(rounded(content)).success, 'A form cannot hold these values')
     .optional(),
 });
 type QuestionAnswer = z.infer<typeof questionAnswerSchema>;

@@ -1,3 +1,4 @@
+import { isRecord } from '#shared/is-record.ts';
 import { clsx } from 'clsx';
 import { SafeText } from './safe-text.tsx';
 
@@ -17,7 +18,7 @@ export function TextBlock({ text, className }: { text: string; className?: strin
 export function ValueViewer({ value, empty = 'None' }: { value: unknown; empty?: string }) {
   if (typeof value === 'string') return <TextBlock text={value} />;
   if (value === undefined) return <p className="text-faint">{empty}</p>;
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+  if (!isRecord(value)) {
     return <TextBlock text={JSON.stringify(value, null, 2)} />;
   }
   const fields: [string, unknown][] = Object.entries(value);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { createTRPCClient, httpLink } from '@trpc/client';
 import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished } from 'vitest';
+import { withExactJson } from '#shared/exact-json.ts';
 import { readTool } from '#shared/tool-file/read.ts';
 import type { ControlRouter } from '../../electron/control/router.ts';
 import { startHost } from '../../electron/host.ts';
@@ -86,6 +87,7 @@ export async function startTestHost({ home = scratchFolder(), ...options } = {})
       httpLink({
         url: `${host.origin}/api/trpc`,
         methodOverride: 'POST',
+        fetch: (url, init) => fetch(url, init).then(withExactJson),
         headers: { authorization: `Bearer ${secret}` },
       }),
     ],

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { readJsonc } from '#shared/jsonc.ts';
+import { isRecord } from '#shared/is-record.ts';
+import { readExactJsonc } from '#shared/jsonc.ts';
 import { describeRisk } from '#shared/levels.ts';
 import { postureOf, realEffectsOf } from '#shared/posture.ts';
 import { warningsOf } from '#shared/scan/definitions/scan-local-tool.ts';
@@ -16,9 +17,9 @@ import { describeAccesses } from '../run-report.ts';
 import { awaitingYes, withControl } from '../with-control.ts';
 
 const parseArguments = parsedBy(
-  z.record(z.string(), z.unknown(), 'Give a JSON object, such as {"city":"Oslo"}'),
+  z.custom<Arguments>(isRecord, 'Give a JSON object, such as {"city":"Oslo"}'),
   (text) => {
-    const json = readJsonc(text);
+    const json = readExactJsonc(text);
     return json.ok ? json.value : undefined;
   },
 );
@@ -63,7 +64,9 @@ async function run(file: string, args: Arguments | undefined, output: Output): P
       throw new UserError(`${file}: holds ${tools.length} tools, and "tool run" takes a file with one`);
     warnOfRealEffects(tool);
     const testRun = await withControl((control) =>
-      awaitingYes(control, () => control.toolFiles.run.mutate({ tool, arguments: args })),
+      awaitingYes(control, () =>
+        control.toolFiles.run.mutate({ tool, arguments: args && JSON.stringify(args) }),
+      ),
     );
     const { outcome, text, report, durationMs } = testRun;
     const ok = outcome === 'ok';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { exactNumbersIn } from '#shared/exact-json.ts';
 import { providerInputSchema } from '#shared/playground-providers.ts';
 import { chatSetupSchema, LONGEST_MESSAGE, LONGEST_TITLE, type PickableTool } from '#shared/playground.ts';
 import { listModels } from '../../playground/list-models.ts';
@@ -67,7 +68,12 @@ export const playgroundRouter = router({
 
   stop: windowOnly.input(identified).mutation(({ ctx, input }) => ctx.playground.stop(input.id)),
 
-  follow: windowOnly
-    .input(identified)
-    .subscription(({ ctx, input }) => ctx.playground.transcripts.follow(input.id, ctx.ended)),
+  follow: windowOnly.input(identified).subscription(async function* ({ ctx, input }) {
+    for await (const update of ctx.playground.transcripts.follow(input.id, ctx.ended)) {
+      // tRPC's client rounds the numbers in an event, so entries that this would change are sent as text too.
+      const exactEntries =
+        exactNumbersIn(update.entries).length > 0 ? JSON.stringify(update.entries) : undefined;
+      yield { ...update, exactEntries };
+    }
+  }),
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { APPROVAL_MODES, argumentsSchema } from '#shared/tool-definition.ts';
+import { APPROVAL_MODES, sentArgumentsSchema } from '#shared/tool-definition.ts';
 import { serverConfigSchema } from '#shared/upstream/server-config.ts';
 import { toolChoicesSchema, type ServerView } from '#shared/upstream/server-views.ts';
 import { passGate } from '../../gate/gate.ts';
@@ -114,7 +114,7 @@ export const serversRouter = router({
 
   /** A real call, through the gate, of the tool as the server offers it now. Pressing Run is the person's yes. */
   try: windowOnly
-    .input(named.extend({ tool: z.string(), arguments: argumentsSchema }))
+    .input(named.extend({ tool: z.string(), arguments: sentArgumentsSchema }))
     .mutation(async ({ ctx, input }) => {
       const server = ctx.servers.named(input.name);
       const tool = toolOf(ctx, server, input.tool);

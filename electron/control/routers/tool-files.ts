@@ -3,7 +3,7 @@ import { postureOf, type Posture } from '#shared/posture.ts';
 import { describePoisoning } from '#shared/scan/definitions/describe-findings.ts';
 import { scanLocalTool } from '#shared/scan/definitions/scan-local-tool.ts';
 import { secretNamesOf } from '#shared/secret-names.ts';
-import { argumentsSchema, toolDefinitionSchema, type ToolDefinition } from '#shared/tool-definition.ts';
+import { sentArgumentsSchema, toolDefinitionSchema, type ToolDefinition } from '#shared/tool-definition.ts';
 import { specOf } from '#shared/tool-file/write.ts';
 import { testArgumentsOf } from '#shared/tool-params.ts';
 import type { ToolState } from '#shared/tool-views.ts';
@@ -82,7 +82,7 @@ export const toolFilesRouter = router({
 
   /** A test run of a tool that is not stored. */
   run: anyCaller
-    .input(z.object({ tool: fromFile, arguments: argumentsSchema.optional() }))
+    .input(z.object({ tool: fromFile, arguments: sentArgumentsSchema.optional() }))
     .mutation(async ({ ctx, input }) => {
       const allowedSecrets = secretNamesOf(input.tool);
       const { networkMode, commands, fsBasePath } = input.tool.grants;

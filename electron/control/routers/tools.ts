@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { argumentsSchema, toolDefinitionSchema, type ToolDefinition } from '#shared/tool-definition.ts';
+import { sentArgumentsSchema, toolDefinitionSchema, type ToolDefinition } from '#shared/tool-definition.ts';
 import { testArgumentsOf } from '#shared/tool-params.ts';
 import { detailOf, summaryOf } from '../../catalog/catalog-entry.ts';
 import type { Trial } from '../../gate/studio.ts';
@@ -50,7 +50,7 @@ export const toolsRouter = router({
 
   /** One run, on the test values unless arguments are given. */
   run: windowOnly
-    .input(draft.extend({ arguments: argumentsSchema.optional() }))
+    .input(draft.extend({ arguments: sentArgumentsSchema.optional() }))
     .mutation(({ ctx, input }) =>
       ctx.studio.run(trialOf(ctx, input), input.arguments ?? testArgumentsOf(input.definition.params)),
     ),

@@ -1,8 +1,9 @@
 import type { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
+import { parseExact, simplified } from '#shared/exact-json.ts';
 import { describeBytes } from '#shared/limits.ts';
 import type { Json } from '../../upstream/connection/contract.ts';
-import { fieldsOf } from '../../upstream/connection/json.ts';
+import { cutDeepParts, fieldsOf } from '../../upstream/connection/json.ts';
 import { MOST_MESSAGE_BYTES } from '../../upstream/connection/wire.ts';
 import { UserError } from '../../user-error.ts';
 import { PARSE_ERROR, SERVER_ERROR } from '../rpc-error.ts';
@@ -75,12 +76,13 @@ export class Bridge {
     }
     let parsed: unknown;
     try {
-      parsed = JSON.parse(line);
+      parsed = parseExact(cutDeepParts(line));
     } catch {
       return this.#tell(refusal(null, PARSE_ERROR, 'A line is not JSON. Send one JSON-RPC message a line.'));
     }
     // A notification or an answer that finds no host has nobody to tell.
-    for (const message of [parsed].flat()) this.#receive(fieldsOf(message)).catch(() => {});
+    for (const message of [parsed].flat().map(fieldsOf))
+      this.#receive('id' in message ? { ...message, id: simplified(message.id) } : message).catch(() => {});
   }
 
   async #receive(message: Json): Promise<void> {
@@ -152,7 +154,7 @@ export class Bridge {
 
   /** In 2026, to hang up is to cancel. A 2025 session has to be told. */
   async #cancel(notice: Json): Promise<void> {
-    const { requestId } = fieldsOf(notice.params);
+    const { requestId } = simplified(fieldsOf(notice.params));
     const request = this.#open.get(requestId);
     if (!request) return;
     this.#open.delete(requestId);

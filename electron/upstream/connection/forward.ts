@@ -41,7 +41,7 @@ export async function forward(
     const { resultType, ...result } = await deliver(route, exchange, (session) =>
       session.send(method, sent, exchange),
     );
-    if (resultType === undefined || resultType === 'complete') return result;
+    if ((resultType ?? 'complete') === 'complete') return result;
     if (resultType !== 'input_required')
       throw new UserError(route.explain('answered with a kind of result that Gatehouse did not ask for.'));
 

@@ -1,5 +1,6 @@
 import { countOf } from '#shared/count.ts';
 import { BLOCKED_OUTCOMES } from '#shared/audit-entries.ts';
+import { parseExact } from '#shared/exact-json.ts';
 import type { Access } from '#shared/sandbox-report.ts';
 import { useQuery } from '@tanstack/react-query';
 import { trpc } from '../../api/client.ts';
@@ -85,10 +86,10 @@ function guardWords({ outcome, runMs, accesses }: Row<'call'>, signals: number):
   return signals > 0 ? `Raised ${countOf(signals, 'signal')}` : 'None had to step in';
 }
 
-/** Lays out a JSON result, unless reading it would change it, as with a long number or a repeated key. */
+/** Lays out a JSON result, unless reading it would change it, as with a repeated key. */
 function indented(text: string): string {
   try {
-    const value: unknown = JSON.parse(text);
+    const value: unknown = parseExact(text);
     return JSON.stringify(value) === text ? JSON.stringify(value, null, 2) : text;
   } catch {
     return text;

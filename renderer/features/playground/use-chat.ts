@@ -1,3 +1,4 @@
+import { parseExact } from '#shared/exact-json.ts';
 import type { ChatEntry, ChatSetup, ChatView } from '#shared/playground.ts';
 import { useMutation } from '@tanstack/react-query';
 import { useSubscription } from '@trpc/tanstack-react-query';
@@ -20,7 +21,12 @@ export function useChat({ id, setup: stored }: ChatView) {
       {
         onData: (update) =>
           setTranscript((before) => ({
-            entries: [...(before.entries ?? []).slice(0, update.from), ...update.entries],
+            entries: [
+              ...(before.entries ?? []).slice(0, update.from),
+              ...(update.exactEntries === undefined
+                ? update.entries
+                : (parseExact(update.exactEntries) as ChatEntry[])),
+            ],
             replying: update.replying,
           })),
       },

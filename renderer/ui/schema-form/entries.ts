@@ -1,3 +1,5 @@
+import { numberOf, parseExact, simplified } from '#shared/exact-json.ts';
+import { diffFields } from '#shared/field-diff.ts';
 import { isRecord } from '#shared/is-record.ts';
 import { parseParamText } from '#shared/tool-params.ts';
 import { z } from 'zod';
@@ -37,7 +39,7 @@ export function startingEntry(shape: Shape, required = true, value: unknown = sh
 }
 
 function indexOf(options: Option[], value: unknown): string {
-  const index = options.findIndex((option) => option.value === value);
+  const index = options.findIndex((option) => diffFields(option.value, value).length === 0);
   return index === -1 ? '' : String(index);
 }
 
@@ -87,15 +89,17 @@ function readText(shape: Shape, text: string): Reading {
   }
   if (shape.kind === 'json') {
     try {
-      return { value: JSON.parse(text) };
+      return { value: parseExact(text) };
     } catch {
       return { problem: 'This is not JSON. Text needs double quotes around it.' };
     }
   }
   const parsed = parseParamText(shape.kind === 'integer' ? 'INTEGER' : 'NUMBER', text);
   if (!parsed.ok) return { problem: `${parsed.problem}.` };
-  if (typeof parsed.value !== 'number') return { problem: 'Give a number.' };
-  return within(shape, parsed.value, parsed.value, '');
+  const size = numberOf(parsed.value);
+  if (size === undefined) return { problem: 'Give a number.' };
+  // Some servers refuse `1.0` or `1e3` for an integer.
+  return within(shape, shape.kind === 'integer' ? simplified(parsed.value) : parsed.value, size, '');
 }
 
 function within(

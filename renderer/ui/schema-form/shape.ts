@@ -1,3 +1,4 @@
+import { numberOf } from '#shared/exact-json.ts';
 import { isRecord } from '#shared/is-record.ts';
 
 /** A schema may refer to itself, or unfold into millions of fields. What lies past these is typed as JSON. */
@@ -47,8 +48,8 @@ export function shapeOf(root: Schema): Shape {
     const { minimum, minLength, minItems, maximum, maxLength, maxItems } = schema;
     return {
       ...kind,
-      least: [minimum, minLength, minItems].find((bound) => typeof bound === 'number'),
-      most: [maximum, maxLength, maxItems].find((bound) => typeof bound === 'number'),
+      least: [minimum, minLength, minItems].map(numberOf).find((bound) => bound !== undefined),
+      most: [maximum, maxLength, maxItems].map(numberOf).find((bound) => bound !== undefined),
       title: textOf(schema.title),
       description: textOf(schema.description),
       preset: schema.default ?? schema.const,

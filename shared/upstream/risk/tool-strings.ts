@@ -1,3 +1,4 @@
+import { isExactNumber } from '#shared/exact-json.ts';
 import type { UpstreamTool } from '../server-views.ts';
 
 export interface ToolString {
@@ -15,7 +16,7 @@ export function* stringsIn(definition: object): Generator<ToolString> {
   const queue: [string, unknown][] = Object.entries(definition);
   for (const [field, value] of queue) {
     if (typeof value === 'string') yield { field, text: value, isKey: false };
-    if (typeof value !== 'object' || value === null) continue;
+    if (typeof value !== 'object' || value === null || isExactNumber(value)) continue;
     for (const [key, inner] of Object.entries(value)) {
       const path = field.length > LONGEST_FIELD ? field : `${field}.${key.slice(0, LONGEST_FIELD)}`;
       if (!Array.isArray(value)) yield { field: `${path} (key)`, text: key, isKey: true };

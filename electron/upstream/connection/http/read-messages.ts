@@ -27,23 +27,37 @@ export function readingMessages(fetch: FetchLike, kind: 'http' | 'sse', onMessag
     const type = response.headers.get('content-type')?.split(';')[0]?.trim().toLowerCase();
     // The request's context tells which call a server's question belongs to.
     const deliver = AsyncLocalStorage.bind(onMessage);
-    // These streams read nothing until the transport does, by when it has noted the session's id.
-    if (mayAnswer && type === 'application/json')
-      return new Response(ReadableStream.from(readJson(response, deliver)), response);
+    if (mayAnswer && type === 'application/json') return withBody(response, readJson(response, deliver));
     if (type === 'text/event-stream' || init?.method !== 'POST')
-      return new Response(ReadableStream.from(readEvents(body, deliver)), response);
+      return withBody(response, readEvents(body, deliver));
     return response;
   };
 }
 
-async function* readJson(response: Response, deliver: OnMessage): AsyncGenerator<Uint8Array> {
+/** Nothing is read until the transport asks, by when it has noted the session's id. */
+function withBody(response: Response, chunks: AsyncGenerator<Uint8Array, void>): Response {
+  const source = {
+    async pull(controller: ReadableStreamDefaultController<Uint8Array>) {
+      const next = await chunks.next();
+      if (next.done) controller.close();
+      else controller.enqueue(next.value);
+    },
+    cancel: () => void chunks.return().catch(() => undefined),
+  };
+  return new Response(new ReadableStream(source, { highWaterMark: 0 }), response);
+}
+
+async function* readJson(response: Response, deliver: OnMessage): AsyncGenerator<Uint8Array, void> {
   const messages = messagesIn(await response.text());
   if (messages.length === 0) throw new Error('the body is not JSON-RPC');
   for (const message of messages) deliver(message);
   yield Buffer.from('[]');
 }
 
-async function* readEvents(body: ReadableStream<Uint8Array>, deliver: OnMessage): AsyncGenerator<Uint8Array> {
+async function* readEvents(
+  body: ReadableStream<Uint8Array>,
+  deliver: OnMessage,
+): AsyncGenerator<Uint8Array, void> {
   let forTransport = '';
   function onEvent({ id, event = 'message', data }: EventSourceMessage): void {
     const messages = event === 'message' ? messagesIn(data) : [];

@@ -1,3 +1,4 @@
+import { rounded } from '#shared/exact-json.ts';
 import type { ServerQuestionView } from '#shared/upstream/server-views.ts';
 import { useMutation } from '@tanstack/react-query';
 import { clsx } from 'clsx';
@@ -45,9 +46,9 @@ export function QuestionCard({
 
   const answer = useMutation({
     async mutationFn({ action, value }: { action: 'accept' | 'decline' | 'cancel'; value?: unknown }) {
-      const content = contentSchema.optional().safeParse(value);
+      const content = contentSchema.optional().safeParse(rounded(value));
       if (!content.success) throw new Error(`${server} asks for more than an MCP form can hold. Decline it.`);
-      await api.servers.answerQuestion.mutate({ id, action, content: content.data });
+      await api.servers.answerQuestion.mutate({ id, action, content: content.data && JSON.stringify(value) });
     },
   });
   const deaf = !armed || answer.isPending || answer.isSuccess;

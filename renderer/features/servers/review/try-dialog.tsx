@@ -29,7 +29,10 @@ export function TryDialog({
   const { box, fields, submit } = useSchemaForm(tool.definition.inputSchema);
   const call = useMutation(trpc.servers.try.mutationOptions({ gcTime: 0, meta: { showsOwnError: true } }));
   const run = () =>
-    submit((args) => call.isPending || call.mutate({ name: server, tool: tool.name, arguments: args }));
+    submit(
+      (args) =>
+        call.isPending || call.mutate({ name: server, tool: tool.name, arguments: JSON.stringify(args) }),
+    );
 
   const footer = (
     <>

@@ -1,5 +1,6 @@
+import { simplified } from '#shared/exact-json.ts';
 import type { Arguments, Param } from '#shared/tool-definition.ts';
-import { argumentOf, parseParamText } from '#shared/tool-params.ts';
+import { argumentOf, parseParamText, roundingProblem } from '#shared/tool-params.ts';
 
 /** What is typed in a form of arguments, by parameter name. */
 export type ArgumentTexts = ReadonlyMap<string, string>;
@@ -20,8 +21,9 @@ export function readArguments(params: Param[], texts: ArgumentTexts) {
   for (const { name, type, required } of params) {
     const text = texts.get(name) ?? '';
     const parsed = parseParamText(type, text === '' && !required ? null : text);
-    if (!parsed.ok) problems.set(name, parsed.problem);
-    else if (parsed.value !== undefined) entries.push([name, parsed.value]);
+    const problem = parsed.ok ? roundingProblem(parsed.value) : parsed.problem;
+    if (problem !== undefined) problems.set(name, problem);
+    else if (parsed.ok && parsed.value !== undefined) entries.push([name, simplified(parsed.value)]);
   }
   return { args: Object.fromEntries(entries), problems };
 }
