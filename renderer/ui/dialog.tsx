@@ -1,7 +1,7 @@
 import { clsx } from 'clsx';
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import { useState, type ComponentProps, type ReactNode } from 'react';
+import { useRef, useState, type ComponentProps, type ReactNode } from 'react';
 import { Button } from './button.tsx';
 
 const WIDTHS = { sm: 'max-w-md', md: 'max-w-xl', lg: 'max-w-3xl', xl: 'max-w-5xl' };
@@ -15,12 +15,18 @@ interface ModalProps extends ComponentProps<typeof Radix.Content> {
 export function Modal({ onClose, size = 'md', className, ...rest }: ModalProps) {
   // Radix gives the focus back only to a trigger of its own.
   const [opener] = useState(document.activeElement);
+  // A double click on the button that opened it ends outside it.
+  const isSecondClick = useRef(false);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
-        <Radix.Overlay className="fixed inset-0 z-50 flex items-start justify-center bg-scrim px-6 pt-[9vh] pb-[5vh]">
+        <Radix.Overlay
+          onMouseDown={({ detail }) => (isSecondClick.current = detail > 1)}
+          className="fixed inset-0 z-50 flex items-start justify-center bg-scrim px-6 pt-[9vh] pb-[5vh]"
+        >
           <Radix.Content
             aria-describedby={undefined}
+            onPointerDownOutside={(event) => isSecondClick.current && event.preventDefault()}
             onCloseAutoFocus={(event) => {
               event.preventDefault();
               if (opener instanceof HTMLElement) opener.focus();
