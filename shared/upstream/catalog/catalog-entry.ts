@@ -27,6 +27,8 @@ export interface CatalogEntry {
   perAgent: boolean;
   /** Model-labelled, by tool name. A tool that is missing here is inferred like any other. */
   tools: Record<string, ReviewedTool>;
+  /** What the pinned release says of its tools, which can raise their levels. Absent if that is not on record. */
+  hints?: { destructive: RegExp | null; openWorld: boolean };
 }
 
 /** Gives each of the space-separated names one review. */

@@ -25,6 +25,7 @@ export const REFERENCE_SERVERS: CatalogEntry[] = [
       // It answers with a diff, which quotes the file.
       ...reviewed('write', ['untrusted'], 'edit_file'),
     },
+    hints: { destructive: /^(?:write|edit|move)_file$/, openWorld: false },
   },
   {
     name: 'memory',
@@ -41,6 +42,7 @@ export const REFERENCE_SERVERS: CatalogEntry[] = [
       ...reviewed('write', [], 'create_entities create_relations add_observations'),
       ...reviewed('destroy', [], 'delete_entities delete_observations delete_relations'),
     },
+    hints: { destructive: /^delete_/, openWorld: false },
   },
   {
     name: 'git',
@@ -92,5 +94,6 @@ export const REFERENCE_SERVERS: CatalogEntry[] = [
     inputs: [],
     perAgent: true,
     tools: reviewed('read', [], 'sequentialthinking'),
+    hints: { destructive: null, openWorld: false },
   },
 ];

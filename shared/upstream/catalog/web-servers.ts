@@ -29,6 +29,10 @@ export const WEB_SERVERS: CatalogEntry[] = [
       ),
       ...reviewed('execute', ['untrusted', 'outbound'], 'browser_evaluate browser_run_code_unsafe'),
     },
+    hints: {
+      destructive: /^browser_(?!wait_for|snapshot|take_screenshot|find|console_|network_)/,
+      openWorld: true,
+    },
   },
   {
     name: 'context7',
@@ -85,5 +89,6 @@ export const WEB_SERVERS: CatalogEntry[] = [
       `brave_web_search brave_local_search brave_video_search brave_image_search brave_news_search
       brave_place_search brave_summarizer brave_llm_context`,
     ),
+    hints: { destructive: null, openWorld: true },
   },
 ];

@@ -1,4 +1,4 @@
-import { isAbove } from '#shared/levels.ts';
+import { highest, isAbove } from '#shared/levels.ts';
 import { withPackageVersion } from '#shared/upstream/package-runner.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import type { Launch } from '#shared/upstream/server-config.ts';
@@ -12,7 +12,7 @@ import { SafeText } from '../../../ui/safe-text.tsx';
 import { Checkbox } from '../../../ui/toggles.tsx';
 import { LaunchPreview } from '../launch/launch-preview.tsx';
 import { OutlookRows } from '../outlook-rows.tsx';
-import { expectedToolsOf, outlookOf } from '../outlook.ts';
+import { forecastOf, outlookOf } from '../outlook.ts';
 import { riskOf } from '../standing.ts';
 import { useHighestCap } from '../use-highest-cap.ts';
 import { plan, useMovingIn, type FoundConfig, type FoundServer } from './found-configs.ts';
@@ -103,18 +103,16 @@ function Remark({ icon: Icon, pressing, text }: { icon: LucideIcon; pressing: bo
 /** As much as can be said without launching it. */
 function Forecast({ launch }: { launch: Launch }) {
   const cap = useHighestCap();
-  const tools = expectedToolsOf(launch);
+  const { tools, isChecked } = forecastOf(launch);
   if (tools.length > 0) {
     return (
       <div className="flex flex-col gap-2 border-t pt-2.5">
         <p className="text-xs text-faint">
-          Expected from the catalog. Once it has started, you see its real tools here and can adjust them.
+          {isChecked
+            ? `From the catalog: its tools go up to ${highest(tools.map(({ inherent }) => inherent))}. The risk of any other tool is unknown until it has started.`
+            : 'An estimate from the catalog, which has not checked this release. Its real tools and their risk are unknown until it has started.'}
         </p>
-        <OutlookRows
-          outlook={outlookOf(tools, cap)}
-          cap={cap}
-          fixes={{ guarded: 'One that the server marks as destructive always asks.' }}
-        />
+        <OutlookRows outlook={outlookOf(tools, cap)} cap={cap} />
       </div>
     );
   }
@@ -130,7 +128,7 @@ function Forecast({ launch }: { launch: Launch }) {
     <Remark
       icon={Info}
       pressing={false}
-      text="What will work and what will ask is shown here once it has started."
+      text={`The risk of its tools is unknown until it has started. Each will be at least ${level}, and may be up to L5.`}
     />
   );
 }
