@@ -9,6 +9,7 @@ import { UserError } from '../../user-error.ts';
 import { parsedBy } from '../option-values.ts';
 import { notify, table, type Output } from '../output.ts';
 import { reportServer, stateOf } from '../server-report.ts';
+import { withAbsolutePaths } from '../typed-paths.ts';
 import { awaitingYes, withControl } from '../with-control.ts';
 import { browserPresenter } from './serve.ts';
 import { addServerImportCommands } from './server-import.ts';
@@ -39,7 +40,7 @@ export function addServerCommands(program: Command, output: Output): void {
     .option('--sse', 'with --url: go straight to legacy SSE')
     .option('--env <K=V>', 'a variable for the program; may be repeated', collectSetting)
     .option('--header <K=V>', 'a header for --url; may be repeated', collectSetting)
-    .option('--cwd <folder>', "the program's working folder (default: this one)")
+    .option('--cwd <folder>', "the program's working folder (default: servers/NAME in Gatehouse's home)")
     .option('--client-id <id>', 'a client that you registered with its authorization server')
     .option('--client-secret <secret>', 'the secret of that client; ${NAME} takes it from the vault')
     .option('--oauth-scope <scope>', 'the scope to ask for at sign-in')
@@ -59,8 +60,10 @@ export function addServerCommands(program: Command, output: Output): void {
         awaitingYes(control, () => control.servers.add.mutate({ config, start: true })),
       );
       reportServer(added, output);
-      if (added.status.state === 'failed')
-        notify(`It is kept. Add it again to replace it, or drop it with: gatehouse server remove ${name}`);
+      if (added.status.state !== 'failed') return;
+      if (words.length > 0 && options.cwd === undefined)
+        notify('It ran in a folder of its own. If it needs the files of this one, add: --cwd .');
+      notify(`It is kept. Add it again to replace it, or drop it with: gatehouse server remove ${name}`);
     });
 
   server
@@ -155,7 +158,10 @@ function launchOf([program, ...args]: string[], options: AddOptions, command: Co
   if (url !== undefined || program === undefined)
     return command.error('error: give either --url URL, or -- and the command to launch');
   if (header) command.error('error: --header is for a server at a URL; a program takes --env');
-  return { transport: 'stdio' as const, command: program, args, env, cwd: resolve(cwd ?? '.') };
+  const typed = { command: program, args, env: env ?? [] };
+  return cwd === undefined
+    ? { transport: 'stdio' as const, ...withAbsolutePaths(typed, process.cwd()), cwd: null }
+    : { transport: 'stdio' as const, ...typed, cwd: resolve(cwd) };
 }
 
 async function printLogs(control: ControlClient, name: string, output: Output): Promise<void> {
