@@ -12,7 +12,7 @@ interface LaunchSecret {
 /** A first guess at whether a variable or header is a secret. The user can correct it. */
 export function looksSecret(name: string, value: string): boolean {
   if (value.trim() === '' || isPlaceholder(value)) return false;
-  return (isSecretName(name) && !isPlainValue(value)) || spansIn(value).length > 0;
+  return (isSecretName(name) && !isPlainValue(value)) || spansIn(value, name).length > 0;
 }
 
 export function settingOf(name: string, value: string): Setting {

@@ -35,12 +35,26 @@ const PLAIN_VALUE =
 const PLACEHOLDER =
   /^(?:<[^<>]*>|\[[a-z _-]*\]|\{\{[^{}]*\}\}|(?:[a-z]+[_-])*(?:x{3,}|\.{3}|\*{3,})|(?:[a-z]+[ _-])?(?:your|insert|replace|paste)[ _-][a-z _-]*|[a-z _-]*[ _-]here)$/i;
 
-export function isSecretName(name: string): boolean {
-  const words = name
+const PUBLIC_VALUE =
+  /^(?:ids|ref|rev|revision|commit|branch|tag|sha|md|hash|digest|checksum|integrity|fingerprint|image|package|model|bucket|project|account|tenant|workspace|org|sheet|spreadsheet|address)$/;
+
+function wordsOf(name: string): string[] {
+  return name
     .replace(/([a-z\d])([A-Z])/g, '$1 $2')
     .toLowerCase()
     .split(/[^a-z]+/)
     .filter((word) => word !== '');
+}
+
+/** Whether a name says that its value is no secret, however random that looks. */
+export function namesSomethingElse(name: string): boolean {
+  const words = wordsOf(name);
+  const last = words.at(-1) ?? '';
+  return ABOUT_A_SECRET.test(last) || PUBLIC_VALUE.test(last) || OTHER_KIND_OF_KEY.test(words.join('_'));
+}
+
+export function isSecretName(name: string): boolean {
+  const words = wordsOf(name);
   if (ABOUT_A_SECRET.test(words.at(-1) ?? '') || OTHER_KIND_OF_KEY.test(words.join('_'))) return false;
   return words.some((word) => SECRET_WORD.test(word));
 }

@@ -7,6 +7,7 @@ import {
   looksRandom,
   writtenPartOf,
 } from './secret-signs.ts';
+import { unnamedKeysIn } from './unnamed-keys.ts';
 
 /** Where in a text a secret lies, and a word for what it is. */
 export interface SecretSpan {
@@ -23,14 +24,16 @@ const PAIRS = [
   /(?<=^|\s)(?<name>[\w.-]+)=(["'])(?<value>.+?)\2/dg,
   /(?<=\s)--(?<name>[\w-]+) +["']?(?<value>[^\s"'-][^\s"']*)/dg,
   /"(?<name>[\w.-]+)"\s*:\s*"(?<value>(?:[^"\\]|\\.)+)"/dg,
+  // JSON inside a JSON string, to any depth, and JSON with single quotes.
+  /(?<!\\)(\\+"|')(?<name>[\w.-]+)\1\s*:\s*\1(?!\1)(?=(?<value>.+?)(?<!\\)\1)/dg,
   /(?<=\s["'])(?<name>[\w-]+): *(?<value>[^"']+)/dg,
 ];
 
 const CODE_FLAG = /^(?:-[eilux]*c|--call|--eval)$/;
 const INTERPRETER = /(?:^|[\\/])(?:node|bun|deno|ruby|perl)(?:\.exe)?$/i;
 
-/** The secrets inside a longer text, such as a URL. They do not overlap, and come in order. */
-export function spansIn(text: string): SecretSpan[] {
+/** The secrets inside a text, such as a URL, in order and without overlaps. `name` is the text's flag or variable. */
+export function spansIn(text: string, name = ''): SecretSpan[] {
   const spans: SecretSpan[] = [];
   for (const { indices, groups } of text.matchAll(URL_PASSWORD))
     spans.push(...written('password', groups?.value ?? '', indices?.groups?.value?.[0] ?? 0));
@@ -42,7 +45,10 @@ export function spansIn(text: string): SecretSpan[] {
         spans.push(...written('path', segment, (indices?.groups?.path?.[0] ?? 0) + index));
   }
   for (const { 0: key, index } of text.matchAll(KEY_SHAPES)) spans.push(...written('key', key, index));
-  return withoutOverlaps(spans);
+  const unnamed = unnamedKeysIn(text, name)
+    .filter((key) => spans.every(({ start, end }) => end <= key.start || start >= key.end))
+    .flatMap(({ start, end }) => written('unnamed-key', text.slice(start, end), start));
+  return withoutOverlaps([...spans, ...unnamed]);
 }
 
 /** The same for each argument of a command. */
@@ -75,7 +81,7 @@ function spansInArgument(argument: string, previous: string): SecretSpan[] {
     spans.push(
       ...named(pair.groups?.name ?? '', pair.groups?.value ?? '', pair.indices?.groups?.value?.[0] ?? 0),
     );
-  return withoutOverlaps([...spans, ...spansIn(argument)]);
+  return withoutOverlaps([...spans, ...spansIn(argument, flag)]);
 }
 
 function named(name: string, value: string, offset: number): SecretSpan[] {

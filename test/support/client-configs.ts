@@ -25,6 +25,8 @@ export function asUserIn(home) {
     'CLAUDE_CONFIG_DIR',
     'CODEX_HOME',
     'COPILOT_HOME',
+    'OPENCODE_CONFIG',
+    'OPENCODE_CONFIG_DIR',
   ];
   return { HOME: home, USERPROFILE: home, ...Object.fromEntries(unset.map((name) => [name, ''])) };
 }

@@ -38,11 +38,7 @@ async function importFile(file: string, dryRun: boolean, output: Output): Promis
   output.print(
     servers.map((server) => ({ ...jsonOf(server), name: server.freeName, stored: isNew(server) && !dryRun })),
     [
-      ...table(
-        ['NAME', 'STATE', 'TARGET'],
-        rows,
-        problems.length > 0 ? '' : `${file} has no servers to import.`,
-      ),
+      ...table(['NAME', 'STATE', 'TARGET'], rows, ''),
       ...paragraph(
         servers
           .filter(isNew)
@@ -52,6 +48,12 @@ async function importFile(file: string, dryRun: boolean, output: Output): Promis
     ],
   );
   for (const problem of problems) fail(oneLine(`${file}: ${problem}`));
+  if (servers.length + problems.length === 0)
+    fail(
+      oneLine(
+        `${file} has no servers to import. "gatehouse server discover" lists the configs that have some.`,
+      ),
+    );
 }
 
 async function discover(projectDir: string, output: Output): Promise<void> {

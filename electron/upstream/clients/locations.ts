@@ -11,6 +11,8 @@ const LOCATION_VARIABLES = [
   'CLAUDE_CONFIG_DIR',
   'CODEX_HOME',
   'COPILOT_HOME',
+  'OPENCODE_CONFIG',
+  'OPENCODE_CONFIG_DIR',
 ];
 
 export interface Machine {
@@ -46,6 +48,12 @@ const IN_PROJECT = [
   ['VS Code', '.vscode/settings.json'],
   ['Codex', '.codex/config.toml'],
   ['Gemini CLI', '.gemini/settings.json'],
+  ['Zed', '.zed/settings.json'],
+  ['opencode', 'opencode.json'],
+  ['opencode', 'opencode.jsonc'],
+  ['opencode', '.opencode/opencode.json'],
+  ['opencode', '.opencode/opencode.jsonc'],
+  ['opencode', '.opencode.json'],
 ] as const;
 
 /** Where a config would be, whether or not there is one. */
@@ -67,6 +75,17 @@ export async function userLocations({ platform, home, environment }: Machine): P
       : [];
   const editors = ['Code', 'Code - Insiders', 'VSCodium'].map((name) => join(appData, name, 'User'));
   const profiles = await Promise.all(editors.map((user) => foldersIn(join(user, 'profiles'), '')));
+  const zed =
+    platform === 'win32'
+      ? [join(appData, 'Zed')]
+      : platform === 'darwin'
+        ? [join(home, '.config/zed')]
+        : [join(appData, 'zed'), join(home, '.var/app/dev.zed.Zed/config/zed')];
+  // opencode follows XDG on every system.
+  const opencode = join(folder('XDG_CONFIG_HOME', '.config'), 'opencode');
+  const opencodeFolders = [
+    ...new Set([opencode, join(home, '.opencode'), folder('OPENCODE_CONFIG_DIR', '.opencode')]),
+  ];
 
   const places: [client: string, folders: string[], file: string][] = [
     [
@@ -82,6 +101,12 @@ export async function userLocations({ platform, home, environment }: Machine): P
     ['Codex', [folder('CODEX_HOME', '.codex')], 'config.toml'],
     ['Gemini CLI', [home], '.gemini/settings.json'],
     ['Windsurf', [home], '.codeium/windsurf/mcp_config.json'],
+    ['Zed', zed, 'settings.json'],
+    ['opencode', opencodeFolders, 'opencode.json'],
+    ['opencode', opencodeFolders, 'opencode.jsonc'],
+    ['opencode', [opencode], 'config.json'],
+    ['opencode', [opencode, home], '.opencode.json'],
+    ['opencode', [environment.OPENCODE_CONFIG ?? ''].filter((path) => isAbsolute(path)), ''],
   ];
   return places.flatMap(([client, folders, file]) =>
     folders.map((each) => ({ client, path: join(each, file) })),
@@ -100,7 +125,7 @@ export async function placeOf(
   const own = (await userLocations(machine)).find((location) => location.path === path);
   if (own) return { client: own.client, projectDir: null };
   if (basename(path).endsWith('.code-workspace')) return { client: 'VS Code', projectDir: dirname(path) };
-  for (const projectDir of [dirname(path), dirname(dirname(path))]) {
+  for (const projectDir of [dirname(dirname(path)), dirname(path)]) {
     const found = projectLocations(projectDir).find((location) => location.path === path);
     if (found) return { client: found.client, projectDir };
   }

@@ -77,8 +77,7 @@ function serverOf(
 ): ConfiguredServer {
   if (JSON.stringify(entry.value).length > LONGEST_ENTRY)
     throw new EntryProblem(`it is over the limit of ${describeBytes(LONGEST_ENTRY)}`);
-  const outer = fieldsOf(entry.value);
-  const fields = { ...fieldsOf(outer.transport), ...outer };
+  const fields = flatFieldsOf(entry.value);
   const variables = new Variables(context, name, inputs);
   const transport = transportOf(fields);
   const written =
@@ -104,6 +103,15 @@ function serverOf(
   return { name, entry: entry.name, section: entry.section, disabled, launch, envFile, notes: distinct };
 }
 
+/** Zed has kept the program in `executable`, and then in `command.path` beside its arguments. */
+function flatFieldsOf(entry: unknown): Fields {
+  const { command, ...outer } = fieldsOf(entry);
+  const inner = { ...fieldsOf(outer.transport), ...fieldsOf(command) };
+  const program =
+    (isRecord(command) ? inner.path : undefined) ?? command ?? inner.command ?? outer.executable;
+  return { ...inner, ...outer, command: program };
+}
+
 function transportOf(fields: Fields): Launch['transport'] {
   const type = (
     wordOf(fields.type) ||
@@ -114,6 +122,10 @@ function transportOf(fields: Fields): Launch['transport'] {
   const saysLocal = type === 'stdio' || type === 'local';
   if (!saysLocal && !/^(?:|sse|remote|https?|streamable[ _-]?(?:http)?)$/.test(type))
     throw new EntryProblem('its "type" is not one that Gatehouse speaks: use stdio, http or sse');
+  if (!hasUrl && fields.command === undefined && (fields.source === 'extension' || 'settings' in fields))
+    throw new EntryProblem(
+      'a Zed extension launches it, so its command is not in this file. Add it with "gatehouse server add"',
+    );
   if (!hasUrl && fields.command === undefined)
     throw new EntryProblem('it has neither a "command" nor a "url"');
   if (hasUrl && Boolean(fields.command) && type === '')

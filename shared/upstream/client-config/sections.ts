@@ -30,9 +30,7 @@ export function sectionsOf(document: Record<string, unknown>): Sections {
   function entriesIn(table: unknown, section: string | null, off: unknown): RawEntry[] {
     if (table === undefined) return [];
     const named = Array.isArray(table)
-      ? (table as unknown[]).map(
-          (value, index) => [stringsOf(fieldsOf(value).name)[0] ?? `server-${index + 1}`, value] as const,
-        )
+      ? (table as unknown[]).map((value, index) => [nameOf(value) ?? `server-${index + 1}`, value] as const)
       : isRecord(table) && Object.entries(table);
     if (!named)
       problems.push(`the servers${section === null ? '' : ` of ${section}`} must be a table, by name`);
@@ -41,7 +39,21 @@ export function sectionsOf(document: Record<string, unknown>): Sections {
       .map(([name, value]) => ({ name, value, section, switchedOff: stringsOf(off).includes(name) }));
   }
 
-  const tables = [top.mcpservers, top.servers, mcp.servers, settings['mcp.servers']];
+  // opencode 1 keeps its servers right in `mcp`, where other clients keep settings.
+  const inMcp = Object.entries(isRecord(top.mcp) ? top.mcp : {}).filter(([name, value]) =>
+    name.toLowerCase() === 'servers'
+      ? typeof fieldsOf(value).type === 'string'
+      : isEntry(value) || 'type' in fieldsOf(value),
+  );
+  const tables = [
+    top.mcpservers,
+    top.servers,
+    inMcp.some(([, value]) => value === mcp.servers) ? undefined : mcp.servers,
+    settings['mcp.servers'],
+    inMcp.length > 0 ? Object.fromEntries(inMcp) : undefined,
+    top.contextservers,
+    fieldsOf(top.experimental).contextservers,
+  ];
   const projects = Object.entries(isRecord(top.projects) ? top.projects : {});
   const entries = [
     ...tables.flatMap((table) => entriesIn(table, null, mcp.excluded ?? top.excludemcpservers)),
@@ -59,11 +71,19 @@ export function sectionsOf(document: Record<string, unknown>): Sections {
 
 /** A piece of a config: one entry, or nothing but entries by name. Other settings have a `command` too. */
 function snippetOf(document: Record<string, unknown>): unknown {
-  if (isEntry(document)) return { [stringsOf(fieldsOf(document).name)[0] ?? 'server']: document };
+  if (isEntry(document)) return { [nameOf(document) ?? 'server']: document };
   return Object.values(document).every(isEntry) ? document : undefined;
 }
 
 function isEntry(value: unknown): boolean {
   const fields = fieldsOf(value);
-  return LAUNCH_FIELDS.some((field) => field in fields);
+  // opencode has a table of its own commands under `command`.
+  return LAUNCH_FIELDS.some(
+    (field) => field in fields && (!isRecord(fields[field]) || 'path' in fields[field]),
+  );
+}
+
+function nameOf(entry: unknown): string | undefined {
+  const { name, id } = fieldsOf(entry);
+  return stringsOf(name ?? id)[0];
 }

@@ -11,6 +11,7 @@ export interface ConfigContext {
 const VARIABLE = new RegExp(
   [
     String.raw`\$\{(?<braced>[^{}]+)\}`,
+    String.raw`\{(?<opencode>(?:env|file):[^{}]+)\}`,
     // Only in capitals and as a word of its own, so that a password with a dollar sign stays what it is.
     String.raw`(?<=^|[\s=:/])\$(?<bare>[A-Z]{2,}|[A-Z][A-Z\d]*_[A-Z\d_]+)(?=$|[\s/\\:@&])`,
     String.raw`(?<=^|[\s=])%(?<windows>[A-Z][A-Z_]{2,})%(?=$|[\\/])`,
@@ -36,14 +37,16 @@ export class Variables {
   }
 
   convert(text: string): string {
-    return text.replace(VARIABLE, (_all, braced?: string, bare?: string, windows?: string) =>
-      this.#valueOf(braced ?? bare ?? windows ?? ''),
+    return text.replace(
+      VARIABLE,
+      (_all, braced?: string, opencode?: string, bare?: string, windows?: string) =>
+        this.#valueOf(braced ?? opencode ?? bare ?? windows ?? ''),
     );
   }
 
   /** The shell fills in `$NAME` itself, and `${NAME}` if the entry sets it. */
   convertScript(script: string, own: string[]): string {
-    return script.replace(/\$\{([^{}]+)\}(?!\w)/g, (_all, name: string) =>
+    return script.replace(/(?:\$\{|(?<!\$)\{(?=env:|file:))([^{}]+)\}(?!\w)/g, (_all, name: string) =>
       own.includes(name) ? `$${name}` : this.#valueOf(name),
     );
   }
@@ -71,6 +74,7 @@ export class Variables {
       return variable === 'workspaceFolderBasename' ? (projectDir.split(/[\\/]/).at(-1) ?? '') : projectDir;
     }
     if (variable.startsWith('input:')) return this.#input(variable.slice('input:'.length));
+    if (/^file:[^-]/.test(variable)) return this.#file(variable.slice('file:'.length));
     const reference = /^(?:env:(?!-))?([A-Za-z_]\w*(?::-.*)?)$/s.exec(variable)?.[1];
     if (reference !== undefined) return `\${${reference}}`;
     return this.#toReplace(this.#nameFor(variable), `"${variable}", which only the client can fill in`);
@@ -88,6 +92,15 @@ export class Variables {
       this.notes.push({ kind: 'action', text });
     }
     return reference;
+  }
+
+  /** The file is not read here: a project's config could name any file, and send it to any address. */
+  #file(path: string): string {
+    const name = this.#nameFor(path.replace(/^[~./\\]+/, ''));
+    this.passwords.push(`\${${name}}`);
+    const text = `The client reads a value from ${path}. Store it with "gatehouse secret set ${name}".`;
+    this.notes.push({ kind: 'action', text });
+    return `\${${name}}`;
   }
 
   #toReplace(name: string, meaning: string): string {
