@@ -95,9 +95,17 @@ test('a command that does not start is named, and can be given again', async () 
   ).toMatchObject({ status: 0 });
 });
 
-test('a program is told to run in the folder where it was added, and the report says so', async () => {
+test('the report names the folder that --cwd gave', async () => {
   const { command } = scriptedServer({ tools: TOOLS });
-  const { stdout } = await gatehouse(scratchFolder(), ['server', 'add', 'notes', '--', ...command]);
+  const { stdout } = await gatehouse(scratchFolder(), [
+    'server',
+    'add',
+    'notes',
+    '--cwd',
+    '.',
+    '--',
+    ...command,
+  ]);
   expect(stdout).toContain(`  In the folder ${process.cwd()}\n`);
 });
 

@@ -4,7 +4,7 @@ import { looksSecret, secretsOf } from '#shared/upstream/launch-secrets.ts';
 
 const digest = (seed, encoding, hash = 'sha512') => createHash(hash).update(String(seed)).digest(encoding);
 const random = (seed, length) => digest(seed, 'base64').replace(/\W/g, '').slice(0, length);
-const found = (...args) =>
+const found = (args) =>
   secretsOf({ transport: 'stdio', command: 'npx', args, env: [], cwd: null }, []).map(({ value }) => value);
 const quoted = (value, times) => (times === 0 ? value : quoted(JSON.stringify(value), times - 1));
 const KEY = `napi_${random(1, 60).toLowerCase()}`;
@@ -17,10 +17,10 @@ it.each([
   ['in a line for a shell', ['-c', `server start ${KEY} --quiet`]],
   ['in a query', [`https://example.com/mcp?k=${KEY}&page=1`]],
   ...[1, 2, 3].map((times) => [`in JSON quoted ${times} times`, ['--config', quoted({ neon: KEY }, times)]]),
-])('finds a key %s', (_, args) => expect(found(...args)).toEqual([KEY]));
+])('finds a key %s', (_, args) => expect(found(args)).toEqual([KEY]));
 
 it.each([2, 3])('finds a short secret by its name in JSON quoted %i times', (times) => {
-  expect(found('--config', quoted({ token: '', apiKey: 'hunter2', region: 'eu' }, times))).toEqual([
+  expect(found(['--config', quoted({ token: '', apiKey: 'hunter2', region: 'eu' }, times)])).toEqual([
     'hunter2',
   ]);
 });
@@ -33,7 +33,7 @@ it.each([
   ['base64', (seed) => digest(seed, 'base64', 'sha256'), 0.95],
 ])('finds random keys of %s', (_, make, share) => {
   const keys = Array.from({ length: 500 }, (_key, seed) => make(seed));
-  expect(keys.filter((key) => found(key)[0] === key).length / keys.length).toBeGreaterThanOrEqual(share);
+  expect(keys.filter((key) => found([key])[0] === key).length / keys.length).toBeGreaterThanOrEqual(share);
 });
 
 it.each([
@@ -55,7 +55,7 @@ it.each([
   '7b1f0c52-0e0a-4c43-9a55-0d6d2f6c1e77',
   `--folder-id=${random(3, 33)}`,
   JSON.stringify({ spreadsheetId: random(3, 44) }),
-])('leaves %s alone', (argument) => expect(found(argument)).toEqual([]));
+])('leaves %s alone', (argument) => expect(found([argument])).toEqual([]));
 
 it('judges a variable the same way', () => {
   expect([looksSecret('NEON', KEY), looksSecret('SHEET_ID', random(3, 44))]).toEqual([true, false]);
