@@ -22,6 +22,8 @@ import { HomeInUseError } from './store/home-lock.ts';
 import { codeOf, messageOf, UserError } from './user-error.ts';
 
 const WAIT_FOR_COMMAND_MS = 5000;
+/** Some clients list the tools only once, so after an update they wait this long for the servers to be scanned. */
+const WAIT_FOR_RESCAN_MS = 3000;
 
 export interface HostOptions extends HomeOptions {
   /** 0 picks a free one. */
@@ -46,6 +48,10 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
   await using started = new AsyncDisposableStack();
   const server = started.adopt(createServer(), (http) => http.close().closeAllConnections());
   const { services } = started.use(await openHomeOnceFree(options, () => port));
+  const rescanned = Promise.race([
+    options.connectServers === false ? undefined : services.servers.rescanAll(),
+    setTimeout(WAIT_FOR_RESCAN_MS, undefined, { ref: false }),
+  ]);
   const ownPort = await listen(server, options.port ?? portFromEnvironment());
   port = ownPort;
   services.telemetry.start(port);
@@ -73,9 +79,9 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     if (isDiscoveryPath(path)) return sendJson(response, ...discoveryAnswer(services, request, path));
     if (path === METRICS_PATH) return handleScrape(services.telemetry, request, response);
     if (path === OAUTH_CALLBACK_PATH) return handleOAuthCallback(services, request, response);
-    return path === '/mcp' || path === '/mcp/'
-      ? mcp.handle(request, response)
-      : windowDoor(request, response, path);
+    if (path !== '/mcp' && path !== '/mcp/') return windowDoor(request, response, path);
+    await rescanned;
+    return mcp.handle(request, response);
   }
   server.on('request', (request, response) => void route(request, response).catch(() => response.destroy()));
   started.defer(await openTerminalDoor({ ...services, serving, caller: 'terminal' }));

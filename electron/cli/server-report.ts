@@ -2,6 +2,7 @@ import { describeChange } from '#shared/field-diff.ts';
 import { describeRisk, LEVEL_NAMES } from '#shared/levels.ts';
 import { quoteFinding } from '#shared/upstream/finding-place.ts';
 import type { ServerPartView, ServerView, UpstreamToolView } from '#shared/upstream/server-views.ts';
+import { describeStatus } from '#shared/upstream/status-text.ts';
 import { fail, notify, table, type Output } from './output.ts';
 
 /** Prints a server for review, and what to do next. */
@@ -29,8 +30,11 @@ export function reportServer(server: ServerView, output: Output): void {
     ...[...parts, ...tools].flatMap(remarksOn),
   ]);
   output.aside(adviceOn(server));
+  const trouble = describeStatus(name, status, Date.now());
   if (status.state === 'needs-sign-in') notify(`${name} needs a sign-in: gatehouse server login ${name}`);
-  if (status.state === 'failed') fail(`${name} is not connected. ${status.detail}`);
+  else if (status.state === 'failed') fail(`${name} is not connected. ${trouble}`);
+  else if (status.state === 'unresponsive') fail(trouble);
+  else if (trouble) notify(trouble);
 }
 
 /** With no host running nothing is connected, which is not the same as switched off. */

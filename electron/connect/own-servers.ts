@@ -52,6 +52,7 @@ export async function moveServers(
         'needs-sign-in': `It needs a sign-in first: gatehouse server login ${server.name}`,
         stopped: `It is switched off in Gatehouse: gatehouse server start ${server.name}`,
         connecting: 'It has not answered yet.',
+        unresponsive: 'It is not answering.',
         failed: `It does not start behind Gatehouse. ${detail}`,
       };
       const awaitingReview = [...parts, ...tools].filter((item) => item.state.startsWith('AWAITING')).length;

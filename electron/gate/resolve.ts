@@ -2,6 +2,7 @@ import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
 import type { Principal } from '../agents/agents.ts';
 import type { BoundCall } from '../approvals/inbox.ts';
 import type { OfferedTool } from '../offered-tool.ts';
+import { NOT_SCANNED } from '../upstream/scan-seen.ts';
 import { identify, requireUnpaused } from './admit.ts';
 import { Refusal, type Call, type GateParts, type Target } from './call.ts';
 import { obstacleTo } from './reach.ts';
@@ -60,6 +61,8 @@ function reach(gate: GateParts, principal: Principal, call: Call, name: string):
       `${name} is withheld: its definition changed, and the user has not accepted the change. Tell the user.`,
     );
   }
+  if (obstacle?.reason === NOT_SCANNED.text)
+    throw new Refusal('withheld', `${name} did not run. ${obstacle.reason} Try again in a few seconds.`);
   // The same words whether or not it exists, so that an agent learns nothing of what it cannot reach.
   const refusal = new Refusal(
     'unreachable',

@@ -26,7 +26,7 @@ export function reportHostEvents(
       states.set(server.name, state);
       if (state === (before.get(server.name) ?? 'stopped')) continue;
       report({
-        level: state === 'failed' || state === 'needs-sign-in' ? 'warn' : 'info',
+        level: ['failed', 'unresponsive', 'needs-sign-in'].includes(state) ? 'warn' : 'info',
         event: 'server.state',
         message: `Server ${server.name}: ${state}.`,
         detail: detail || undefined,

@@ -63,7 +63,7 @@ export class Meters {
       .createObservableGauge('gatehouse.servers', { description: 'Proxied servers by state.' })
       .addCallback((gauge) => {
         const states = servers.all().map((server) => server.status().state);
-        for (const state of ['stopped', 'connecting', 'connected', 'needs-sign-in', 'failed'])
+        for (const state of ['stopped', 'connecting', 'connected', 'unresponsive', 'needs-sign-in', 'failed'])
           gauge.observe(states.filter((one) => one === state).length, { 'gatehouse.state': state });
       });
   }

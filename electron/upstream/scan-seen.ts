@@ -8,6 +8,8 @@ import { sha256 } from '../tokens.ts';
 import type { Seen } from './seen.ts';
 
 export interface SeenScanner {
+  /** False if it must scan everything. */
+  isUpToDate: boolean;
   part(name: string, definition: object): Finding[];
   /** With the description that a person wrote in place of the server's, if any. */
   tool(definition: UpstreamTool, replacement: string | null): Finding[];
@@ -30,6 +32,12 @@ const PAST_THE_LIMIT: Finding = {
   text: "Comes after the first 8 million characters of its server's definitions, too many to check.",
 };
 
+export const NOT_SCANNED: Finding = {
+  rule: 'not-scanned',
+  verdict: 'block',
+  text: 'Gatehouse was updated and is scanning it again.',
+};
+
 let rulesVersion: string | undefined;
 
 /** In a checkout the rules change without a new release, so their source counts too. */
@@ -41,6 +49,25 @@ function versionOfRules(): string {
     .toSorted()
     .map((path) => readFileSync(join(INSTALLATION.root, 'shared', path), 'utf8'));
   return sha256(JSON.stringify([VERSION, ...texts]));
+}
+
+function hashOf(name: string, json: string): string {
+  return sha256(`${name} ${json}`);
+}
+
+/** Stands in during a rescan and scans nothing. The earlier findings keep each tool's level where it was. */
+export function outdatedScanner(earlier: Scans | undefined): SeenScanner {
+  const recall = (name: string, definition: object) =>
+    earlier?.findings[hashOf(name, JSON.stringify(definition))] ?? [];
+  return {
+    isUpToDate: false,
+    part: recall,
+    tool: (definition, replacement) =>
+      recall(definition.name, definition).filter(
+        ({ at }) => replacement === null || at?.field !== 'description',
+      ),
+    takeNews: () => undefined,
+  };
 }
 
 /** A server is reviewed at each start and each decision about it, so only what `earlier` lacks is scanned. */
@@ -57,7 +84,7 @@ export function createScanner({ tools }: Seen, earlier: Scans | undefined): Seen
     const json = JSON.stringify(definition);
     characters += json.length;
     if (characters > MOST_CHARACTERS) return [PAST_THE_LIMIT];
-    const hash = sha256(`${name} ${json}`);
+    const hash = hashOf(name, json);
     hasNews ||= stored[hash] === undefined;
     return (byHash[hash] = stored[hash] ?? scan());
   }
@@ -69,6 +96,7 @@ export function createScanner({ tools }: Seen, earlier: Scans | undefined): Seen
   }
 
   return {
+    isUpToDate: earlier?.basis === basis,
     part: (name, definition) => once(name, definition, () => scanPart(definition, names)),
     tool(definition, replacement) {
       const asSent = once(definition.name, definition, () => scanTool(definition, names));

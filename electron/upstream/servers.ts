@@ -81,6 +81,14 @@ export class Servers {
     this.#resourceListeners.add(listener);
   }
 
+  /** For a host that has just started. Without it, the first review does the same work in one go. */
+  async rescanAll(): Promise<void> {
+    const rescans = this.all().map((server) =>
+      server.rescan().catch((error: unknown) => logFailure(`scan the definitions of ${server.name}`, error)),
+    );
+    await Promise.all(rescans);
+  }
+
   /** Each in its own time: a slow one holds up nothing. */
   connectAll(): void {
     for (const server of this.all().filter(({ record }) => record.enabled)) {

@@ -15,9 +15,10 @@ import {
   reviewServer,
   type Acceptance,
   type Acceptances,
+  type ReviewedItem,
   type ServerReview,
 } from './review.ts';
-import { createScanner, type SeenScanner } from './scan-seen.ts';
+import { createScanner, NOT_SCANNED, outdatedScanner, type SeenScanner } from './scan-seen.ts';
 import { NOTHING_SEEN, seenOf, type Seen } from './seen.ts';
 import { ServerSecrets } from './server-secrets.ts';
 import { ServerSignIn } from './server-sign-in.ts';
@@ -42,12 +43,18 @@ export interface ServerParts extends Pick<ConnectionOptions, 'nodePath' | 'redir
 /** `review` is a change in what agents may be offered; `status` only concerns the window. */
 type OnChange = (what: 'review' | 'status') => void;
 
+/** Each report makes the window load the server again. */
+const PROGRESS_EVERY_MS = 1000;
+
 const STOPPED: ConnectionStatus = {
   state: 'stopped',
   detail: '',
   protocolVersion: null,
   serverInfo: null,
   retryAt: null,
+  connectingSince: null,
+  scan: null,
+  lastCrash: null,
   oauthScopes: null,
 };
 
@@ -58,10 +65,13 @@ export class UpstreamServer {
   readonly #onChange: OnChange;
   readonly #secrets: ServerSecrets;
   readonly #studied = new WeakMap<Definitions, { seen: Seen; scanner?: SeenScanner | undefined }>();
+  readonly #scans = new Set<NonNullable<ConnectionStatus['scan']>>();
   #hasEnded = false;
   #record: ServerRecord;
   #seen: Seen | undefined;
   #scanner: SeenScanner | undefined;
+  /** Takes the scanner's place during a rescan. */
+  #outdated: SeenScanner | undefined;
   #acceptances: Acceptances;
   #review: ServerReview | undefined;
   #connection: Connection | undefined;
@@ -95,9 +105,12 @@ export class UpstreamServer {
     if (this.#review) return this.#review;
     const seen = this.#seen ?? NOTHING_SEEN;
     const { store } = this.#parts;
-    this.#scanner ??= createScanner(seen, store.scans(this.name));
-    this.#review = reviewServer(this.#record, seen, this.#acceptances, this.#scanner);
-    const scans = this.#scanner.takeNews();
+    const scanner = this.#outdated ?? (this.#scanner ??= createScanner(seen, store.scans(this.name)));
+    const review = reviewServer(this.#record, seen, this.#acceptances, scanner);
+    this.#review = this.#outdated
+      ? { ...review, parts: review.parts.map(unscanned), tools: review.tools.map(unscanned) }
+      : review;
+    const scans = scanner.takeNews();
     try {
       if (scans && store.record(this.name)) store.storeScans(this.name, scans);
     } catch (error) {
@@ -106,8 +119,24 @@ export class UpstreamServer {
     return this.#review;
   }
 
+  /** If the stored findings are an older scanner's, scans again between other work and offers nothing meanwhile. */
+  async rescan(): Promise<void> {
+    const seen = this.#seen;
+    if (!seen || this.#scanner) return;
+    const earlier = this.#parts.store.scans(this.name);
+    const scanner = (this.#scanner = createScanner(seen, earlier));
+    if (scanner.isUpToDate) return;
+    this.#outdated = outdatedScanner(earlier);
+    const isWanted = () => !this.#hasEnded && this.#outdated !== undefined;
+    await this.#scan(seen, scanner, isWanted);
+    if (!isWanted()) return;
+    this.#outdated = undefined;
+    this.#reviewChanged();
+  }
+
   status(): ConnectionStatus {
-    return this.#connection?.status() ?? { ...STOPPED, oauthScopes: this.#record.oauthScopes };
+    const status = this.#connection?.status() ?? { ...STOPPED, oauthScopes: this.#record.oauthScopes };
+    return { ...status, scan: [...this.#scans].at(-1) ?? null };
   }
 
   stderr(): string {
@@ -188,7 +217,20 @@ export class UpstreamServer {
       return void this.#studied.set(definitions, { seen: known, scanner: this.#scanner });
     const scanner = createScanner(seen, this.#parts.store.scans(this.name));
     this.#studied.set(definitions, { seen, scanner });
-    await study(seen, scanner, isWanted);
+    await this.#scan(seen, scanner, isWanted);
+  }
+
+  /** Most scans end before their progress is first reported. */
+  async #scan(seen: Seen, scanner: SeenScanner, isWanted: () => boolean): Promise<void> {
+    const progress = { done: 0, total: 0 };
+    const report = () => !this.#hasEnded && this.#onChange('status');
+    const timer = setInterval(() => this.#scans.add(progress) && report(), PROGRESS_EVERY_MS);
+    try {
+      await study(seen, scanner, isWanted, (done, total) => Object.assign(progress, { done, total }));
+    } finally {
+      clearInterval(timer);
+      if (this.#scans.delete(progress)) report();
+    }
   }
 
   #see(definitions: Definitions): void {
@@ -198,6 +240,7 @@ export class UpstreamServer {
     // A changed tool is withheld first, whether or not that can be stored.
     this.#seen = seen;
     this.#scanner = scanner;
+    this.#outdated = undefined;
     this.#reviewChanged();
     try {
       this.#secrets.keepThoseIn(seen);
@@ -244,4 +287,8 @@ export class UpstreamServer {
       }),
     );
   }
+}
+
+function unscanned<Item extends ReviewedItem>(item: Item): Item {
+  return { ...item, findings: [NOT_SCANNED, ...item.findings] };
 }

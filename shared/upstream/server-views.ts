@@ -81,14 +81,20 @@ export interface ServerPartView extends Reviewed {
 
 export interface ConnectionStatus {
   /** `stopped` is switched off, or imported and never launched. */
-  state: 'stopped' | 'connecting' | 'connected' | 'needs-sign-in' | 'failed';
-  /** For `failed`: the cause and the fix. */
+  state: 'stopped' | 'connecting' | 'connected' | 'unresponsive' | 'needs-sign-in' | 'failed';
+  /** What is wrong, and the fix. A server stays `failed` during each new try, until one works. */
   detail: string;
   protocolVersion: string | null;
   /** The server's own name and version for itself. */
   serverInfo: string | null;
   /** Epoch ms of the next try. */
   retryAt: number | null;
+  /** Epoch ms at which the try that is under way began. */
+  connectingSince: number | null;
+  /** While its definitions are being scanned. */
+  scan: { done: number; total: number } | null;
+  /** If its program ended by itself in the last day. */
+  lastCrash: { at: number; detail: string; count: number } | null;
   /** The scopes of its OAuth sign-in; null if it has none. */
   oauthScopes: string[] | null;
 }

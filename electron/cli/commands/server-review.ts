@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { z } from 'zod';
 import { APPROVAL_MODES, type ApprovalMode } from '#shared/tool-definition.ts';
 import { toolChoicesSchema, type ServerView, type ToolChoices } from '#shared/upstream/server-views.ts';
+import { isSlowToStart } from '#shared/upstream/status-text.ts';
 import type { ControlClient } from '../../control/terminal-client.ts';
 import { UserError } from '../../user-error.ts';
 import { listOf, parsedBy } from '../option-values.ts';
@@ -26,7 +27,14 @@ export function addServerReviewCommands(server: Command, output: Output): void {
     .description("read a server's definitions again, and show each tool's level, effect, state and changes")
     .option('--full', 'also print the whole text that a model would see')
     .action(async (name: string, { full = false }: { full?: boolean }) => {
-      const view = await withControl((control) => control.servers.refresh.mutate({ name }));
+      const view = await withControl(async (control) => {
+        const known = await control.servers.get.query({ name });
+        const { status } = known;
+        // Reading again would take minutes to say the same.
+        const isStuck =
+          status.state === 'unresponsive' || status.scan !== null || isSlowToStart(status, Date.now());
+        return isStuck ? known : control.servers.refresh.mutate({ name });
+      });
       if (full)
         output.printForPeople(
           [...view.parts, ...view.tools].map(

@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { LEVEL_NAMES } from '#shared/levels.ts';
 import { serverNameSchema, type Setting } from '#shared/upstream/server-config.ts';
 import type { ServerView } from '#shared/upstream/server-views.ts';
+import { describeStatus } from '#shared/upstream/status-text.ts';
 import { connectToHost, type ControlClient } from '../../control/terminal-client.ts';
 import { resolveHome } from '../../store/home.ts';
 import { UserError } from '../../user-error.ts';
@@ -86,6 +87,9 @@ export function addServerCommands(program: Command, output: Output): void {
           rows,
           'No servers. Add one with "gatehouse server add".',
         ),
+      );
+      output.aside(
+        servers.map(({ name, status }) => describeStatus(name, status, Date.now())).filter(Boolean),
       );
     });
 

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import type { ConnectionStatus } from '#shared/upstream/server-views.ts';
 import { messageOf, UserError } from '../../user-error.ts';
 import type { Connection, ConnectionOptions, Definitions } from './contract.ts';
 import { Dialer } from './dialer.ts';
@@ -8,6 +9,7 @@ import { Instances } from './instances.ts';
 import { SignIn } from './oauth/sign-in.ts';
 
 const IDLE_MS = 30 * 60_000;
+const CRASH_SHOWN_MS = 24 * 60 * 60_000;
 const LONGEST_SENTENCE = 600;
 
 /** Launches nothing until `refresh` or a `request`. From then on it keeps itself connected until `close`. */
@@ -22,12 +24,20 @@ export function createConnection(options: ConnectionOptions): Connection {
         options,
         principalId,
         report,
+        onCrash,
         openSession: (events, signal) => dialer.open(events, signal),
       }),
     options.idleMs ?? IDLE_MS,
   );
   let reported: Definitions | undefined;
   let closed = false;
+  let crash: ConnectionStatus['lastCrash'] = null;
+
+  const recentCrash = () => (crash && Date.now() - crash.at < CRASH_SHOWN_MS ? crash : null);
+
+  function onCrash(detail: string): void {
+    crash = { at: Date.now(), detail, count: (recentCrash()?.count ?? 0) + 1 };
+  }
 
   function report(definitions: Definitions): void {
     reported = undefined;
@@ -60,7 +70,9 @@ export function createConnection(options: ConnectionOptions): Connection {
 
   return {
     status() {
-      const status = (instances.started()[0] ?? instances.shared).status();
+      const all = instances.started().map((instance) => instance.status());
+      const status = all.find(({ state }) => state === 'unresponsive') ?? all[0] ?? instances.shared.status();
+      const lastCrash = recentCrash();
       // A server may list its tools for anyone, and want a sign-in or a wider one only for a call.
       const wanted = status.state === 'connected' ? account.challenge : undefined;
       const detail = wanted?.reason ?? status.detail;
@@ -69,6 +81,7 @@ export function createConnection(options: ConnectionOptions): Connection {
         state: wanted ? 'needs-sign-in' : status.state,
         detail: detail && explain(detail),
         serverInfo: status.serverInfo && clean(status.serverInfo),
+        lastCrash: lastCrash && { ...lastCrash, detail: explain(lastCrash.detail) },
         oauthScopes: account.scopes(),
       };
     },

@@ -53,6 +53,8 @@ export interface ConnectionOptions {
   recheckMs?: number | undefined;
   /** How long a request may go without an answer, progress or a question for the user. */
   silenceMs?: number | undefined;
+  /** How often a server that owes an answer is checked for signs of life. */
+  livenessMs?: number | undefined;
   /** How long an agent's own instance is kept without a request. */
   idleMs?: number | undefined;
   /** For slow work on what was read, before it is reported. Requests to that instance wait for it. */
@@ -67,7 +69,7 @@ export interface ConnectionOptions {
 }
 
 export interface Connection {
-  status(): ConnectionStatus;
+  status(): Omit<ConnectionStatus, 'scan'>;
   /** The end of what its processes wrote there, masked. */
   stderr(): string;
   /** Connects if need be, without waiting out a back-off, and reads the definitions again. Failure shows in `status`. */

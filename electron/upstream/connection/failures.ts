@@ -19,6 +19,11 @@ export class SessionExpired extends Lost {
   }
 }
 
+/** Whether an error's words may be about an MCP session. Python's SDK answers an unknown one with the last phrase. */
+export function mayMeanExpiry(message: string): boolean {
+  return /session|initiali[sz]|^Invalid request parameters$/i.test(message);
+}
+
 export class HttpRefusal extends UserError {
   readonly status: number;
 

@@ -1,15 +1,22 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { ProtocolError } from '@modelcontextprotocol/client';
 import type { ConnectionStatus } from '#shared/upstream/server-views.ts';
+import { Deadline } from '../../deadline.ts';
 import { messageOf, UserError } from '../../user-error.ts';
 import { backOffMs, STEADY_MS } from './back-off.ts';
 import type { ConnectionOptions, Definitions } from './contract.ts';
-import { Lost, SessionExpired, SignInNeeded } from './failures.ts';
+import { HttpRefusal, Lost, SessionExpired, SignInNeeded, Silence } from './failures.ts';
 import { Rereader } from './rereader.ts';
 import type { Session, SessionEvents } from './session.ts';
 
 const RECHECK_MS = 60_000;
 /** A request cuts a back-off short, but does not launch a failing server more often than this. */
 const LEAST_RETRY_MS = 2000;
+/** For this long after a working server has gone, requests wait for it to come back. */
+const RESTART_MS = 10_000;
+const RESTART_POLL_MS = 100;
+const UNRESPONSIVE =
+  'is not answering. It may be busy with a long call. If it is still silent after its calls end, Gatehouse reconnects.';
 
 export interface InstanceParts {
   options: ConnectionOptions;
@@ -17,6 +24,7 @@ export interface InstanceParts {
   principalId: string | null;
   openSession(events: SessionEvents, signal: AbortSignal): Promise<Session>;
   report(definitions: Definitions): void;
+  onCrash(reason: string): void;
 }
 
 interface Live {
@@ -37,19 +45,35 @@ export class Instance {
   #reporting: Promise<void> | undefined;
   #failure: { error: unknown; at: number; retryAt: number | null } | undefined;
   #failures = 0;
+  #connectingSince: number | null = null;
+  #restart: Deadline | undefined;
   #retry: NodeJS.Timeout | undefined;
 
   constructor(parts: InstanceParts) {
     this.#parts = parts;
   }
 
-  status(): Omit<ConnectionStatus, 'oauthScopes'> {
-    const blank = { detail: '', protocolVersion: null, serverInfo: null, retryAt: null };
+  status(): Omit<ConnectionStatus, 'oauthScopes' | 'scan' | 'lastCrash'> {
+    const blank = {
+      detail: '',
+      protocolVersion: null,
+      serverInfo: null,
+      retryAt: null,
+      connectingSince: null,
+    };
     if (this.#closing.signal.aborted) return { ...blank, state: 'stopped' };
-    if (this.#connecting) return { ...blank, state: 'connecting' };
+    if (this.#connecting) {
+      const trying = { ...blank, connectingSince: this.#connectingSince };
+      return this.#failure && !(this.#failure.error instanceof SignInNeeded)
+        ? { ...trying, state: 'failed', detail: messageOf(this.#failure.error) }
+        : { ...trying, state: 'connecting' };
+    }
     if (this.#live) {
-      const { protocolVersion, serverInfo } = this.#live.session.greeting;
-      return { ...blank, state: 'connected', protocolVersion, serverInfo };
+      const { greeting, isUnresponsive } = this.#live.session;
+      const known = { ...blank, protocolVersion: greeting.protocolVersion, serverInfo: greeting.serverInfo };
+      return isUnresponsive
+        ? { ...known, state: 'unresponsive', detail: UNRESPONSIVE }
+        : { ...known, state: 'connected' };
     }
     if (!this.#failure) return { ...blank, state: 'stopped' };
     const { error, retryAt } = this.#failure;
@@ -57,8 +81,23 @@ export class Instance {
     return { ...blank, state, detail: messageOf(error), retryAt };
   }
 
-  /** A session whose definitions have been reported since its last change notification. */
+  /** A session whose definitions have been reported since its last change notification. It waits out a restart. */
   async ready(): Promise<Session> {
+    let restart: Deadline | undefined;
+    for (;;) {
+      try {
+        return await this.#readyNow();
+      } catch (error) {
+        // The first one counts, or a server that keeps crashing would hold the request for ever.
+        restart ??= this.#restart;
+        if (!restart || restart.hasPassed || error instanceof SignInNeeded || this.#closing.signal.aborted)
+          throw error;
+        await delay(RESTART_POLL_MS);
+      }
+    }
+  }
+
+  async #readyNow(): Promise<Session> {
     const failure = this.#live || this.#connecting ? undefined : this.#failure;
     if (failure && this.#failures > 1 && Math.abs(Date.now() - failure.at) < LEAST_RETRY_MS)
       throw failure.error;
@@ -108,6 +147,7 @@ export class Instance {
     if (this.#live) return Promise.resolve(this.#live);
     if (this.#closing.signal.aborted) return Promise.reject(new UserError('was stopped.'));
     clearTimeout(this.#retry);
+    this.#connectingSince = Date.now();
     const connecting = (this.#connecting = this.#open().finally(() => {
       this.#connecting = undefined;
       this.#announce();
@@ -122,6 +162,7 @@ export class Instance {
     const events: SessionEvents = {
       onChangeNotice: () => live?.rereader.notice(),
       onResourceNotification: (notification) => options.onResourceNotification(notification, principalId),
+      onLivenessChange: () => this.#announce(),
       onClose: (reason) => live && this.#drop(live, new Lost(reason, { mayHaveRun: false })),
     };
     const session = await this.#parts.openSession(events, this.#closing.signal).catch((error: unknown) => {
@@ -145,7 +186,10 @@ export class Instance {
         if (error instanceof Lost && !(error instanceof SessionExpired)) return live.session.read();
         throw error;
       });
-      if (live === this.#live) await (this.#reporting = this.#report(definitions));
+      if (live !== this.#live) return;
+      this.#failure = undefined;
+      this.#connectingSince = null;
+      await (this.#reporting = this.#report(definitions));
     } catch (error) {
       const failure = refusalOf(error, 'to list its tools');
       this.#drop(live, failure);
@@ -170,6 +214,10 @@ export class Instance {
     if (wasSound && error instanceof SessionExpired) {
       void this.refresh();
       return;
+    }
+    if (!this.#connecting && isOutage(error)) {
+      this.#restart = new Deadline(RESTART_MS);
+      if (live.session.isLocal) this.#parts.onCrash(messageOf(error));
     }
     this.#fail(error);
     this.#announce();
@@ -199,6 +247,12 @@ export class Instance {
   #announce(): void {
     if (!this.#closing.signal.aborted) this.#parts.options.onStatus();
   }
+}
+
+function isOutage(error: unknown): boolean {
+  return (
+    error instanceof Lost || error instanceof Silence || (error instanceof HttpRefusal && error.status >= 500)
+  );
 }
 
 /** Such an error answers a request of Gatehouse's own, and must not pass for the answer to a caller's. */

@@ -1,5 +1,6 @@
 import { UserError } from '../../user-error.ts';
 import type { Definitions, Json } from './contract.ts';
+import { SessionExpired } from './failures.ts';
 import type { Greeting } from './handshake.ts';
 import { pagesOf } from './pages.ts';
 import { MOST_MESSAGE_BYTES } from './wire.ts';
@@ -19,7 +20,10 @@ export async function readDefinitions(
   before: Definitions | undefined,
 ): Promise<Definitions> {
   const extra = (method: string, field: 'tools' | 'prompts' | 'resourceTemplates') =>
-    readList(ask, method, field, EXTRAS_MS).catch(() => before?.[field] ?? []);
+    readList(ask, method, field, EXTRAS_MS).catch((error: unknown) => {
+      if (before && field === 'tools' && error instanceof SessionExpired) throw error;
+      return before?.[field] ?? [];
+    });
   const [tools, prompts, resourceTemplates] = await Promise.all([
     // Some servers have tools and forget to say so.
     capabilities.tools ? readList(ask, 'tools/list', 'tools', TOOLS_MS) : extra('tools/list', 'tools'),

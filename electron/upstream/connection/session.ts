@@ -1,20 +1,26 @@
+import { ProtocolError } from '@modelcontextprotocol/client';
 import { logFailure, UserError } from '../../user-error.ts';
 import type { ConnectionOptions, Definitions, Exchange, Json } from './contract.ts';
+import { HttpRefusal, mayMeanExpiry, SessionExpired } from './failures.ts';
 import { discover, envelope, shakeHands, withoutEnvelope, type Greeting } from './handshake.ts';
 import { paramHeaders } from './http/param-headers.ts';
 import { answerInputs, capabilitiesFor } from './inputs.ts';
 import { fieldsOf } from './json.ts';
 import { Listener } from './listener.ts';
+import { Liveness } from './liveness.ts';
 import { Peer } from './peer.ts';
 import { readDefinitions } from './read-definitions.ts';
 import type { OpenWire, Wire } from './wire.ts';
 
 const SILENCE_MS = 10 * 60_000;
 const SUBSCRIBE_MS = 5000;
+const PROBE_MS = 30_000;
+const LIVENESS_MS = 4000;
 
 export interface SessionEvents {
   onChangeNotice(): void;
   onResourceNotification(notification: { method: string; params: Json }): void;
+  onLivenessChange(): void;
   onClose(reason: string): void;
 }
 
@@ -27,6 +33,8 @@ export class Session {
   readonly #peer: Peer;
   readonly #options: ConnectionOptions;
   readonly #listener: Listener;
+  readonly #liveness: Liveness;
+  readonly #events: SessionEvents;
   readonly #calls = new Set<Promise<unknown>>();
 
   static async open(
@@ -36,10 +44,11 @@ export class Session {
     signal: AbortSignal,
   ) {
     let peer: Peer | null = null;
-    let isOpen = false;
+    let session: Session | undefined;
     const wire = await openWire({
       onMessage(message) {
         try {
+          if (session) session.#liveness.heard();
           peer?.receive(message);
         } catch (error) {
           logFailure(`pass on a message from "${options.config.name}"`, error);
@@ -47,7 +56,7 @@ export class Session {
       },
       onClose(reason) {
         peer?.end(reason);
-        if (isOpen) events.onClose(reason);
+        if (session) events.onClose(reason);
       },
     });
     peer = peerOn(wire, options, events);
@@ -56,8 +65,7 @@ export class Session {
     try {
       signal.throwIfAborted();
       const greeting = await shakeHands(peer, wire, capabilitiesFor(options.config));
-      isOpen = true;
-      return new Session(wire, peer, greeting, options, events);
+      return (session = new Session(wire, peer, greeting, options, events));
     } catch (error) {
       await wire.close();
       throw error;
@@ -77,11 +85,25 @@ export class Session {
     this.#peer = peer;
     this.greeting = greeting;
     this.#options = options;
+    this.#events = events;
+    this.#liveness = new Liveness(
+      () => this.#ping(),
+      () => events.onLivenessChange(),
+      options.livenessMs ?? LIVENESS_MS,
+    );
     peer.cancelsByClosing = greeting.era === 2026 && wire.kind === 'http';
     this.#listener = new Listener(
       (notifications, how) => peer.request('subscriptions/listen', this.#dress({ notifications }), how),
       () => events.onChangeNotice(),
     );
+  }
+
+  get isLocal(): boolean {
+    return this.#wire.kind === 'stdio';
+  }
+
+  get isUnresponsive(): boolean {
+    return this.#liveness.isUnresponsive;
   }
 
   /** Asks for change notifications, and for updates of the resources that were subscribed to before this session. */
@@ -106,12 +128,19 @@ export class Session {
   async read(): Promise<Definitions> {
     // With no session to lose, a 2026 server can be replaced unnoticed, instructions and all.
     if (this.definitions && this.greeting.era === 2026) {
-      const greeting = await discover(this.#peer, capabilitiesFor(this.#options.config));
+      const greeting = await this.#liveness.watch(
+        discover(this.#peer, capabilitiesFor(this.#options.config)),
+      );
       if (!greeting) throw new UserError(`no longer speaks MCP revision ${this.greeting.protocolVersion}.`);
       this.greeting = greeting;
     }
     const ask = (method: string, params: Json, silenceMs: number) =>
-      this.#peer.request(method, this.#dress(params), { silenceMs });
+      this.#liveness
+        .watch(this.#peer.request(method, this.#dress(params), { silenceMs }))
+        .catch((error: unknown) => {
+          const hasExpired = this.definitions && method === 'tools/list' && this.#mayMeanExpiry(error);
+          throw hasExpired ? new SessionExpired({ mayHaveRun: false }) : error;
+        });
     return (this.definitions = await readDefinitions(ask, this.greeting, this.definitions));
   }
 
@@ -124,7 +153,12 @@ export class Session {
     });
     this.#calls.add(call);
     try {
-      return await call;
+      return await this.#liveness.watch(call);
+    } catch (error) {
+      // Later calls wait for this read, and if it times out the server is restarted.
+      if (this.isUnresponsive) this.#events.onChangeNotice();
+      // The session may have ended while the tool ran.
+      throw (await this.#provesExpiry(error)) ? new SessionExpired({ mayHaveRun: true }) : error;
     } finally {
       this.#calls.delete(call);
     }
@@ -139,7 +173,34 @@ export class Session {
 
   close(): Promise<void> {
     this.#listener.close();
+    this.#liveness.stop();
     return this.#wire.close();
+  }
+
+  /** Any answer will do, a refusal too. */
+  #ping(): void {
+    const method = this.greeting.era === 2026 ? 'server/discover' : 'ping';
+    this.#peer.request(method, this.#dress({}), { silenceMs: PROBE_MS }).catch((error: unknown) => {
+      if (error instanceof HttpRefusal || error instanceof ProtocolError) this.#liveness.heard();
+    });
+  }
+
+  #mayMeanExpiry(error: unknown): error is ProtocolError {
+    return (
+      !this.isLocal &&
+      this.greeting.era === 2025 &&
+      error instanceof ProtocolError &&
+      mayMeanExpiry(error.message)
+    );
+  }
+
+  /** A tool's own error may speak of some other session. The server's own comes back for any request. */
+  async #provesExpiry(error: unknown): Promise<boolean> {
+    if (!this.#mayMeanExpiry(error)) return false;
+    return this.#peer.request('tools/list', {}, { silenceMs: PROBE_MS }).then(
+      () => false,
+      (second: unknown) => second instanceof SessionExpired || this.#mayMeanExpiry(second),
+    );
   }
 
   #dress(params: Json, exchange?: Exchange): Json {

@@ -1,5 +1,6 @@
 import { secretNameProblem } from '#shared/secret-names.ts';
 import type { ServerSummary } from '#shared/upstream/server-views.ts';
+import { describeCrashes, describeProgress } from '#shared/upstream/status-text.ts';
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { trpc } from '../../api/client.ts';
@@ -7,6 +8,7 @@ import { navigate } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
+import { describeMoment, useClock } from '../../ui/time.ts';
 import { SecretDialog } from '../secrets/secret-dialog.tsx';
 import { serverHref } from './addresses.ts';
 import { showServer } from './server-queries.ts';
@@ -34,7 +36,7 @@ export function ConnectionNotice({ server, className }: NoticeProps) {
         onRetry={retry}
         onSet={setSecret}
       />
-      {/* Apart from the notice, which goes away during each automatic try. */}
+      {/* Apart from the notice, which goes away if an automatic try works. */}
       {secret && (
         <SecretDialog
           name={secret}
@@ -56,6 +58,7 @@ interface ObstacleProps extends NoticeProps {
 }
 
 function Obstacle({ server: { name, enabled, status }, className, retrying, onRetry, onSet }: ObstacleProps) {
+  const progress = useClock((now) => describeProgress(status, now));
   if (!enabled) {
     return <Notice className={className}>It is switched off, so no agent gets anything from it.</Notice>;
   }
@@ -72,7 +75,29 @@ function Obstacle({ server: { name, enabled, status }, className, retrying, onRe
       </Notice>
     );
   }
-  if (status.state !== 'failed') return null;
+  const restart = (
+    <Button size="sm" busy={retrying} onClick={onRetry}>
+      Restart
+    </Button>
+  );
+  if (status.state === 'unresponsive') {
+    return (
+      <Notice tone="warn" className={className} title="It is not responding" action={restart}>
+        <SafeText text={status.detail} />
+      </Notice>
+    );
+  }
+  if (status.state !== 'failed') {
+    if (progress) return <Notice className={className}>{progress}</Notice>;
+    if (!status.lastCrash) return null;
+    const { at, count, detail } = status.lastCrash;
+    const title = `It ${describeCrashes(count)} on ${describeMoment(at)}, and was restarted`;
+    return (
+      <Notice tone="warn" className={className} title={title}>
+        <SafeText text={detail} className="line-clamp-4" />
+      </Notice>
+    );
+  }
   const unset = UNSET_REFERENCE.exec(status.detail)?.[1];
   const actions = (
     <>
@@ -97,6 +122,8 @@ function Obstacle({ server: { name, enabled, status }, className, retrying, onRe
         }
         className="line-clamp-4 whitespace-pre-wrap"
       />
+      {/* An alert is read out again at each change. */}
+      <div aria-live="off">{progress}</div>
     </Notice>
   );
 }

@@ -38,9 +38,21 @@ export function needOf({ enabled, status, counts }: ServerSummary): Need | undef
       detail: status.detail,
       tab: 'status',
     };
+  if (status.state === 'unresponsive')
+    return {
+      tone: 'warn',
+      badge: 'Check',
+      headline: 'is not responding',
+      detail: status.detail,
+      tab: 'status',
+    };
   if (status.state === 'needs-sign-in')
     return { tone: 'warn', badge: 'Sign in', headline: 'needs you to sign in', detail: '', tab: 'tools' };
-  if (counts.awaitingReview === 0) return undefined;
+  if (counts.awaitingReview === 0) {
+    if (!status.lastCrash) return undefined;
+    const { detail } = status.lastCrash;
+    return { tone: 'warn', badge: 'Crashed', headline: 'crashed and was restarted', detail, tab: 'status' };
+  }
   return {
     tone: 'warn',
     badge: `${counts.awaitingReview} to review`,

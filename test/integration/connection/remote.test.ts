@@ -27,12 +27,13 @@ function olderServer(state) {
   return server;
 }
 
-async function startSessionServer() {
+async function startSessionServer(port?: number) {
   const state = { calls: 0, sessions: new Map() };
   const server = await listenForTest(async (request, response) => {
     const id = request.headers['mcp-session-id'];
     if (id) {
       const body = request.method === 'POST' ? await json(request) : undefined;
+      if (body && state.refuse && !state.sessions.has(id)) return state.refuse(body, response);
       if (body?.method === 'tools/call' && state.answer) return state.answer(body, response);
       return state.sessions.get(id)?.handleRequest(request, response, body) ?? response.writeHead(404).end();
     }
@@ -42,7 +43,7 @@ async function startSessionServer() {
     });
     await olderServer(state).connect(transport);
     return transport.handleRequest(request, response);
-  });
+  }, port);
   return { ...server, state };
 }
 
@@ -89,6 +90,53 @@ test('an expired session is renewed, and each call runs once', async () => {
   state.sessions.clear();
   await Promise.all([call('count'), call('count'), call('count')]);
   expect([state.calls, state.sessions.size, seen.definitions.length]).toEqual([3, 1, 2]);
+});
+
+const failing =
+  (message, more = {}) =>
+  (body, response) =>
+    response
+      .writeHead(200, { 'content-type': 'application/json' })
+      .end(JSON.stringify({ jsonrpc: '2.0', id: body.id, error: { code: -32_000, message }, ...more }));
+
+test.for([{ message: 'Server not initialized' }, { message: 'Session not found', id: null }])(
+  'after %j under HTTP 200 the session is renewed, and only a read is sent again',
+  async ({ message, ...more }) => {
+    const { origin, state } = await startSessionServer();
+    const { call, connection, seen } = connectForTest(over(origin));
+    state.refuse = failing(message, more);
+    await connection.refresh();
+    state.sessions.clear();
+    expect((await call('count', {}, { isRead: true })).content[0].text).toBe('1');
+    state.sessions.clear();
+    await expect(call('count')).rejects.toThrow('not sent again');
+    expect((await call('count')).content[0].text).toBe('2');
+    state.sessions.clear();
+    await connection.refresh();
+    expect(state.sessions.size).toBe(1);
+    expect(seen.states).not.toContain('failed');
+  },
+);
+
+test("a tool's own error about a session is passed on, and the session is kept", async () => {
+  const { origin, state } = await startSessionServer();
+  const { call } = connectForTest(over(origin));
+  state.answer = failing('Session not found');
+  await expect(call('count', {}, { isRead: true })).rejects.toMatchObject({ code: -32_000 });
+  expect(state.sessions.size).toBe(1);
+});
+
+test('a write waits for a server that is restarting, and runs once', async () => {
+  const { origin, close } = await startSessionServer();
+  const { call, connection } = connectForTest(over(origin));
+  await connection.refresh();
+  await close();
+  await connection.refresh();
+  expect(connection.status().state).toBe('failed');
+  const waiting = call('count');
+  const { state } = await startSessionServer(Number(new URL(origin).port));
+  await waiting;
+  expect(state.calls).toBe(1);
 });
 
 const STALE = 'Saved, but the browser session id is stale';

@@ -127,6 +127,50 @@ test('only a read is sent again when the server dies under it', async () => {
   expect(read.count('tools/call exit')).toBe(2);
 });
 
+test('a write that arrives after a crash waits for the restart, however often that happens', async () => {
+  const { call, count, connection } = scripted();
+  for (const crashes of [1, 2, 3]) {
+    await expect(call('exit')).rejects.toThrow('exited with code 3');
+    expect(await call('reply', { crashes })).toEqual({ crashes });
+    expect(connection.status()).toMatchObject({
+      state: 'connected',
+      lastCrash: { count: crashes, detail: '"probe" exited with code 3.' },
+    });
+  }
+  expect(count('tools/call reply')).toBe(3);
+});
+
+test.skipIf(process.platform === 'win32')(
+  'a frozen server is told from a slow call, until it answers again',
+  async () => {
+    const { call, count, connection, seen } = scripted({}, { livenessMs: 250 });
+    const { pid } = await call('about');
+    const slow = call('hang');
+    await expect.poll(() => count('ping')).toBe(3);
+    expect(seen.states).not.toContain('unresponsive');
+
+    process.kill(pid, 'SIGSTOP');
+    await expect.poll(() => seen.states.at(-1)).toBe('unresponsive');
+    expect(connection.status().detail).toContain('is not answering');
+    process.kill(pid, 'SIGCONT');
+    await expect.poll(() => seen.states.at(-1)).toBe('connected');
+    await Promise.all([call('release'), slow]);
+    expect(count('launch')).toBe(1);
+  },
+);
+
+test.skipIf(process.platform === 'win32')(
+  'a write that is made before a crash is noticed runs once, after the restart',
+  async () => {
+    const { call, count } = scripted();
+    process.kill((await call('about')).pid, 'SIGKILL');
+    // The process ends while this one is kept from hearing of it.
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
+    expect(await call('reply', { done: true })).toEqual({ done: true });
+    expect(count('tools/call reply')).toBe(1);
+  },
+);
+
 test("a subscription outlasts a restart, and another agent's leaving", async () => {
   const { request, call, count } = scripted();
   await request('resources/subscribe', { uri: 'a:b' });

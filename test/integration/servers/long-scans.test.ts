@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scanTool } from '#shared/scan/definitions/scan-definition.ts';
+import { ServerStore } from '../../../electron/upstream/server-store.ts';
 import { Rereader } from '../../../electron/upstream/connection/rereader.ts';
 import { startedCalls, startTestHost } from '../../support/host.ts';
 import { addAcceptedServer, scriptedServer, upstreamTool } from '../../support/servers.ts';
@@ -100,4 +101,49 @@ test('a server that exits during its first scan is started again', async () => {
   scans.finish();
   await adding;
   await expect.poll(big.launches).toHaveLength(2);
+});
+
+test('a long scan says how far it is', async () => {
+  const { host, scans } = await startScanningAChange();
+  const scanOf = async () => (await host.control.servers.list.query())[0].status.scan;
+  await expect.poll(scanOf).toEqual({ done: expect.any(Number), total: MANY.length + 1 });
+  const { done } = await scanOf();
+  await expect.poll(async () => (await scanOf()).done).toBeGreaterThan(done);
+  scans.finish();
+  await expect.poll(scanOf).toBeNull();
+});
+
+test('after an update, a server is withheld until it is scanned again, and the others are served meanwhile', async () => {
+  const poisoned = upstreamTool('get_b', 'Gets b.\u{E0068}\u{E0069}\u{E0064}\u{E0065}');
+  const [big, other] = [scriptedServer({ tools: [A, poisoned, ...MANY] }), scriptedServer({ tools: [A] })];
+  const before = await startTestHost();
+  // An older scanner, which finds nothing.
+  vi.mocked(scanTool).mockReturnValue([]);
+  const { storeScans } = Object.getOwnPropertyDescriptors(ServerStore.prototype);
+  const storing = vi.spyOn(ServerStore.prototype, 'storeScans').mockImplementation(function (name, scans) {
+    storeScans.value.call(this, name, { ...scans, basis: 'older' });
+  });
+  await addAcceptedServer(before, { name: 'big', launch: big.launch });
+  await addAcceptedServer(before, { name: 'other', launch: other.launch });
+  const ratings = async (host) =>
+    (await host.rows({ types: ['signal'] })).findLast(({ signal }) => signal === 'tool-risk');
+  const lastRating = await ratings(before);
+  await before.close();
+  storing.mockRestore();
+
+  const scans = holdScans();
+  const host = await startTestHost({ home: before.home });
+  const agent = await host.connect({ tools: ['big/*', 'other/*'] });
+  expect((await agent.names()).filter((name) => name.includes('get'))).toEqual(['other_get_a']);
+  expect((await agent.call('other_get_a')).text).toBe('get_a');
+  expect((await agent.call('big_get_b')).text).toContain('is scanning it again');
+  expect(await ratings(host)).toEqual(lastRating);
+  expect(scans.count).toBeLessThan(MANY.length);
+
+  const heard = agent.listChanges.length;
+  scans.finish();
+  await expect.poll(() => agent.names()).toContain('big_get_a');
+  expect(await agent.names()).not.toContain('big_get_b');
+  await expect.poll(() => agent.listChanges.length).toBeGreaterThan(heard);
+  expect(big.calls()).toEqual([]);
 });

@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { SdkErrorCode, SdkHttpError, type FetchLike } from '@modelcontextprotocol/client';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { Json } from '../contract.ts';
-import { fieldsOf, parseFromServer, unreadableAnswer } from '../json.ts';
+import { fieldsOf, parseFields, parseFromServer, unreadableAnswer } from '../json.ts';
 
 /** Tells the SDK that a stream has had its answer, and need not be resumed. */
 const ANSWERED = '{"jsonrpc":"2.0","id":0,"result":{}}';
@@ -26,12 +26,21 @@ export function readingMessages(fetch: FetchLike, kind: 'http' | 'sse', onMessag
     if (!response.ok || !body) return response;
     const type = response.headers.get('content-type')?.split(';')[0]?.trim().toLowerCase();
     // The request's context tells which call a server's question belongs to.
-    const deliver = AsyncLocalStorage.bind(onMessage);
+    const deliver = AsyncLocalStorage.bind((message: Json) =>
+      onMessage(mayAnswer ? withRequestId(message, init.body) : message),
+    );
     if (mayAnswer && type === 'application/json') return withBody(response, readJson(response, deliver));
     if (type === 'text/event-stream' || init?.method !== 'POST')
       return withBody(response, readEvents(body, deliver));
     return response;
   };
+}
+
+/** An error about the session often has no id. It still answers the request that was posted. */
+function withRequestId(message: Json, posted: unknown): Json {
+  if (!message.error || (message.id ?? null) !== null || typeof posted !== 'string') return message;
+  const { id, method } = parseFields(posted);
+  return method === undefined ? message : { ...message, id };
 }
 
 /** Nothing is read until the transport asks, by when it has noted the session's id. */

@@ -74,7 +74,12 @@ export async function openStdioWire(
       if (verdict === undefined && child.stdin.writable) {
         tree.noticeActivity();
         reader.noteSent(message);
-        child.stdin.write(`${JSON.stringify(message)}\n`);
+        const line = `${JSON.stringify(message)}\n`;
+        // Queued lines are written together, so only for a lone one does a broken pipe show that it never arrived.
+        if (message.method !== 'tools/call' || child.stdin.writableLength > 0)
+          return void child.stdin.write(line);
+        const error = await new Promise((resolve) => child.stdin.write(line, resolve));
+        if (codeOf(error) === 'EPIPE') throw new Lost('has exited.', { mayHaveRun: false });
       } else {
         throw new Lost(verdict ?? 'has exited.', { mayHaveRun: false });
       }

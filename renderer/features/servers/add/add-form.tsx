@@ -1,6 +1,7 @@
 import { freeName, tidyName } from '#shared/upstream/client-config/names.ts';
 import { separateSecrets } from '#shared/upstream/launch-secrets.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
+import { describeProgress } from '#shared/upstream/status-text.ts';
 import {
   serverConfigSchema,
   serverNameSchema,
@@ -56,6 +57,8 @@ export function AddForm({ title, proposedName, launch, lacking, options, childre
   const unvouched = launch && serverRiskOf({ launch, vouched: false, oauthScopes: null });
   const unknown = unvouched?.reasons.some(({ mark }) => mark === 'floor') === true;
   const risk = launch && serverRiskOf({ launch, vouched, oauthScopes: null });
+  const status = servers.find((server) => server.name === name)?.status;
+  const scanning = status?.scan && describeProgress(status, 0);
   const ready = launch && !lacking && !nameProblem;
 
   function submit() {
@@ -110,7 +113,7 @@ export function AddForm({ title, proposedName, launch, lacking, options, childre
               <SafeText
                 text={
                   add.isPending
-                    ? 'Starting. A first download can take a minute.'
+                    ? (scanning ?? 'Starting. A first download can take a minute.')
                     : (lacking ?? 'No agent gets anything from it until you accept.')
                 }
               />
