@@ -55,6 +55,12 @@ export class AuditLog {
     this.#changes.announce('audit');
   }
 
+  /** For what each failed start finds, since a client may try to start the host again and again. */
+  appendUnlessLast(entry: SignalEntry): void {
+    const last = this.#database.prepare("SELECT body ->> 'summary' FROM audit ORDER BY seq DESC LIMIT 1");
+    if (last.pluck().get() !== this.redacted(entry.summary)) this.append(entry);
+  }
+
   /** A change of policy and its record are stored together or not at all. */
   changePolicy(entry: Omit<PolicyEntry, 'type'>, store: () => void): void {
     this.#database.transaction(() => {

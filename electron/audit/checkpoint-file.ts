@@ -2,6 +2,7 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { open, rename, writeFile } from 'node:fs/promises';
 import type { Database } from '../store/database.ts';
 import { readFact } from '../store/facts.ts';
+import { sealVersions } from '../store/sealed-rows.ts';
 import type { Chain, Link } from './chain.ts';
 
 const DURABLE = { mode: 0o600, flush: true };
@@ -11,6 +12,8 @@ interface Checkpoint extends Link {
   bytes: number;
   /** The last row there was when the host found no checkpoint to hold the log against. */
   lostAfter: number | null;
+  /** How new the database's seals were. Dropped if the log does not reach here, since that break shows already. */
+  seals?: Record<string, number>;
 }
 
 /** The head of the chain, kept outside the database, since a chain cut short is still a chain. */
@@ -35,6 +38,7 @@ export class CheckpointFile {
     if (found) {
       const fits = (chain.macAt(found.seq) ?? found.mac) === found.mac;
       this.#latest = fits ? found : { ...found, lostAfter: found.lostAfter ?? found.seq - 1 };
+      if (chain.macAt(found.seq) !== found.mac && found.seq > anchor.seq) delete this.#latest.seals;
       return;
     }
     const bytes = anchor.bytes + chain.bytesBetween(anchor.seq, seq);
@@ -67,7 +71,16 @@ export class CheckpointFile {
   async #write({ seq, mac }: Link): Promise<void> {
     const before = this.#latest;
     if (seq <= before.seq && existsSync(this.#path)) return;
-    const next = { ...before, seq, mac, bytes: before.bytes + this.#chain.bytesBetween(before.seq, seq) };
+    const seals = { ...before.seals };
+    for (const [table, version] of Object.entries(sealVersions(this.#database)))
+      seals[table] = Math.max(version, seals[table] ?? 0);
+    const next = {
+      ...before,
+      seq,
+      mac,
+      seals,
+      bytes: before.bytes + this.#chain.bytesBetween(before.seq, seq),
+    };
     await this.#flushRows();
     await writeFile(`${this.#path}.new`, this.#chain.seal('checkpoint', next), DURABLE);
     await rename(`${this.#path}.new`, this.#path);

@@ -1,6 +1,7 @@
 import { copyFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { Chain } from '../audit/chain.ts';
+import { CheckpointFile } from '../audit/checkpoint-file.ts';
 import { countNewRows } from '../audit/roll-ups.ts';
 import { hasSealedBefore } from '../secrets/home-keys.ts';
 import { OS_KEY_STORE } from '../secrets/os-key-store.ts';
@@ -8,6 +9,7 @@ import { isLogTable, listBackups } from '../store/backups.ts';
 import type { Database } from '../store/database.ts';
 import { forgetFact } from '../store/facts.ts';
 import { homePaths } from '../store/home.ts';
+import { renewSeals } from '../store/sealed-rows.ts';
 import { UserError } from '../user-error.ts';
 import { acceptBreaks, lossesOf } from './accept-breaks.ts';
 import { salvageLog } from './salvage-log.ts';
@@ -46,6 +48,8 @@ export async function restoreHome(home: string, file?: string): Promise<Restored
   forgetDerived(database);
   const displaced = salvageLog(paths.database, database, new Chain(database, keys.audit));
   countNewRows(database);
+  const checkpoint = new CheckpointFile(paths.checkpoint, database, new Chain(database, keys.audit));
+  renewSeals(database, keys, checkpoint.latest.seals ?? {});
   database.close();
 
   const madeAt = stamp?.madeAt ?? statSync(from).mtime.toISOString();

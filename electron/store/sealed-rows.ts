@@ -27,6 +27,11 @@ const CHECKSUM_ID = 'checksum';
 type Table = keyof typeof TABLES;
 type Row = Record<string, string | number | null>;
 
+interface Checksum {
+  sum: bigint;
+  version: number;
+}
+
 export class BrokenSealsError extends UserError {}
 
 export interface Edit {
@@ -51,7 +56,7 @@ export function hasSeals(database: Database): boolean {
 /** Takes the plain rows as they stand. */
 export function sealAllRows(database: Database, keys: HomeKeys): void {
   for (const table of TABLE_NAMES) {
-    storeChecksum(database, keys, table, 0n);
+    storeChecksum(database, keys, table, { sum: 0n, version: 0 });
     for (const row of plainRows(database, table)) storeCopy(database, keys, table, idOf(table, row), row);
   }
 }
@@ -66,12 +71,40 @@ export function readRows<Shape = Row>(database: Database, table: Table): Shape[]
     )
     .all(table, CHECKSUM_ID);
   const sum = copies.reduce((total, { sealed }) => total ^ digestOf(keys, sealed), 0n);
-  if (sum !== storedChecksum(database, keys, table)) throw broken(database, table);
+  if (sum !== storedChecksum(database, keys, table).sum) throw broken(database, table);
   return copies.map(({ id, sealed }) => JSON.parse(open(database, keys, table, id, sealed)) as Shape);
 }
 
 export function requireWholeSeals(database: Database): void {
   for (const table of TABLE_NAMES) readRows(database, table);
+}
+
+/** By table, how often it has been written. A table with broken seals is left out. */
+export function sealVersions(database: Database): Record<string, number> {
+  const keys = keysOf.get(database);
+  const versions: Record<string, number> = {};
+  for (const table of TABLE_NAMES)
+    try {
+      if (keys) versions[table] = storedChecksum(database, keys, table).version;
+    } catch (error) {
+      if (!(error instanceof BrokenSealsError)) throw error;
+    }
+  return versions;
+}
+
+/** Throws if a table was put back, seals and all, from a copy older than `versions`. */
+export function requireSealsFrom(database: Database, versions: Record<string, number>): void {
+  const found = sealVersions(database);
+  const older = TABLE_NAMES.find((table) => (found[table] ?? 0) < (versions[table] ?? 0));
+  if (older) throw broken(database, older);
+}
+
+/** Makes a backup that a person restores newer than `versions`. */
+export function renewSeals(database: Database, keys: HomeKeys, versions: Record<string, number>): void {
+  for (const table of TABLE_NAMES) {
+    const { sum, version } = storedChecksum(database, keys, table);
+    storeChecksum(database, keys, table, { sum, version: Math.max(version, versions[table] ?? 0) + 1 });
+  }
 }
 
 export function writeRow(database: Database, table: Table, given: Row): void {
@@ -146,26 +179,28 @@ function deletePlainRow(database: Database, table: Table, row: Row): void {
 
 /** Undefined removes it. The checksum is an XOR, so a write costs the same in a table of any size. */
 function storeCopy(database: Database, keys: HomeKeys, table: Table, id: string, row: Row | undefined): void {
-  let sum = storedChecksum(database, keys, table);
+  const before = storedChecksum(database, keys, table);
+  let { sum } = before;
   const old = database
     .prepare<[string, string], Buffer>('DELETE FROM seals WHERE table_name = ? AND id = ? RETURNING sealed')
     .pluck()
     .get(table, id);
   if (old) sum ^= digestOf(keys, old);
   if (row) sum ^= digestOf(keys, store(database, keys, table, id, JSON.stringify(row)));
-  storeChecksum(database, keys, table, sum);
+  storeChecksum(database, keys, table, { sum, version: before.version + 1 });
 }
 
-function storedChecksum(database: Database, keys: HomeKeys, table: Table): bigint {
+function storedChecksum(database: Database, keys: HomeKeys, table: Table): Checksum {
   const sealed = database
     .prepare<[string, string], Buffer>('SELECT sealed FROM seals WHERE table_name = ? AND id = ?')
     .pluck()
     .get(table, CHECKSUM_ID);
-  return BigInt(open(database, keys, table, CHECKSUM_ID, sealed));
+  const [sum = '', version = 0] = open(database, keys, table, CHECKSUM_ID, sealed).split(' ');
+  return { sum: BigInt(sum), version: Number(version) };
 }
 
-function storeChecksum(database: Database, keys: HomeKeys, table: Table, sum: bigint): void {
-  store(database, keys, table, CHECKSUM_ID, String(sum));
+function storeChecksum(database: Database, keys: HomeKeys, table: Table, { sum, version }: Checksum): void {
+  store(database, keys, table, CHECKSUM_ID, `${sum} ${version}`);
 }
 
 function store(database: Database, keys: HomeKeys, table: Table, id: string, text: string): Buffer {

@@ -7,7 +7,14 @@ import { logFailure } from '../user-error.ts';
 import { openHomeDatabase, type Database } from './database.ts';
 import { homePaths } from './home.ts';
 import { erasePlainText, sealCopies, sealDatabase } from './seal-home.ts';
-import { BrokenSealsError, hasSeals, undoEdits, enableSeals, type Edit } from './sealed-rows.ts';
+import {
+  BrokenSealsError,
+  hasSeals,
+  requireSealsFrom,
+  undoEdits,
+  enableSeals,
+  type Edit,
+} from './sealed-rows.ts';
 
 const MOST_EDITS_NAMED = 20;
 
@@ -33,9 +40,11 @@ export async function unlockHome(home: string, changes: Changes): Promise<Unlock
       sealDatabase(database, keys);
     }
     enableSeals(database, keys);
+    requireSealsFrom(database, audit.checkpoints.latest.seals ?? {});
     undoEdits(database, (edits) => report(audit, describeEdits(edits)));
   } catch (error) {
-    if (error instanceof BrokenSealsError) record(audit, database, error.message);
+    if (error instanceof BrokenSealsError)
+      audit.appendUnlessLast({ type: 'signal', signal: 'ledger-mismatch', summary: error.message });
     throw error;
   }
   if (!sealedBefore) {
@@ -57,13 +66,6 @@ function missingSeals(path: string): BrokenSealsError {
 function report(audit: AuditLog, summary: string): void {
   audit.append({ type: 'signal', signal: 'ledger-mismatch', summary });
   logFailure('trust its database', new Error(summary));
-}
-
-/** Once, though a client may try to start the host again and again. */
-function record(audit: AuditLog, database: Database, summary: string): void {
-  const last = database.prepare("SELECT body ->> 'summary' FROM audit ORDER BY seq DESC LIMIT 1").pluck();
-  if (last.get() !== audit.redacted(summary))
-    audit.append({ type: 'signal', signal: 'ledger-mismatch', summary });
 }
 
 /** Only sealed rows are named, so that the editor's own words do not reach the log or a terminal. */

@@ -105,7 +105,10 @@ describe('an edit of the database', () => {
     expect(shown.agents.map(({ tools }) => tools)).toEqual(before.shown.agents.map(({ tools }) => tools));
   });
 
-  test('cannot bring back a withdrawn allowance together with its seal', async () => {
+  test.each([
+    ['its seal', 'INSERT OR IGNORE'],
+    ['all the seals of that time', 'REPLACE'],
+  ])('cannot bring back a withdrawn allowance with %s', async (_what, insert) => {
     const { home, before } = await upgradedHome();
     const backup = join(scratchFolder(), 'old.db');
     copyFileSync(join(home, 'gatehouse.db'), backup);
@@ -115,9 +118,11 @@ describe('an edit of the database', () => {
     edit(
       home,
       `ATTACH '${backup}' AS old; INSERT INTO allowances SELECT * FROM old.allowances;
-       INSERT OR IGNORE INTO seals SELECT * FROM old.seals`,
+       ${insert} INTO seals SELECT * FROM old.seals`,
     );
     await expect(openAuditHome(home)).rejects.toThrow('seals of the table "allowances"');
+    await restoreHome(home, backup);
+    expect((await look(home)).shown.allowances).toHaveLength(1);
   });
 });
 
