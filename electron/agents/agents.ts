@@ -149,6 +149,15 @@ export class Agents {
     return token;
   }
 
+  /** Its stdio credential stays, since the bridge sends that to no other program. */
+  revokeToken({ id, name }: Agent): void {
+    const summary = `Revoked the token of ${name}`;
+    const change = { before: { token: 'valid' }, after: { token: 'revoked' } };
+    this.#change({ action: 'agent.revoke', summary, agent: name, by: 'host', ...change }, (database) =>
+      updateStoredAgent(database, id, { token_hash: null }),
+    );
+  }
+
   issueStdioCredential(agent: Agent, by: Decider): void {
     const summary = `Let "gatehouse stdio" act as ${agent.name}`;
     const change = { before: { stdio: agent.stdioHash !== null }, after: { stdio: true } };

@@ -1,5 +1,6 @@
 import { Deadline } from '../deadline.ts';
 import { makeToken, sha256 } from '../tokens.ts';
+import { proofOf } from './proof.ts';
 
 const TICKET_LASTS_MS = 10 * 60_000;
 
@@ -22,6 +23,10 @@ export class SignIn {
     const expiry = this.#ticketExpiries.get(hash);
     this.#ticketExpiries.delete(hash);
     return expiry?.hasPassed === false ? this.#secret : undefined;
+  }
+
+  prove(challenge: string): string {
+    return proofOf(this.#secret, challenge);
   }
 
   /** Hashes are compared, so the time taken says nothing about the secret. */

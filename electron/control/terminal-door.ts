@@ -3,8 +3,10 @@ import { chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { PROOF_PATH } from '#shared/host-proof.ts';
 import { homePaths } from '../store/home.ts';
 import { makeToken } from '../tokens.ts';
+import { challengeOf, proofOf } from './proof.ts';
 import type { ControlContext } from './trpc.ts';
 import { createControlHandler } from './window-door.ts';
 
@@ -15,10 +17,15 @@ const LONGEST_SOCKET_PATH = 103;
 export async function openTerminalDoor(context: ControlContext): Promise<() => void> {
   const paths = homePaths(context.home);
   const socketPath = freshSocketPath(paths.socket);
-  const server = createServer(createControlHandler(context)).listen(socketPath);
+  const secret = makeToken('socket');
+  const control = createControlHandler(context);
+  const server = createServer((request, response) => {
+    if (request.url?.startsWith(PROOF_PATH) === true) response.end(proofOf(secret, challengeOf(request)));
+    else control(request, response);
+  }).listen(socketPath);
   await once(server, 'listening');
   if (process.platform !== 'win32') chmodSync(socketPath, 0o600);
-  writeFileSync(paths.address, JSON.stringify({ socketPath, pid: process.pid }), { mode: 0o600 });
+  writeFileSync(paths.address, JSON.stringify({ socketPath, pid: process.pid, secret }), { mode: 0o600 });
   return () => {
     rmSync(paths.address, { force: true });
     server.close().closeAllConnections();

@@ -3,8 +3,10 @@ import { json } from 'node:stream/consumers';
 import { createHTTPHandler } from '@trpc/server/adapters/standalone';
 import sirv from 'sirv';
 import { z } from 'zod';
+import { PROOF_PATH } from '#shared/host-proof.ts';
 import { KB } from '#shared/limits.ts';
 import { bearerOf } from '../tokens.ts';
+import { challengeOf } from './proof.ts';
 import { controlRouter } from './router.ts';
 import type { SignIn } from './sign-in.ts';
 import type { ControlContext } from './trpc.ts';
@@ -47,6 +49,7 @@ export function createWindowDoor(context: ControlContext, signIn: SignIn) {
     response.setHeaders(PAGE_HEADERS);
     if (!path.startsWith('/api/')) return page(request, response);
     response.setHeader('cache-control', 'no-store');
+    if (path === PROOF_PATH) return void response.end(signIn.prove(challengeOf(request)));
     if (path === '/api/sign-in' && request.method === 'POST') {
       const secret = signIn.redeem(await ticketOf(request));
       if (secret === undefined)

@@ -16,6 +16,7 @@ type Fact =
   | 'issuer'
   | 'metrics-token'
   | 'paused'
+  | 'port'
   | 'settings';
 
 export function readFact(database: Database, name: Fact): string | undefined {

@@ -1,3 +1,4 @@
+import { PROOF_PATH, proofText } from '#shared/host-proof.ts';
 import { create } from 'zustand';
 
 interface Session {
@@ -15,7 +16,8 @@ export async function fetchSignedIn(url: RequestInfo | URL, init?: RequestInit):
   const { secret } = useSession.getState();
   const headers = new Headers(init?.headers);
   headers.set('Authorization', `Bearer ${secret}`);
-  const response = await fetch(url, { ...init, headers }).catch((cause: unknown) => {
+  const send = async () => ((await isOwnHost(secret)) ? fetch(url, { ...init, headers }) : signedOut());
+  const response = await send().catch((cause: unknown) => {
     if (init?.signal?.aborted) throw cause;
     throw new Error('Gatehouse is not answering. Check that it is still running.', { cause });
   });
@@ -23,4 +25,33 @@ export async function fetchSignedIn(url: RequestInfo | URL, init?: RequestInit):
     useSession.setState({ secret: null, lack: 'ended' });
   }
   return response;
+}
+
+function signedOut(): Response {
+  return Response.json({ error: 'This window is signed out.' }, { status: 401 });
+}
+
+/** Requests made together share one proof, and so keep their order. */
+let proving: { secret: string; answer: Promise<boolean> } | undefined;
+
+function isOwnHost(secret: string | null): Promise<boolean> {
+  if (secret === null) return Promise.resolve(false);
+  if (proving?.secret !== secret)
+    proving = { secret, answer: askForProof(secret).finally(() => (proving = undefined)) };
+  return proving.answer;
+}
+
+async function askForProof(secret: string): Promise<boolean> {
+  const challenge = crypto.randomUUID();
+  const bytesOf = (text: string) => new TextEncoder().encode(text);
+  const key = await crypto.subtle.importKey(
+    'raw',
+    bytesOf(secret),
+    { name: 'HMAC', hash: 'SHA-256' },
+    false,
+    ['sign'],
+  );
+  const expected = new Uint8Array(await crypto.subtle.sign('HMAC', key, bytesOf(proofText(challenge))));
+  const answer = await (await fetch(`${PROOF_PATH}?${challenge}`)).text();
+  return answer === Array.from(expected, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }

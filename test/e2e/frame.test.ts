@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { describeInBrowser } from '../support/browser.ts';
 import { ECHO, startTestHost } from '../support/host.ts';
+import { takeAddress } from '../support/stranger.ts';
 import { goTo, useWindows } from '../support/window.ts';
 
 const heading = (page) => () => page.getByRole('heading', { level: 1 }).allInnerTexts();
@@ -50,6 +51,19 @@ describeInBrowser('the window', () => {
 
     await startTestHost({ home: host.home, port: Number(new URL(host.origin).port) });
     await expect.poll(heading(page)).toEqual(['You are signed out']);
+  });
+
+  it("sends nothing to a program that takes the host's port", async () => {
+    const host = await startTestHost();
+    const page = await openWindow(host.makeSignInLink(), { expectedErrors: /net::ERR/ });
+    await page.getByText('Make a first call').waitFor();
+    await host.close();
+    const { heard } = await takeAddress({ host: '127.0.0.1', port: Number(new URL(host.origin).port) });
+    await expect.poll(heading(page)).toEqual(['You are signed out']);
+    expect(
+      heard.filter((request) => request.startsWith('/api/') && !request.startsWith('/api/proof?')),
+    ).toEqual([]);
+    expect(heard.join()).not.toContain(host.secret);
   });
 
   it('reconnects by itself and catches up', async () => {
