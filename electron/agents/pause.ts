@@ -1,8 +1,14 @@
+import { dirname } from 'node:path';
 import type { Decider } from '#shared/approval-views.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import type { Changes } from '../changes.ts';
 import type { Database } from '../store/database.ts';
 import { forgetFact, readFact, writeFact } from '../store/facts.ts';
+import { logFailure, messageOf, UserError } from '../user-error.ts';
+import { PauseFile } from './pause-file.ts';
+
+export const PAUSE_NOT_STORED =
+  'The pause could not be stored, so a restart would lift it. Make room on the disk, and pause again.';
 
 /** The switch that refuses every call. It is stored, so that a restart does not lift it. */
 export class Pause {
@@ -10,17 +16,29 @@ export class Pause {
   readonly #audit: AuditLog;
   readonly #changes: Changes;
   readonly #running = new Set<AbortController>();
+  readonly #file: PauseFile;
   #on: boolean;
 
   constructor(database: Database, audit: AuditLog, changes: Changes) {
     this.#database = database;
     this.#audit = audit;
     this.#changes = changes;
-    this.#on = readFact(database, 'paused') !== undefined;
+    this.#file = new PauseFile(dirname(database.name));
+    this.#on = this.isStored;
+    try {
+      this.#moveFromFile();
+      this.#file.reserve();
+    } catch (error) {
+      logFailure('prepare the pause switch', error);
+    }
   }
 
   get on(): boolean {
     return this.#on;
+  }
+
+  get isStored(): boolean {
+    return readFact(this.#database, 'paused') !== undefined || this.#file.setAt !== undefined;
   }
 
   get isAfterRestore(): boolean {
@@ -44,24 +62,48 @@ export class Pause {
   }
 
   pause(by: Decider): void {
-    if (this.#on) return;
     // First, so that it holds even if it cannot be stored.
     this.#on = true;
     for (const controller of this.#running) controller.abort();
     this.#changes.announce('agents');
-    const change = { before: { paused: false }, after: { paused: true } };
-    this.#audit.changePolicy({ action: 'gate.pause', summary: 'Paused every call', by, ...change }, () =>
-      writeFact(this.#database, 'paused', 'yes'),
-    );
+    try {
+      if (!this.isStored) this.#store('Paused every call', by);
+    } catch (error) {
+      logFailure('record the pause', error);
+      this.#storeInFile();
+    }
   }
 
   resume(by: Decider): void {
     if (!this.#on) return;
+    this.#moveFromFile();
     const change = { before: { paused: true }, after: { paused: false } };
     this.#audit.changePolicy({ action: 'gate.resume', summary: 'Let calls run again', by, ...change }, () =>
       forgetFact(this.#database, 'paused'),
     );
     this.#on = false;
     this.#changes.announce('agents');
+  }
+
+  #store(summary: string, by: Decider | 'host'): void {
+    const change = { before: { paused: false }, after: { paused: true } };
+    this.#audit.changePolicy({ action: 'gate.pause', summary, by, ...change }, () =>
+      writeFact(this.#database, 'paused', 'yes'),
+    );
+  }
+
+  #storeInFile(): void {
+    try {
+      this.#file.set();
+    } catch (error) {
+      throw new UserError(`Calls are refused for now. ${PAUSE_NOT_STORED} (${messageOf(error)})`);
+    }
+  }
+
+  #moveFromFile(): void {
+    const { setAt } = this.#file;
+    if (setAt && readFact(this.#database, 'paused') === undefined)
+      this.#store(`Paused every call at ${setAt.toISOString()}, when the log could not be written`, 'host');
+    this.#file.clear();
   }
 }

@@ -47,6 +47,8 @@ export class Allowances {
   readonly #audit: AuditLog;
   readonly #changes: Changes;
   readonly #expiries = new WeakMap<Allowance, Deadline>();
+  /** Those that no longer count, but that the database still holds and a restart would bring back. */
+  readonly #ending = new Map<Allowance, { verb: string; by: Decider | 'host' }>();
   #all: Allowance[];
 
   constructor(database: Database, audit: AuditLog, changes: Changes) {
@@ -103,7 +105,7 @@ export class Allowances {
   }
 
   withdraw(id: string, by: Decider): void {
-    if (!this.all().some((allowance) => allowance.id === id))
+    if (![...this.all(), ...this.#ending.keys()].some((allowance) => allowance.id === id))
       throw new UserError(`There is no allowance ${id}. See "gatehouse approvals allowances".`);
     this.#end((allowance) => allowance.id === id, 'Withdrew', by);
   }
@@ -142,7 +144,15 @@ export class Allowances {
     for (const allowance of this.#all.filter(isOver)) {
       // First, so that it stops counting even if that cannot be stored.
       this.#all = this.#all.filter((other) => other !== allowance);
+      this.#ending.set(allowance, { verb, by });
       this.#changes.announce('approvals');
+    }
+    this.#storeEndings();
+  }
+
+  /** One that fails is tried again at the next sweep. */
+  #storeEndings(): void {
+    for (const [allowance, { verb, by }] of this.#ending) {
       const summary = `${verb} the allowance for ${describe(allowance)}`;
       this.#audit.changePolicy(
         {
@@ -155,6 +165,7 @@ export class Allowances {
         },
         () => deleteRow(this.#database, 'allowances', { id: allowance.id }),
       );
+      this.#ending.delete(allowance);
     }
   }
 }

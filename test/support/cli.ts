@@ -15,8 +15,9 @@ export const COMMAND_ARGS = ['--input-type=module', '-e', ENTRY, '--'];
 export const NO_DISPLAY = { DISPLAY: '', WAYLAND_DISPLAY: '', SSH_CONNECTION: 'test' };
 
 /** Starts the real command in a process of its own, which ends with the test at the latest. */
-export function startCommand(home, args, { input = '', env = {} } = {}) {
-  const child = spawn(process.execPath, [...COMMAND_ARGS, ...args], {
+export function startCommand(home, args, { input = '', env = {}, via = [] } = {}) {
+  const [program, ...rest] = [...via, process.execPath, ...COMMAND_ARGS, ...args];
+  const child = spawn(program, rest, {
     env: { ...process.env, ...NO_DISPLAY, GATEHOUSE_HOME: home, ...env },
   });
   const printed = { stdout: '', stderr: '' };

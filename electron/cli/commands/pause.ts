@@ -1,5 +1,8 @@
 import type { Command } from 'commander';
-import type { Output } from '../output.ts';
+import { PauseFile } from '../../agents/pause-file.ts';
+import { resolveHome } from '../../store/home.ts';
+import { messageOf } from '../../user-error.ts';
+import { notify, type Output } from '../output.ts';
 import { awaitingYes, withControl } from '../with-control.ts';
 
 export const PAUSED = 'Paused: every call is refused until "gatehouse resume".';
@@ -8,7 +11,7 @@ export function addPauseCommands(program: Command, output: Output): void {
   const setPaused = async (paused: boolean) => {
     const now = await withControl((control) =>
       awaitingYes(control, () => control.pause.set.mutate({ paused })),
-    );
+    ).catch((error: unknown) => (paused ? pauseUnopened(error) : Promise.reject(error)));
     output.print(now, now.paused ? PAUSED : 'Calls run again.');
   };
   program
@@ -19,4 +22,18 @@ export function addPauseCommands(program: Command, output: Output): void {
     .command('resume')
     .description('let calls run again')
     .action(() => setPaused(false));
+}
+
+/** A home whose disk is full or whose database is damaged does not open, and must still start paused. */
+async function pauseUnopened(cause: unknown): Promise<{ paused: boolean }> {
+  const { holdStoppedHome } = await import('../../recovery/stopped-home.ts');
+  const home = resolveHome();
+  try {
+    using _held = holdStoppedHome(home);
+    new PauseFile(home).set();
+  } catch {
+    throw cause;
+  }
+  notify(`warning: ${messageOf(cause)}`);
+  return { paused: true };
 }

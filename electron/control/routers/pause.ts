@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Pause } from '../../agents/pause.ts';
+import { PAUSE_NOT_STORED, type Pause } from '../../agents/pause.ts';
 import { anyCaller, requireYes, router } from '../trpc.ts';
 
 const AFTER_RESTORE =
@@ -7,6 +7,7 @@ const AFTER_RESTORE =
 
 /** `warning` is what a person should know before resuming. */
 function stateOf(pause: Pause): { paused: boolean; warning?: string } {
+  if (pause.on && !pause.isStored) return { paused: true, warning: PAUSE_NOT_STORED };
   return { paused: pause.on, ...(pause.isAfterRestore && { warning: AFTER_RESTORE }) };
 }
 
