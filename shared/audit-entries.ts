@@ -109,6 +109,12 @@ export interface CallStartEntry extends CallFacts {
   type: 'call-start';
 }
 
+/** Written when a call has to wait, so that a crash during the wait leaves a trace of it. */
+export interface CallWaitEntry extends CallFacts {
+  type: 'call-wait';
+  waitsFor: 'approval' | 'turn';
+}
+
 export interface ApprovalEntry {
   type: 'approval';
   approvalId: string;
@@ -147,12 +153,20 @@ export interface PolicyEntry {
   after: unknown;
 }
 
-export type AuditEntry = CallEntry | CallStartEntry | ApprovalEntry | SignalEntry | PolicyEntry;
+export type AuditEntry =
+  | CallEntry
+  | CallStartEntry
+  | CallWaitEntry
+  | ApprovalEntry
+  | SignalEntry
+  | PolicyEntry;
 
 /** An entry as stored. `ts` is an ISO 8601 time in UTC. */
 export type AuditRow<Entry extends AuditEntry = AuditEntry> = Entry & { seq: number; ts: string };
 
 export const AUDIT_TYPES = ['call', 'approval', 'signal', 'policy'] as const;
+/** Lists and exports leave these out, since the row for the call's end repeats them. */
+export const UNLISTED_TYPES = ['call-start', 'call-wait'];
 export const DECISIONS = ['approved', 'denied', 'expired', 'cancelled'] as const;
 export const EXPORT_FORMATS = ['jsonl', 'csv'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
@@ -203,6 +217,8 @@ export interface ChainCheck {
   firstBad: number | null;
   /** What is wrong there, as a sentence. Absent when all is well. */
   cause?: string;
+  /** Where it is broken. Each break is placed at the first listed row at or after it. */
+  breaks?: { seq: number; cause: string }[];
   /** Retention has removed the rows up to this one. */
   prunedTo?: { seq: number; ts: string };
   /** The breaks that a person has accepted, as sentences. They do not count against `ok`. */

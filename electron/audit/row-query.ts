@@ -1,4 +1,4 @@
-import { TEST_RUN_AGENT, type AuditFilter } from '#shared/audit-entries.ts';
+import { TEST_RUN_AGENT, UNLISTED_TYPES, type AuditFilter } from '#shared/audit-entries.ts';
 import { eachSlotOfKey, eachSlotOfText, foldCase } from './sketch.ts';
 
 /** Fields with too many values to group by. The sketch finds them. */
@@ -55,7 +55,7 @@ export function queryOf(filter: AuditFilter, { withStarts = false } = {}): RowQu
 
   const groups = whereOf(grouped);
   const rows = whereOf([
-    ['type != ?', withStarts ? undefined : 'call-start'],
+    ...UNLISTED_TYPES.map((type): Condition => ['type != ?', withStarts ? undefined : type]),
     ['ts >= ?', since],
     ['ts < ?', until],
     ...grouped,

@@ -38,7 +38,7 @@ export async function indexFullSegments(database: Database, goOn: () => boolean)
 async function indexSegment(database: Database, segment: number): Promise<void> {
   const selectBlock = database.prepare<[number, number], IndexedRow>(
     `SELECT json_extract(body, ${ID_FIELDS.map((field) => `'$.${field}'`).join()}) AS ids,
-       iif(type = 'call-start', NULL, body) AS body, json_array(${GROUP_COLUMNS}) AS grouping, coalesce(ts, '') AS ts
+       iif(type IN ('call-start', 'call-wait'), NULL, body) AS body, json_array(${GROUP_COLUMNS}) AS grouping, coalesce(ts, '') AS ts
      FROM audit WHERE seq >= ? AND seq < ?`,
   );
   const sketch = Buffer.alloc(SKETCH_BYTES);

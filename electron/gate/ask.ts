@@ -27,6 +27,7 @@ export async function ask(gate: GateParts, target: Target, call: Call, record: C
     requestIfNeeded(gate, target, call, bound, record);
   if (request) {
     record.approval({ approvalId: request.id, approvedBy: undefined, allowanceId: undefined });
+    if (request.state === 'waiting') record.wait('approval');
     await askInClient(gate, request, target, call);
     await hold(gate, request, call, principal.profile.holdSeconds);
     takeYes(gate, request, call);

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { CallEntry, CallFacts, GateStep, Signal } from '#shared/audit-entries.ts';
+import type { CallEntry, CallFacts, CallWaitEntry, GateStep, Signal } from '#shared/audit-entries.ts';
 import { maskCredentials } from '#shared/scan/credentials.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import type { Principal } from '../agents/agents.ts';
@@ -80,6 +80,11 @@ export class CallRecord {
       tool,
       callId,
     });
+  }
+
+  /** Throws if it cannot be written, and then the call is refused. */
+  wait(waitsFor: CallWaitEntry['waitsFor']): void {
+    this.#gate.audit.append({ type: 'call-wait', ...this.#allFacts(), waitsFor });
   }
 
   /** Throws if it cannot be written, and then the tool does not run. */

@@ -1,10 +1,10 @@
 import { ROOT_CONTEXT, SeverityNumber, type Attributes, type LogRecord } from '@opentelemetry/api';
-import type { AuditRow, CallStartEntry, Signal } from '#shared/audit-entries.ts';
+import type { AuditRow, CallStartEntry, CallWaitEntry, Signal } from '#shared/audit-entries.ts';
 import type { AppEvent, AppLogLine } from './app-log.ts';
 import { callAttributes, errorTypeOf, knownToolOf, methodOf, withValues } from './attributes.ts';
 import { contextOf } from './spans.ts';
 
-export type Happening = Exclude<AuditRow, CallStartEntry> | AppLogLine;
+export type Happening = Exclude<AuditRow, CallStartEntry | CallWaitEntry> | AppLogLine;
 
 const SEVERITIES = { info: SeverityNumber.INFO, warn: SeverityNumber.WARN, error: SeverityNumber.ERROR };
 const ROUTINE_SIGNALS = new Set<Signal>(['server-risk', 'tool-risk', 'exposure-changed']);

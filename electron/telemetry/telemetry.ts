@@ -50,7 +50,7 @@ export class Telemetry {
     const { home, mask, audit, changes } = this.#parts;
     this.#running = { log: new AppLog(home, mask), stops: [] };
     this.#running.stops.push(
-      audit.listen((row) => row.type === 'call-start' || this.#note(row)),
+      audit.listen((row) => row.type === 'call-start' || row.type === 'call-wait' || this.#note(row)),
       changes.listen(['settings'], () => void this.#catchUp()),
       reportHostEvents(this.#parts, port, this.#report),
     );

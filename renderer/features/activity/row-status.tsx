@@ -45,6 +45,7 @@ function lookOf(row: Judged): Look {
   }
   if (row.type === 'policy') return [SlidersHorizontal, 'text-faint', 'Change'];
   if (row.type === 'call-start') return [CircleDashed, 'text-faint', 'Started'];
+  if (row.type === 'call-wait') return [CircleDashed, 'text-faint', 'Waiting'];
   const text = DECISION_NAMES[row.decision];
   if (row.decision === 'approved') return [UserCheck, 'text-ok', text];
   return row.decision === 'denied' ? [UserX, 'text-danger', text] : [CircleDashed, 'text-faint', text];
