@@ -40,6 +40,7 @@ export class Chain {
   readonly #key: Buffer;
   readonly #selectLast;
   readonly #selectMac;
+  readonly #selectUpTo;
   #accepted: Map<number, AcceptedBreak> | undefined;
 
   constructor(database: Database, key: Buffer) {
@@ -48,6 +49,9 @@ export class Chain {
     this.columns = new Columns(database);
     this.#selectLast = database.prepare<[], Link>('SELECT seq, mac FROM audit ORDER BY seq DESC LIMIT 1');
     this.#selectMac = database.prepare<[number], string>('SELECT mac FROM audit WHERE seq = ?').pluck();
+    this.#selectUpTo = database.prepare<[number], ChainRow>(
+      'SELECT seq, mac, ts, body FROM audit WHERE seq <= ? ORDER BY seq DESC LIMIT 2',
+    );
   }
 
   last(): Link | undefined {
@@ -70,6 +74,16 @@ export class Chain {
   follows(previous: Link, row: ChainRow): boolean {
     if (row.seq === previous.seq + 1 && row.mac === this.macAfter(previous, row.body)) return true;
     return this.acceptedBreaks().get(row.seq)?.digest === this.breakBetween(previous, row).digest;
+  }
+
+  /** Whether the stored row follows the one stored before it. */
+  fitsAt(seq: number): boolean {
+    const [row, previous = this.anchor()] = this.#selectUpTo.all(seq);
+    return row?.seq === seq && this.follows(previous, row);
+  }
+
+  exportMac(digest: string): string {
+    return this.#mac('export\n', digest);
   }
 
   breakBetween(previous: Link, { seq, mac, body }: ChainRow): AcceptedBreak {

@@ -1,5 +1,5 @@
 import Papa from 'papaparse';
-import type { AuditRow, ExportFormat } from '#shared/audit-entries.ts';
+import type { AuditRow } from '#shared/audit-entries.ts';
 import { cutText } from './abridge.ts';
 
 const COLUMNS =
@@ -19,8 +19,7 @@ const BEFORE_INNER_FORMULA = /[;\t\n](?=[ "]*[=+\-@＝＋－＠])/g;
 const NUMBER_LIKE = /^(?!(?:0|[1-9]\d{0,10})$)[\d.(][\d\s.,:/%()eE+-]*$/;
 const CONTROL = /(?![\t\n])\p{Cc}/gu;
 
-export function exportText(rows: AuditRow[], format: ExportFormat, isFirstPage: boolean): string {
-  if (format === 'jsonl') return rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+export function csvText(rows: AuditRow[], isFirstPage: boolean): string {
   const lines = rows.map((row) => {
     const fields = new Map<string, unknown>(Object.entries(row));
     return `${Papa.unparse([COLUMNS.map((column) => cellOf(fields.get(column)))], { quotes: true })}\r\n`;

@@ -29,6 +29,10 @@ export async function readText(stream: Readable, name: string, limit: number): P
     }
     return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
   } catch (error) {
-    throw new UserError(`${name}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}`);
+    throw unreadableInput(name, error);
   }
+}
+
+export function unreadableInput(name: string, error: unknown): UserError {
+  return new UserError(`${name}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}`);
 }

@@ -14,6 +14,7 @@ import {
 import { resolveHome } from '../../store/home.ts';
 import { LEVELS, type Level } from '#shared/levels.ts';
 import { escapeControls, fail, notify, type Output } from '../output.ts';
+import { verifyExport, type ExportCheck } from '../verify-export.ts';
 import { withControl } from '../with-control.ts';
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
@@ -66,16 +67,26 @@ export function addAuditCommands(program: Command, output: Output): void {
   audit
     .command('verify')
     .description('check the hash chain and its checkpoint; exits 1 if it is broken')
-    .action(async () => {
-      const chain = await withControl((control) => control.audit.verify.mutate());
+    .option('--file <export>', 'also check a JSON Lines export for edited, removed or reordered rows')
+    .action(async ({ file }: { file?: string }) => {
+      const [exported, chain] = await withControl(
+        async (control) =>
+          [
+            file === undefined ? undefined : await verifyExport(file, control),
+            await control.audit.verify.mutate(),
+          ] as const,
+      );
       const { ok, rows, prunedTo, accepted = [] } = chain;
-      output.print(chain, [
+      output.print({ ...chain, ...(exported && { ok: ok && exported.ok, file: exported }) }, [
+        ...(exported?.ok === true ? describeExport(exported) : []),
         ...accepted.map((loss) => `Accepted: ${loss}`),
         ...(ok
           ? [`The chain is ${accepted.length > 0 ? 'otherwise ' : ''}intact: ${countOf(rows, 'row')}.`]
           : []),
         ...(prunedTo ? [`Retention has removed rows 1 to ${prunedTo.seq}, up to ${prunedTo.ts}.`] : []),
       ]);
+      if (exported?.ok === false)
+        fail(`The export fails at line ${exported.firstBadLine}. ${exported.cause}`);
       if (!ok) fail(`The audit chain breaks at row ${chain.firstBad}. ${chain.cause}`);
     });
 
@@ -88,6 +99,17 @@ export function addAuditCommands(program: Command, output: Output): void {
       const lines = accepted.map((loss) => `Accepted: ${loss}`);
       output.print({ accepted }, lines.length > 0 ? lines : 'The chain has no break to accept.');
     });
+}
+
+function describeExport({ rows, filter }: ExportCheck): string[] {
+  const intact = `The file is as it was exported: ${countOf(rows, 'row')}.`;
+  if (!filter) return [`${intact} It was not filtered.`];
+  const { since, until } = filter;
+  const [from, to] = [since, until].map((time) => (time === undefined ? time : new Date(time)));
+  return [
+    intact,
+    `It is filtered, and says nothing of rows outside ${JSON.stringify({ ...filter, since: from, until: to })}.`,
+  ];
 }
 
 async function printRows(filter: AuditFilter, format: ExportFormat): Promise<void> {

@@ -2,13 +2,14 @@ import { z } from 'zod';
 import { auditFilterSchema, EXPORT_FORMATS } from '#shared/audit-entries.ts';
 import { TIME_RANGE_NAMES } from '#shared/safety-summary.ts';
 import { rowsOfCall, searchAudit } from '../../audit/audit-search.ts';
-import { exportText } from '../../audit/export-text.ts';
+import { PROOFS_AT_ONCE, withProofs } from '../../audit/export-proof.ts';
+import { csvText } from '../../audit/export-text.ts';
 import { safetyFigures } from '../../audit/safety-figures.ts';
+import { sha256 } from '../../tokens.ts';
 import { anyCaller, router, windowOnly } from '../trpc.ts';
 
 const EXPORT_PAGE = 1000;
 const SEARCH_MS = 140;
-const EXPORT_PAGE_MS = 1000;
 
 const page = z.object({ filter: auditFilterSchema, cursor: z.int().nullish() });
 
@@ -23,7 +24,7 @@ export const auditRouter = router({
 
   verify: anyCaller.mutation(({ ctx }) => ctx.chain.verify()),
 
-  /** Oldest first. The pages, joined, are the file. One may be empty before the end. */
+  /** Oldest first. The pages, joined, are the file. With no time limit, a cursor is always the last row given. */
   exportPage: anyCaller
     .input(page.extend({ format: z.enum(EXPORT_FORMATS).default('jsonl') }))
     .query(async ({ ctx, input: { filter, cursor = null, format } }) => {
@@ -32,11 +33,21 @@ export const auditRouter = router({
         cursor,
         order: 'oldest',
         limit: EXPORT_PAGE,
-        withinMs: EXPORT_PAGE_MS,
         withoutIndex: true,
       });
-      return { text: exportText(rows, format, cursor === null), nextCursor };
+      const text =
+        format === 'csv'
+          ? csvText(rows, cursor === null)
+          : withProofs(ctx.audit.chain, { rows, filter, after: cursor ?? 0, isLast: nextCursor === null });
+      return { text, nextCursor };
     }),
+
+  /** For each line of an export, whether this home wrote it. */
+  checkProofs: anyCaller
+    .input(z.array(z.object({ digest: z.string(), mac: z.string() })).max(PROOFS_AT_ONCE))
+    .query(({ ctx, input }) =>
+      input.map(({ digest, mac }) => sha256(mac) === sha256(ctx.audit.chain.exportMac(digest))),
+    ),
 });
 
 export const safetyRouter = router({

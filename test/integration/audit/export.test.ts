@@ -33,7 +33,7 @@ test("a caller's text stays text in a spreadsheet and in a terminal", async () =
   expect(data.map((row) => JSON.parse(row.arguments).text)).toEqual(cells.map(([text]) => text));
 
   const lines = (await gatehouse(host.home, ['audit', 'export', ...flags])).stdout.trim().split('\n');
-  const rows = lines.map((line) => JSON.parse(line));
+  const rows = lines.map((line) => JSON.parse(line)).map(({ proof: _proof, ...row }) => row);
   expect(rows).toEqual(await host.rows({ agent: 'tester', types: ['call'] }));
   expect(Object.keys(data[0])).toEqual(expect.arrayContaining(Object.keys(rows[0])));
 });
