@@ -1,6 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
-import type { ChainCheck } from '#shared/audit-entries.ts';
+import { UNLISTED_TYPES, type ChainCheck } from '#shared/audit-entries.ts';
 import type { AcceptedBreak, Chain, ChainRow, Link } from './chain.ts';
+
+const MOST_BREAKS_LISTED = 1000;
 
 interface Break {
   firstBad: number;
@@ -17,10 +19,20 @@ export async function verifyChain(
   let previous: Link = anchor;
   let broken: Break | undefined;
   let rows = 0;
+  const breaks: NonNullable<ChainCheck['breaks']> = [];
+  let unplaced: string | undefined;
   for (let slice = chain.sliceAfter(-Infinity); slice.length > 0; slice = chain.sliceAfter(previous.seq)) {
-    const edited = broken ? undefined : chain.columns.firstEdited(previous.seq, slice.at(-1)?.seq);
+    const edited = chain.columns.firstEdited(previous.seq, slice.at(-1)?.seq);
     for (const row of slice) {
-      if (!broken && (row.seq === edited || !chain.follows(previous, row))) broken = breakAt(previous, row);
+      if (row.seq === edited || !chain.follows(previous, row)) {
+        const found = breakAt(previous, row);
+        broken ??= found;
+        unplaced ??= found.cause;
+      }
+      if (unplaced !== undefined && isListed(row)) {
+        if (breaks.length < MOST_BREAKS_LISTED) breaks.push({ seq: row.seq, cause: unplaced });
+        unplaced = undefined;
+      }
       previous = row;
     }
     rows += slice.length;
@@ -45,6 +57,7 @@ export async function verifyChain(
     rows,
     firstBad: null,
     ...broken,
+    ...(broken && { breaks }),
     ...pruned,
     ...(accepted.length > 0 && { accepted }),
   };
@@ -53,6 +66,10 @@ export async function verifyChain(
 export function describeBreak({ after, seq }: Omit<AcceptedBreak, 'digest'>): string {
   if (seq <= after + 1) return `Row ${seq} is not as it was written.`;
   return seq === after + 2 ? `Row ${after + 1} is missing.` : `Rows ${after + 1} to ${seq - 1} are missing.`;
+}
+
+function isListed({ body }: ChainRow): boolean {
+  return !UNLISTED_TYPES.some((type) => body.startsWith(`{"type":"${type}"`));
 }
 
 function breakAt(previous: Link, { seq }: ChainRow): Break {

@@ -1,18 +1,43 @@
+import { statSync } from 'node:fs';
+import { MB } from '#shared/limits.ts';
+import { PAUSE_NOT_STORED } from '../agents/pause.ts';
 import { lastCallOf } from '../audit/audit-search.ts';
+import type { ChainVerdict } from '../coverage/chain-watch.ts';
+import { isLogTable } from '../store/backups.ts';
+import type { Database } from '../store/database.ts';
+import { checkDisk } from '../store/disk-check.ts';
 import { homePaths } from '../store/home.ts';
 import { messageOf, RESTORE_ADVICE } from '../user-error.ts';
 import type { ControlContext } from './trpc.ts';
 
 export interface Finding {
-  check: 'runtime' | 'sandbox' | 'integrity' | 'database' | 'keyStore' | 'port' | 'pause' | 'clients';
+  check:
+    | 'runtime'
+    | 'sandbox'
+    | 'integrity'
+    | 'database'
+    | 'disk'
+    | 'audit'
+    | 'workspace'
+    | 'keyStore'
+    | 'port'
+    | 'pause'
+    | 'clients';
   status: 'ok' | 'warn' | 'fail';
   detail: string;
 }
 
 const RECENT_MS = 24 * 60 * 60_000;
+/** SQLite's check holds up every call while it runs. */
+const QUICKLY_CHECKED_BYTES = 16 * MB;
 
-export async function examine(context: ControlContext): Promise<Finding[]> {
-  const { serving } = context;
+/** A quick look may miss what a full one has found, and damage does not heal. */
+const knownDamage = new WeakMap<Database, string>();
+
+/** `quick` is for the window, which asks often: it does not wait for a long log to be read. */
+export async function examine(context: ControlContext, depth: 'full' | 'quick'): Promise<Finding[]> {
+  const { serving, chain } = context;
+  const chainVerdict = depth === 'full' ? await chain.current() : (await chain.latest()).verdict;
   const electron = process.versions.electron === undefined ? '' : `Electron ${process.versions.electron}, `;
   return [
     {
@@ -22,7 +47,10 @@ export async function examine(context: ControlContext): Promise<Finding[]> {
     },
     { check: 'sandbox', ...(await sandbox(context)) },
     { check: 'integrity', ...integrity(context) },
-    { check: 'database', ...database(context) },
+    { check: 'database', ...database(context.database, depth) },
+    { check: 'disk', ...checkDisk(context.home) },
+    { check: 'audit', ...audit(chainVerdict) },
+    { check: 'workspace', ...workspace(context) },
     { check: 'keyStore', ...keyStore(context) },
     {
       check: 'port',
@@ -30,7 +58,7 @@ export async function examine(context: ControlContext): Promise<Finding[]> {
       detail: serving ? `Serving ${serving.mcpUrl}` : 'No host is running; start one with "gatehouse"',
     },
     { check: 'pause', ...pause(context) },
-    { check: 'clients', status: 'ok', detail: clients(context) },
+    { check: 'clients', ...clients(context) },
   ];
 }
 
@@ -63,14 +91,39 @@ function integrity({ catalog }: ControlContext): Verdict {
   };
 }
 
-function database(context: ControlContext): Verdict {
-  const { name } = context.database;
-  const verdict = String(context.database.pragma('quick_check(1)', { simple: true }));
-  if (verdict !== 'ok')
-    return { status: 'fail', detail: `${name} is damaged (${verdict}); ${RESTORE_ADVICE}` };
+function database(db: Database, depth: 'full' | 'quick'): Verdict {
+  const damage =
+    knownDamage.get(db) ?? damageIn(db, depth === 'full' || statSync(db.name).size <= QUICKLY_CHECKED_BYTES);
+  if (damage === undefined)
+    return {
+      status: 'ok',
+      detail: `${db.name}, format ${String(db.pragma('user_version', { simple: true }))}`,
+    };
+  knownDamage.set(db, damage);
+  return { status: 'fail', detail: `${db.name} is damaged (${damage}); ${RESTORE_ADVICE}` };
+}
+
+function damageIn(db: Database, withLog: boolean): string | undefined {
+  const tables = db.prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
+  const scopes = withLog ? ['1'] : tables.filter((name) => !isLogTable(name)).map((name) => `"${name}"`);
+  return scopes
+    .map((scope) => String(db.pragma(`quick_check(${scope})`, { simple: true })))
+    .find((verdict) => verdict !== 'ok')
+    ?.replace(/^\*{3}.*\n/, '');
+}
+
+function audit(verdict: ChainVerdict | null): Verdict {
+  if (!verdict) return { status: 'ok', detail: 'The chain is being verified' };
+  if (verdict.ok) return { status: 'ok', detail: 'The chain is intact' };
+  const fix = verdict.breaks ? ' Find the cause, then stop Gatehouse and run "gatehouse audit accept"' : '';
+  return { status: 'fail', detail: `${verdict.cause}${fix}` };
+}
+
+function workspace({ workspace: { path, problem } }: ControlContext): Verdict {
+  if (problem === null) return { status: 'ok', detail: path };
   return {
-    status: 'ok',
-    detail: `${name}, format ${String(context.database.pragma('user_version', { simple: true }))}`,
+    status: 'fail',
+    detail: `${problem} Tools cannot use files until it is back, or you choose another in Settings`,
   };
 }
 
@@ -84,17 +137,25 @@ function keyStore({ keyKeptIn, home }: ControlContext): Verdict {
 
 function pause(context: ControlContext): Verdict {
   if (!context.pause.on) return { status: 'ok', detail: 'Not paused' };
+  if (!context.pause.isStored) return { status: 'fail', detail: PAUSE_NOT_STORED };
   return {
     status: 'warn',
     detail: 'Gatehouse is paused and refuses every call; lift that with "gatehouse resume"',
   };
 }
 
-function clients(context: ControlContext): string {
-  const recent = context.agents
-    .all()
-    .filter(({ name }) => (lastCallOf(context.database, name) ?? 0) > Date.now() - RECENT_MS);
-  return recent.length === 0
-    ? 'No agent has called in the last day'
-    : `Called in the last day: ${recent.map(({ name }) => name).join(', ')}`;
+function clients(context: ControlContext): Verdict {
+  try {
+    const recent = context.agents
+      .all()
+      .filter(({ name }) => (lastCallOf(context.database, name) ?? 0) > Date.now() - RECENT_MS);
+    const detail =
+      recent.length === 0
+        ? 'No agent has called in the last day'
+        : `Called in the last day: ${recent.map(({ name }) => name).join(', ')}`;
+    return { status: 'ok', detail };
+  } catch (error) {
+    // It writes to the database, and must not hide the findings that say why that fails.
+    return { status: 'warn', detail: `Cannot tell who has called: ${messageOf(error)}` };
+  }
 }

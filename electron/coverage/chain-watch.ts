@@ -3,14 +3,20 @@ import { z } from 'zod';
 import type { ChainCheck } from '#shared/audit-entries.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import type { SealedRecords } from '../secrets/sealed-records.ts';
-import { logFailure } from '../user-error.ts';
+import { logFailure, messageOf } from '../user-error.ts';
 
 const RECORD = 'chain-check';
 const PATIENCE_MS = 100;
 /** Verifying unasked takes at most a hundredth of the host's time. */
 const REST_PER_MS_SPENT = 100;
 
-const verdictSchema = z.object({ ok: z.boolean(), cause: z.string().optional(), at: z.number() });
+const verdictSchema = z.object({
+  ok: z.boolean(),
+  firstBad: z.number().nullish(),
+  cause: z.string().optional(),
+  breaks: z.array(z.object({ seq: z.number(), cause: z.string() })).optional(),
+  at: z.number(),
+});
 export type ChainVerdict = z.infer<typeof verdictSchema>;
 
 /**
@@ -22,6 +28,7 @@ export class ChainWatch {
   readonly #records: SealedRecords;
   #running: Promise<unknown> | undefined;
   #worthWaiting: Promise<unknown> | undefined;
+  #verdict: ChainVerdict | undefined;
   #restsUntil = 0;
   #closed = false;
 
@@ -32,11 +39,25 @@ export class ChainWatch {
 
   async verify(): Promise<ChainCheck> {
     const began = Date.now();
-    const check = await this.#audit.verify();
+    const check = await this.#audit.verify().catch((error: unknown) => {
+      this.#verdict = { ok: false, cause: `The log cannot be read: ${messageOf(error)}.`, at: began };
+      throw error;
+    });
     const tookMs = Date.now() - began;
     this.#restsUntil = tookMs < PATIENCE_MS ? 0 : Date.now() + tookMs * REST_PER_MS_SPENT;
-    this.#records.write(RECORD, { ok: check.ok, cause: check.cause, at: began });
+    this.#verdict = verdictSchema.parse({ ...check, at: began });
+    try {
+      this.#records.write(RECORD, this.#verdict);
+    } catch (error) {
+      logFailure('store what it found of the audit chain', error);
+    }
     return check;
+  }
+
+  /** Verifies now, however long that takes. A log that cannot be read is a verdict too. */
+  async current(): Promise<ChainVerdict | null> {
+    await Promise.allSettled([this.verify()]);
+    return this.#stored();
   }
 
   /** A short log is verified on the spot. A long one is verified behind the answer, which is then the last verdict. */
@@ -57,6 +78,6 @@ export class ChainWatch {
   }
 
   #stored(): ChainVerdict | null {
-    return verdictSchema.safeParse(this.#records.read(RECORD)).data ?? null;
+    return this.#verdict ?? verdictSchema.safeParse(this.#records.read(RECORD)).data ?? null;
   }
 }

@@ -29,7 +29,7 @@ export class Workspace {
   /** Judged anew each time: a folder can go away, or become a link, after it was chosen. */
   get problem(): string | null {
     const chosen = this.#settings.values.workspace;
-    return chosen === null ? null : problemOf(chosen, this.#own);
+    return chosen === null ? absenceOf(this.path) : problemOf(chosen, this.#own);
   }
 
   /** No other folder stands in for one that cannot be used, since files would then go astray. */
@@ -51,9 +51,14 @@ export class Workspace {
   }
 }
 
-function problemOf(path: string, { home, program }: OwnFolders): string | null {
+function absenceOf(path: string): string | null {
   if (!existsSync(path)) return `There is no folder ${path}.`;
-  if (!statSync(path).isDirectory()) return `${path} is not a folder.`;
+  return statSync(path).isDirectory() ? null : `${path} is not a folder.`;
+}
+
+function problemOf(path: string, { home, program }: OwnFolders): string | null {
+  const absence = absenceOf(path);
+  if (absence !== null) return absence;
   if (holds(path, homedir()))
     return `${path} holds all of your own files, with your keys and your clients' tokens.`;
   if (holds(path, home)) return `${path} holds Gatehouse's keys and records.`;

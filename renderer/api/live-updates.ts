@@ -42,8 +42,8 @@ const STALE_AFTER: Record<Topic, QueryKey[]> = {
   ],
 };
 
-/** It rests on every kind of policy, and is too dear to ask for after each call. */
-const COVERAGE = trpc.coverage.pathKey();
+/** They rest on every kind of policy, and are too dear to ask for after each call. */
+const AFTER_POLICY = [trpc.coverage.pathKey(), trpc.host.problems.pathKey()];
 
 /** Asks again for whatever the host says has changed, until the returned function is called. */
 export function followHost(): () => void {
@@ -56,7 +56,7 @@ export function followHost(): () => void {
         useSession.setState({ reachable: true });
         for (const topic of topics)
           for (const queryKey of STALE_AFTER[topic]) refresh(queryKey, topic === 'audit' ? AUDIT_REST_MS : 0);
-        if (topics.some((topic) => topic !== 'audit')) refresh(COVERAGE);
+        if (topics.some((topic) => topic !== 'audit')) for (const queryKey of AFTER_POLICY) refresh(queryKey);
       },
       onConnectionStateChange({ error }) {
         if (error) useSession.setState({ reachable: false });

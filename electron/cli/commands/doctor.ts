@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { Finding } from '../../control/doctor.ts';
+import { checkDisk } from '../../store/disk-check.ts';
+import { resolveHome } from '../../store/home.ts';
 import { messageOf } from '../../user-error.ts';
 import { table, type Output } from '../output.ts';
 import { withControl } from '../with-control.ts';
@@ -24,6 +27,11 @@ export function addDoctorCommand(program: Command, output: Output): void {
 }
 
 /** A home that cannot be opened is what this command is for, so that is a finding too. */
-function unopened(error: unknown): (Omit<Finding, 'check'> & { check: 'home' })[] {
-  return [{ check: 'home', status: 'fail', detail: messageOf(error) }];
+function unopened(error: unknown): (Omit<Finding, 'check'> & { check: 'home' | 'disk' })[] {
+  const home = resolveHome();
+  const disk = existsSync(home) ? checkDisk(home) : undefined;
+  return [
+    { check: 'home', status: 'fail', detail: messageOf(error) },
+    ...(disk?.status === 'fail' ? [{ check: 'disk' as const, ...disk }] : []),
+  ];
 }

@@ -26,7 +26,13 @@ export const hostRouter = router({
     }
   }),
 
-  doctor: anyCaller.query(({ ctx }) => examine(ctx)),
+  doctor: anyCaller.query(({ ctx }) => examine(ctx, 'full')),
+
+  problems: windowOnly.query(async ({ ctx }) =>
+    (await examine(ctx, 'quick')).filter(({ status }) => status !== 'ok'),
+  ),
+
+  chain: windowOnly.query(async ({ ctx }) => (await ctx.chain.latest()).verdict),
 });
 
 export const sessionRouter = router({

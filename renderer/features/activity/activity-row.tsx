@@ -1,5 +1,6 @@
 import type { CallFacts } from '#shared/audit-entries.ts';
 import { clsx } from 'clsx';
+import { Unlink } from 'lucide-react';
 import { memo } from 'react';
 import { RiskChip } from '../../ui/risk-chip.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
@@ -40,9 +41,12 @@ export function ActivityColumns() {
 }
 
 /** A stored row never changes, so it is drawn once however often the list is fetched. */
-export const ActivityRow = memo(RowCells, (before, after) => before.row.seq === after.row.seq);
+export const ActivityRow = memo(
+  RowCells,
+  (before, after) => before.row.seq === after.row.seq && before.chainBreak === after.chainBreak,
+);
 
-function RowCells({ row }: { row: Row }) {
+function RowCells({ row, chainBreak }: { row: Row; chainBreak?: string | undefined }) {
   const agentWords = useAgentWords();
   const at = new Date(row.ts);
   const isToday = useClock((now) => new Date(now).toDateString()) === at.toDateString();
@@ -58,6 +62,12 @@ function RowCells({ row }: { row: Row }) {
       </time>
       <RowStatus row={row} className={COLUMNS.status} />
       <span className={`${COLUMNS.what} text-faint`}>
+        {chainBreak !== undefined && (
+          <span title={chainBreak} className="mr-2 text-xs font-semibold text-danger">
+            <Unlink className="mr-1 inline align-[-2px]" />
+            Chain break
+          </span>
+        )}
         {'summary' in row ? (
           <SafeText text={row.summary} className="text-soft" />
         ) : (

@@ -2,7 +2,7 @@ import type { AuditFilter } from '#shared/audit-entries.ts';
 import { useMutation } from '@tanstack/react-query';
 import { Activity, ArrowUpToLine, Link2, LoaderCircle, Radio, SearchX } from 'lucide-react';
 import { useState } from 'react';
-import { trpc } from '../../api/client.ts';
+import { queryClient, trpc } from '../../api/client.ts';
 import { navigate, useRoute } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { EmptyState } from '../../ui/empty-state.tsx';
@@ -18,6 +18,7 @@ import { activityHref, filterOf } from './filter-address.ts';
 import { FilterBar } from './filter-bar.tsx';
 import { RowDetail } from './row-detail.tsx';
 import { useActivityRows, useOpenRow } from './use-activity-rows.ts';
+import { useChainVerdict } from './use-chain-verdict.ts';
 
 const ROW_HEIGHT = 32;
 
@@ -39,7 +40,14 @@ export function ActivityScreen() {
     !held && scrolledList !== listKey,
   );
   const selected = useOpenRow(rows, Number(item));
-  const verify = useMutation(trpc.audit.verify.mutationOptions());
+  const verify = useMutation(
+    trpc.audit.verify.mutationOptions({
+      onSettled: () => queryClient.invalidateQueries(trpc.host.chain.queryFilter()),
+    }),
+  );
+  const verdict = useChainVerdict();
+  const check = verdict?.ok === false ? verdict : verify.data?.ok === true ? verify.data : undefined;
+  const breaks = new Map(verdict?.breaks?.map(({ seq, cause }) => [seq, cause]));
 
   function showNewest() {
     setHeld(false);
@@ -64,7 +72,7 @@ export function ActivityScreen() {
         </Button>
         <ExportMenu filter={filter} disabled={rows.length === 0} />
       </ScreenHeader>
-      {verify.data && <ChainNotice check={verify.data} onDismiss={verify.reset} />}
+      {check && <ChainNotice check={check} onDismiss={verify.reset} />}
       <FilterBar filter={filter} onChange={show} />
       <LoadFailure query={search} className="m-3" />
       <div
@@ -91,7 +99,7 @@ export function ActivityScreen() {
                 onSelect={({ seq }) => show(filter, seq)}
                 onEndReached={loadMore}
               >
-                {(row) => <ActivityRow row={row} />}
+                {(row) => <ActivityRow row={row} chainBreak={breaks.get(row.seq)} />}
               </VirtualList>
             </>
           )}
@@ -107,7 +115,12 @@ export function ActivityScreen() {
         </div>
         {selected && (
           <div className="flex w-[45%] max-w-xl min-w-104 flex-col border-l">
-            <RowDetail key={selected.seq} row={selected} onClose={() => show(filter)} />
+            <RowDetail
+              key={selected.seq}
+              row={selected}
+              chainBreak={breaks.get(selected.seq)}
+              onClose={() => show(filter)}
+            />
           </div>
         )}
       </div>

@@ -10,20 +10,20 @@ import { activityHref } from './filter-address.ts';
 import { useOpenRow } from './use-activity-rows.ts';
 
 export function ChainNotice({
-  check: { ok, rows, firstBad, cause, prunedTo, accepted },
+  check: { ok, rows = 0, firstBad, cause, breaks, prunedTo, accepted },
   onDismiss,
 }: {
-  check: ChainCheck;
+  check: Pick<ChainCheck, 'ok'> & { [Key in keyof ChainCheck]?: ChainCheck[Key] | undefined };
   onDismiss: () => void;
 }) {
-  const badRow = useOpenRow([], firstBad ?? 0);
+  const badRow = useOpenRow([], breaks?.[0]?.seq ?? 0);
   return (
     <Notice
       tone={ok ? 'ok' : 'danger'}
       title={
         ok
           ? `The chain is intact${accepted ? ', apart from accepted breaks' : ''}`
-          : `The chain breaks${firstBad === null ? '' : ` at row ${firstBad}`}`
+          : `The chain breaks${typeof firstBad === 'number' ? ` at row ${firstBad}` : ''}`
       }
       action={
         <>
@@ -32,7 +32,7 @@ export function ChainNotice({
               Show the row
             </Button>
           )}
-          <IconButton size="sm" icon={X} label="Dismiss" onClick={onDismiss} />
+          {ok && <IconButton size="sm" icon={X} label="Dismiss" onClick={onDismiss} />}
         </>
       }
       className="mx-3 mt-2"

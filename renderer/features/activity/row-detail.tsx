@@ -6,6 +6,7 @@ import { IconButton } from '../../ui/button.tsx';
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { Facts } from '../../ui/facts.tsx';
 import { FieldChanges } from '../../ui/field-changes.tsx';
+import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { ScrollArea } from '../../ui/scroll-area.tsx';
 import { Section } from '../../ui/section.tsx';
@@ -20,7 +21,14 @@ import { FilterLink } from './filter-link.tsx';
 import { RowStatus } from './row-status.tsx';
 import type { Row } from './row.ts';
 
-export function RowDetail({ row, onClose }: { row: Row; onClose?: () => void }) {
+interface RowDetailProps {
+  row: Row;
+  /** Why the audit chain breaks at or just before this row. */
+  chainBreak?: string | undefined;
+  onClose?: () => void;
+}
+
+export function RowDetail({ row, chainBreak, onClose }: RowDetailProps) {
   const agentWords = useAgentWords();
   return (
     <section aria-label="Details" className="flex min-h-0 flex-1 flex-col">
@@ -36,6 +44,11 @@ export function RowDetail({ row, onClose }: { row: Row; onClose?: () => void }) 
         {onClose && <IconButton size="sm" icon={X} label="Close the details" onClick={onClose} />}
       </div>
       <ScrollArea label="The record" className="flex flex-col gap-4 px-5 py-4 *:max-w-3xl">
+        {chainBreak !== undefined && (
+          <Notice tone="warn" title="The audit chain breaks here">
+            {chainBreak}
+          </Notice>
+        )}
         {row.type === 'call' && <CallDetail call={row} />}
         {row.type === 'approval' && <AnswerDetail answer={row} />}
         {'summary' in row && <EventDetail event={row} />}

@@ -5,8 +5,10 @@ import { trpc } from '../../api/client.ts';
 import { useSession } from '../../api/session.ts';
 import { hrefOf, navigate } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
+import { LoadFailure } from '../../ui/load-failure.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
+import { Tooltip } from '../../ui/tooltip.tsx';
 import { RepeatingNotice } from '../agents/agent-notices.tsx';
 import { ClearExposureButton } from '../agents/clear-exposure-button.tsx';
 import { usePaused } from '../agents/pause.tsx';
@@ -17,6 +19,16 @@ import { serverHref } from '../servers/addresses.ts';
 import { useServers } from '../servers/server-queries.ts';
 import { needOf } from '../servers/standing.ts';
 
+/** By the name of the check in `gatehouse doctor`. */
+const PROBLEMS: Record<string, { title: string; href?: string }> = {
+  sandbox: { title: 'Sandboxed tools cannot run' },
+  database: { title: 'The database is damaged' },
+  disk: { title: 'The disk needs more room' },
+  audit: { title: 'The audit chain is broken', href: hrefOf('activity') },
+  workspace: { title: 'The workspace cannot be used', href: hrefOf('settings', 'workspace') },
+  pause: { title: 'The pause is not stored' },
+};
+
 /** Whether anything needs the person now. Unlike the figures, it has no time range. */
 export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
   const reachable = useSession((session) => session.reachable);
@@ -26,11 +38,18 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
   const { data: tools } = useQuery(trpc.tools.list.queryOptions());
   const { data: agents } = useQuery(trpc.agents.list.queryOptions());
   const { data: servers } = useServers();
+  // No event tells of a full disk or a folder that went away.
+  const doctor = useQuery({ ...trpc.host.problems.queryOptions(), staleTime: 0, refetchInterval: 10_000 });
   if (!tools || !agents || !servers) return null;
 
   const changed = tools.filter(({ state }) => state === 'REVOKED_TAMPERED' || state === 'AWAITING_REREVIEW');
+  const findings = doctor.data ?? [];
+  const problems = findings.filter(({ check, status }) => status === 'fail' || check === 'disk');
+  const advice = findings.filter((finding) => !problems.includes(finding));
   const allClear =
     reachable &&
+    doctor.isSuccess &&
+    problems.length === 0 &&
     !paused &&
     !agents.some(({ repeatedFailure }) => repeatedFailure) &&
     waiting.length === 0 &&
@@ -48,11 +67,39 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
           <ShieldCheck className="size-4.5 text-ok" />
           <span className="text-base font-semibold">Nothing needs you</span>
           <span className="ml-1 pt-px text-faint">{countOf(offered, 'tool')} behind the gate</span>
+          {advice.length > 0 && (
+            <Tooltip
+              content={advice.map(({ check, detail }) => (
+                <div key={check}>{detail}.</div>
+              ))}
+            >
+              <button type="button" className="ml-auto pt-px text-xs text-faint underline decoration-dotted">
+                {countOf(advice.length, 'setup tip')}
+              </button>
+            </Tooltip>
+          )}
         </p>
       )}
+      {reachable && <LoadFailure query={doctor} />}
+      {problems
+        // Each tampered tool has a notice of its own below.
+        .filter(({ check }) => check !== 'integrity' || changed.length === 0)
+        .map(({ check, status, detail }) => {
+          const { title = 'Gatehouse has a problem', href } = PROBLEMS[check] ?? {};
+          return (
+            <Notice
+              key={check}
+              tone={status === 'fail' ? 'danger' : 'warn'}
+              title={title}
+              action={href && <Open href={href} />}
+            >
+              <SafeText text={`${detail.replace(/\.$/, '')}.`} />
+            </Notice>
+          );
+        })}
       {paused && (
         <Notice icon={CirclePause} title="No agent can work until you resume">
-          The pause holds over a restart, too.
+          {!problems.some(({ check }) => check === 'pause') && 'The pause holds over a restart, too.'}
         </Notice>
       )}
       {waiting.length > 0 && (
