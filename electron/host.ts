@@ -18,7 +18,9 @@ import { McpEndpoint } from './mcp/endpoint.ts';
 import { openHome, type HomeOptions, type OpenHome } from './open-home.ts';
 import { portFromEnvironment } from './port.ts';
 import type { Presenter } from './presenter.ts';
+import { readFact, writeFact } from './store/facts.ts';
 import { HomeInUseError } from './store/home-lock.ts';
+import { guardTokens } from './taken-port.ts';
 import { codeOf, messageOf, UserError } from './user-error.ts';
 
 const WAIT_FOR_COMMAND_MS = 5000;
@@ -52,7 +54,12 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     options.connectServers === false ? undefined : services.servers.rescanAll(),
     setTimeout(WAIT_FOR_RESCAN_MS, undefined, { ref: false }),
   ]);
-  const ownPort = await listen(server, options.port ?? portFromEnvironment());
+  const ownPort = await listen(server, options.port ?? portFromEnvironment(), (taken) =>
+    guardTokens(services, taken),
+  );
+  const isForClients = options.connectServers !== false;
+  if (isForClients && readFact(services.database, 'port') !== String(ownPort))
+    writeFact(services.database, 'port', String(ownPort));
   port = ownPort;
   services.telemetry.start(port);
 
@@ -111,17 +118,19 @@ async function openHomeOnceFree(options: HomeOptions, ownPort: () => number | nu
   }
 }
 
-async function listen(server: Server, port: number): Promise<number> {
+async function listen(
+  server: Server,
+  port: number,
+  onTaken: (port: number) => string | undefined,
+): Promise<number> {
   try {
     await once(server.listen(port, '127.0.0.1'), 'listening');
   } catch (error) {
-    const cause =
-      codeOf(error) === 'EADDRINUSE'
-        ? 'is already in use by another program'
-        : `cannot be used (${messageOf(error)})`;
-    throw new UserError(
-      `Port ${port} ${cause}. Pick another with "gatehouse serve --port N", or set GATEHOUSE_PORT.`,
-    );
+    const isTaken = codeOf(error) === 'EADDRINUSE';
+    const cause = isTaken ? 'is already in use by another program' : `cannot be used (${messageOf(error)})`;
+    const advice = `Port ${port} ${cause}. Pick another with "gatehouse serve --port N", or set GATEHOUSE_PORT.`;
+    const warning = isTaken ? onTaken(port) : undefined;
+    throw new UserError(warning === undefined ? advice : `${advice} ${warning}`);
   }
   const address = server.address();
   return typeof address === 'object' && address ? address.port : port;

@@ -1,9 +1,13 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { readFileSync, realpathSync } from 'node:fs';
-import { request } from 'node:http';
+import { Agent, request, type IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { createTRPCClient, httpLink, type TRPCClient } from '@trpc/client';
 import { withExactJson } from '#shared/exact-json.ts';
+import { PROOF_PATH } from '#shared/host-proof.ts';
 import { homePaths } from '../store/home.ts';
+import { proofOf } from './proof.ts';
 import type { ControlRouter } from './router.ts';
 
 export type ControlClient = TRPCClient<ControlRouter>;
@@ -35,8 +39,8 @@ export function createControlClient(send: ControlTransport): ControlClient {
 export async function connectToHost(home: string): Promise<ControlClient | undefined> {
   try {
     const address: unknown = JSON.parse(readFileSync(homePaths(home).address, 'utf8'));
-    if (!(address instanceof Object && 'socketPath' in address)) return undefined;
-    const client = createControlClient(overSocket(String(address.socketPath)));
+    if (!(address instanceof Object && 'socketPath' in address && 'secret' in address)) return undefined;
+    const client = createControlClient(overSocket(String(address.socketPath), String(address.secret)));
     const status = await client.host.status.query();
     // A copy of a home holds the address of the original's host.
     return realpathSync.native(status.home) === realpathSync.native(home) ? client : undefined;
@@ -52,21 +56,31 @@ export async function openRunningHost(home: string): Promise<boolean> {
   return client !== undefined;
 }
 
-function overSocket(socketPath: string): ControlTransport {
-  return ({ url, body }) =>
-    new Promise((resolve, reject) => {
-      const stopped = () => reject(new Error('Gatehouse stopped before it answered.'));
-      request(
-        url,
-        { socketPath, method: 'POST', agent: false, headers: { 'content-type': 'application/json' } },
-        (response) => {
-          buffer(response).then(
-            (bytes) => resolve(new Response(bytes, { status: response.statusCode ?? 500 })),
-            stopped,
-          );
-        },
-      )
-        .on('error', stopped)
-        .end(body);
-    });
+/** After a crash, another user can take the name of a pipe, or of a socket outside the home. */
+function overSocket(socketPath: string, secret: string): ControlTransport {
+  return async ({ url, body }) => {
+    const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+    try {
+      const challenge = randomUUID();
+      const asking = request(new URL(`${PROOF_PATH}?${challenge}`, url), { socketPath, agent }).end();
+      const [proof] = (await once(asking, 'response')) as [IncomingMessage];
+      const proven = proof.socket;
+      if (String(await buffer(proof)) !== proofOf(secret, challenge)) throw new Error('The proof is wrong.');
+
+      const sending = request(url, {
+        socketPath,
+        agent,
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+      });
+      sending.on('socket', (socket) => (socket === proven ? sending.end(body) : sending.destroy()));
+      const [response] = (await once(sending, 'response')) as [IncomingMessage];
+      sending.on('error', () => {});
+      return new Response(await buffer(response), { status: response.statusCode ?? 500 });
+    } catch (cause) {
+      throw new Error('Gatehouse stopped before it answered.', { cause });
+    } finally {
+      agent.destroy();
+    }
+  };
 }
