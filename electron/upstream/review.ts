@@ -82,6 +82,13 @@ export function inferenceOf(definition: UpstreamTool): Inference {
   return inference;
 }
 
+/** Gives the fingerprint of a definition as this server's. */
+export function fingerprinterOf({ config, salt }: ServerRecord): (definition: object) => string {
+  const launch = describeLaunch(config.launch);
+  const hasSecret = secretsOf(config.launch, []).some(({ found }) => found);
+  return (definition) => fingerprintOf({ launch, salt: hasSecret ? salt : undefined, definition });
+}
+
 /** Compares what a server offers with what was accepted. Its tools' bearing on other servers' is judged elsewhere. */
 export function reviewServer(
   record: ServerRecord,
@@ -91,13 +98,11 @@ export function reviewServer(
 ): ServerReview {
   const { config, oauthScopes } = record;
   const launch = describeLaunch(maskedConfig(config).launch);
-  const wholeLaunch = describeLaunch(config.launch);
   const risk = serverRiskOf({ launch: config.launch, vouched: config.vouched, oauthScopes });
   const allChoices = new Map(record.choices);
   const rejected = new Set(record.rejected);
 
-  const salt = secretsOf(config.launch, []).some(({ found }) => found) ? record.salt : undefined;
-  const fingerprintWith = (definition: object) => fingerprintOf({ launch: wholeLaunch, salt, definition });
+  const fingerprintWith = fingerprinterOf(record);
 
   function launchChangeSince(accepted: Acceptance): FieldChange[] {
     if (fingerprintWith(accepted.definition) === accepted.fingerprint) return [];

@@ -24,6 +24,7 @@ import { ServerSecrets } from './server-secrets.ts';
 import { ServerSignIn } from './server-sign-in.ts';
 import type { ServerRecord, ServerStore } from './server-store.ts';
 import { study } from './study.ts';
+import { upgradePins } from './upgrade-pins.ts';
 
 export interface ServerParts extends Pick<ConnectionOptions, 'nodePath' | 'redirectUrl' | 'recheckMs'> {
   store: ServerStore;
@@ -67,6 +68,7 @@ export class UpstreamServer {
   readonly #studied = new WeakMap<Definitions, { seen: Seen; scanner?: SeenScanner | undefined }>();
   readonly #scans = new Set<NonNullable<ConnectionStatus['scan']>>();
   #hasEnded = false;
+  #hasUpgradedPins = false;
   #record: ServerRecord;
   #seen: Seen | undefined;
   #scanner: SeenScanner | undefined;
@@ -235,8 +237,12 @@ export class UpstreamServer {
 
   #see(definitions: Definitions): void {
     const { seen, scanner } = this.#studied.get(definitions) ?? { seen: seenOf(definitions) };
-    if (isDeepStrictEqual(seen, this.#seen)) return;
+    if (isDeepStrictEqual(seen, this.#seen)) {
+      if (!this.#hasUpgradedPins) this.#upgradePins(seen);
+      return;
+    }
     const before = this.review();
+    this.#upgradePins(seen);
     // A changed tool is withheld first, whether or not that can be stored.
     this.#seen = seen;
     this.#scanner = scanner;
@@ -248,6 +254,15 @@ export class UpstreamServer {
       recordChanges(this.name, before, this.review(), this.#parts);
     } catch (error) {
       logFailure(`record the definitions of ${this.name}`, error);
+    }
+  }
+
+  #upgradePins(seen: Seen): void {
+    this.#hasUpgradedPins = true;
+    try {
+      if (upgradePins(this.#record, seen, this.#parts.ledger, this.#parts.store)) this.reload();
+    } catch (error) {
+      logFailure(`update the accepted definitions of ${this.name}`, error);
     }
   }
 
