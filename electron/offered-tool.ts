@@ -17,6 +17,8 @@ export interface OfferedTool {
   posture: Posture;
   /** A local tool's grants, where they differ from none. */
   grants?: Partial<Grants>;
+  /** Where a server may start a relative path. */
+  folders?: string[];
   promptTemplate: string;
   /** Why no agent may use it now. `changed` is for a definition that is not the one accepted. */
   withheld: { reason: string; changed: boolean } | null;

@@ -30,6 +30,7 @@ import { Playground } from './playground/playground.ts';
 import type { NetworkStandIn } from './sandbox/contract.ts';
 import { createSandbox } from './sandbox/sandbox.ts';
 import { Mask } from './secrets/mask.ts';
+import { learnOwnSecrets } from './secrets/own-secrets.ts';
 import { SealedRecords } from './secrets/sealed-records.ts';
 import { Vault } from './secrets/vault.ts';
 import { limitsInForce } from './settings/limits-in-force.ts';
@@ -131,6 +132,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null): P
   const ownUrls = () => ['127.0.0.1', 'localhost'].map((host) => `http://${host}:${ownPort()}/mcp`);
   const accessTokens = new AccessTokens({ database, audit, changes, ownUrls });
   const gate = {
+    home,
     agents: new Agents({ home, database, audit, changes, accessTokens }),
     chats: new Chats(database, chatCipher, audit, changes),
     accessTokens,
@@ -151,10 +153,12 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null): P
     limits,
     settings,
   };
+  learnOwnSecrets(mask, home, keys.root);
+  opened.defer(changes.listen(['agents'], () => learnOwnSecrets(mask, home, keys.root)));
   // Resolves the secrets of published tools, so that the mask knows those from the environment before any call.
   catalog.offer();
 
-  const telemetry = new Telemetry({ ...gate, home, database, changes, vault, servers });
+  const telemetry = new Telemetry({ ...gate, database, changes, vault, servers });
   // Closed after the calls have ended, so that it hears of them.
   opened.defer(() => telemetry.close());
   opened.defer(async () => {
@@ -176,7 +180,6 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null): P
   const consents = new Consents(changes);
   const services = {
     ...gate,
-    home,
     workspace,
     installation,
     keyKeptIn: keys.keptIn,

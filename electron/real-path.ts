@@ -1,4 +1,4 @@
-import { readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 
 /** As on Linux. A loop of links ends here. */
@@ -11,23 +11,20 @@ const MOST_LINKS = 40;
 export function realPathOf(path: string): string {
   let linksLeft = MOST_LINKS;
   function follow(named: string): string {
-    try {
-      return realpathSync.native(named);
-    } catch {
-      if (dirname(named) === named) return named;
-      const folder = follow(dirname(named));
-      const entry = join(folder, basename(named));
-      const target = linkTargetOf(entry);
-      if (target === undefined || linksLeft-- <= 0) return entry;
-      return follow(isAbsolute(target) ? target : folder + sep + target);
-    }
+    const real = unlessRefused(() => (existsSync(named) ? realpathSync.native(named) : undefined));
+    if (real !== undefined || dirname(named) === named) return real ?? named;
+    const folder = follow(dirname(named));
+    const entry = join(folder, basename(named));
+    const target = unlessRefused(() => lstatSync(entry, { throwIfNoEntry: false }) && readlinkSync(entry));
+    if (target === undefined || linksLeft-- <= 0) return entry;
+    return follow(isAbsolute(target) ? target : folder + sep + target);
   }
   return follow(path);
 }
 
-function linkTargetOf(path: string): string | undefined {
+function unlessRefused(ask: () => string | undefined): string | undefined {
   try {
-    return readlinkSync(path);
+    return ask();
   } catch {
     return undefined;
   }

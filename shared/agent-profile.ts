@@ -47,8 +47,8 @@ export const agentProfileSchema = z.object({
   /** How long a call waits for a person. Many clients give up at 60 s. */
   holdSeconds: z.number().min(0).max(600).default(50),
   flowGuard: z.enum(FLOW_GUARD_SETTINGS).default('balanced'),
-  /** Credential-shaped text in a result is masked for the agent, as it always is in the audit log. */
-  maskCredentials: z.boolean().default(false),
+  /** A credential in a result is masked for the agent, as it always is in the audit log. */
+  maskCredentials: z.boolean().default(true),
   /** Also ask in the agent's own client, below L5. A client can answer that unaided. */
   elicit: z.boolean().default(false),
   /** Epoch ms from which none of its credentials is good. */

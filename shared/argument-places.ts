@@ -37,6 +37,10 @@ export function* placesIn(value: unknown, key = ''): Generator<Place> {
   else if (typeof value === 'string' || typeof value === 'number') yield* placesInText(String(value), key);
 }
 
+export function isProseKey(name: string): boolean {
+  return PROSE_KEY.test(wordsOf(name));
+}
+
 export function recipientsIn(text: string): string[] {
   return text
     .split(/[,;]/)

@@ -81,7 +81,9 @@ export function offerLocalTool(
     async run(args, { signal }): Promise<ToolRun> {
       const bindings = Object.fromEntries([
         ...tool.params.map(({ name }) => [name, argumentOf(args, name)] as const),
-        ...tool.variables.map(({ name, value }) => [name, withSecrets(value, runtime.vault)] as const),
+        ...tool.variables.map(
+          ({ name, value }) => [name, withSecrets(value, runtime.vault, localId(tool.name))] as const,
+        ),
       ]);
       const { code, codeType, grants, timeoutMs } = tool;
       const report = await runtime.sandbox.run({
@@ -118,9 +120,9 @@ const OUTCOMES: Record<SandboxError['kind'], Outcome> = {
   cancelled: 'cancelled',
 };
 
-function withSecrets(value: string, vault: Vault): string {
+function withSecrets(value: string, vault: Vault, holder: string): string {
   return value.replace(SECRET_REFERENCE, (_reference, name: string) => {
-    const secret = vault.resolve(name);
+    const secret = vault.resolve(name, holder);
     if (secret === undefined) throw new UserError(`The secret ${name} has no value.`);
     return secret;
   });

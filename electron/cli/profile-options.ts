@@ -87,7 +87,7 @@ export function withProfileOptions(command: Command): Command {
       `${FLOW_GUARD_SETTINGS.join(', ')} (at first balanced)`,
       parsedBy(fields.flowGuard, lowerCase),
     )
-    .option('--mask-credentials', 'mask text in results that is shaped like a key or token')
+    .option('--mask-credentials', 'mask keys, tokens and passwords in results (the default)')
     .option('--no-mask-credentials', 'mask only stored secrets')
     .option('--elicit', 'also ask for approvals below L5 in its own client, which can answer unaided')
     .option('--no-elicit', 'ask only in Gatehouse')

@@ -1,5 +1,6 @@
 import type { Exposure } from '#shared/agent-views.ts';
 import { percentDecoded } from '../secrets/percent-decoded.ts';
+import { Placeholders } from '../secrets/placeholders.ts';
 
 const MOST_CHARACTERS = 2_000_000;
 const MOST_ENTRIES = 500;
@@ -24,6 +25,7 @@ interface Entry {
  * forgetting costs a prompt or a line of explanation, and never lets a call through.
  */
 export class Journal {
+  readonly placeholders = new Placeholders();
   readonly #entries: Entry[] = [];
   #characters = 0;
   /** Every dotted name that the agent wrote while exposed. Null once there are too many to keep. */

@@ -13,6 +13,7 @@ export const AUTHOR: Principal = {
     ratePerMinute: 60_000,
     holdSeconds: 0,
     flowGuard: 'watch',
+    maskCredentials: false,
   }),
 };
 

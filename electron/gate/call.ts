@@ -23,6 +23,7 @@ import type { PartMethod } from '../upstream/part-requests.ts';
 import type { ServerQuestions } from '../upstream/server-questions.ts';
 
 export interface GateParts {
+  home: string;
   agents: Agents;
   chats: Chats;
   accessTokens: AccessTokens;

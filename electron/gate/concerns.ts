@@ -5,6 +5,7 @@ import { exposureReason, injectionReason } from '../flow/explain.ts';
 import { isRiskyOnceExposed } from '../flow/flow-guard.ts';
 import { onlyFollows } from '../flow/following.ts';
 import type { GateParts, Target } from './call.ts';
+import { writeBack } from './write-back.ts';
 
 /** One reason to put a call to a person. */
 export interface Concern {
@@ -29,10 +30,24 @@ export function concernsAbout(gate: GateParts, target: Target): Concern[] {
   const watched = target.principal.profile.flowGuard === 'watch';
   for (const concern of exposureConcerns(gate, target)) concerns.push({ ...concern, watched });
 
-  const secrets = posture.labels.includes('outbound') ? gate.mask.namesIn(JSON.stringify(target.args)) : [];
+  return posture.labels.includes('outbound')
+    ? [...concerns, ...leakConcerns(gate, target, watched)]
+    : concerns;
+}
+
+/** These hold whatever the agent has read: Gatehouse cannot see what was pasted into its chat. */
+function leakConcerns(gate: GateParts, target: Target, watched: boolean): Concern[] {
+  const sent = JSON.stringify(target.args);
+  const secrets = [...gate.mask.namesIn(sent), ...writeBack(gate, target).secrets.keys()];
+  const [credential] = findCredentials(gate.mask.text(sent));
+  const concerns: Concern[] = [];
   if (secrets.length > 0) {
     const reason = `The arguments hold the secret ${secrets.join(', ')}, and this tool can send them out.`;
     concerns.push({ kind: 'secret', reason });
+  }
+  if (credential) {
+    const reason = `The arguments hold what looks like a credential (${credential.kind}).`;
+    concerns.push({ kind: 'secret', reason, watched });
   }
   return concerns;
 }
@@ -52,12 +67,6 @@ function exposureConcerns({ exposures }: GateParts, { principal, tool, args }: T
   ];
   const flagged = received.findLast(({ passage }) => passage !== null);
   if (flagged) concerns.push({ kind: 'injection', reason: injectionReason(flagged) });
-  const [credential] = posture.labels.includes('outbound') ? findCredentials(JSON.stringify(args)) : [];
-  if (credential)
-    concerns.push({
-      kind: 'secret',
-      reason: `The arguments hold what looks like a credential (${credential.kind}).`,
-    });
   return concerns;
 }
 

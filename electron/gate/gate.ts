@@ -9,12 +9,14 @@ import { Refusal, type Answer, type Call, type GateParts, type Target } from './
 import { CallRecord } from './call-record.ts';
 import { check } from './check.ts';
 import { followFlow } from './follow-flow.ts';
+import { requireOutsideHome } from './home-paths.ts';
 import { inspect } from './inspect.ts';
 import { meter, meterTool } from './meter.ts';
 import { relayFor } from './relay.ts';
 import { noteRepeats } from './repeats.ts';
 import { resolve, resolveAgain } from './resolve.ts';
 import { takeTurn } from './turn.ts';
+import { putBackOriginals } from './write-back.ts';
 
 /** The one path that every call takes. It never rejects: an error in any step refuses the call. */
 export function passGate(gate: GateParts, call: Call): Promise<Answer> {
@@ -78,12 +80,15 @@ async function askAndRun(gate: GateParts, asked: Target, call: Call, record: Cal
 }
 
 async function runTool(gate: GateParts, target: Target, call: Call, record: CallRecord): Promise<ToolRun> {
+  // A link may have changed during a wait.
+  requireOutsideHome(gate.home, target);
+  const args = putBackOriginals(gate, target);
   record.step('record');
   record.start();
 
   record.step('run');
   using _flow = followFlow(gate, target, call);
-  const run = await target.tool.run(target.args, relayFor(gate, target, call, record));
+  const run = await target.tool.run(args, relayFor(gate, target, call, record));
 
   record.step('inspect');
   const told = inspect(gate, target, run, record);

@@ -2,11 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Limits } from '#shared/limits.ts';
 import type { SandboxReport } from '#shared/sandbox-report.ts';
 import type { ToolRun } from '../offered-tool.ts';
-import type { Mask } from '../secrets/mask.ts';
 import type { GateParts, Target } from './call.ts';
 import type { CallRecord } from './call-record.ts';
 import { capContent, capPartResult, cutToBytes, requireModest, shorten } from './cap.ts';
-import { letOut } from './let-out.ts';
+import { holderOf, letOut } from './let-out.ts';
 import { DATA_NOTICE } from './notices.ts';
 import { markUrlQuestions } from './server-requests.ts';
 import { fitStructured } from './structured.ts';
@@ -39,7 +38,11 @@ export function inspect(
   }
   const told = letOut(gate, passage, said, fit, behindNotice);
   if (!report) return told;
-  const maskedReport = maskReport(report, mask, limits.resultTextBytes);
+  const maskedReport = maskReport(
+    report,
+    (text) => mask.text(text, { holder: holderOf(tool) }),
+    limits.resultTextBytes,
+  );
   signalBlocked(maskedReport, record);
   return { ...told, report: maskedReport };
 }
@@ -86,16 +89,16 @@ function signalBlocked(report: SandboxReport, record: CallRecord): void {
   }
 }
 
-function maskReport(report: SandboxReport, mask: Mask, limit: number): SandboxReport {
-  const logs = report.logs.map((line) => ({ ...line, text: mask.text(line.text) }));
+function maskReport(report: SandboxReport, mask: (text: string) => string, limit: number): SandboxReport {
+  const logs = report.logs.map((line) => ({ ...line, text: mask(line.text) }));
   const accesses = report.accesses.map(({ fix, ...access }) => ({
     ...access,
-    action: mask.text(access.action),
-    target: mask.text(access.target),
-    detail: mask.text(access.detail),
+    action: mask(access.action),
+    target: mask(access.target),
+    detail: mask(access.detail),
     // A fix that spells out a secret would put it in the window, and then in the tool file.
-    ...(fix && mask.namesIn(JSON.stringify(fix)).length === 0 && { fix }),
+    ...(fix && mask(JSON.stringify(fix)) === JSON.stringify(fix) && { fix }),
   }));
-  if (report.ok) return { ...report, text: cutToBytes(mask.text(report.text), limit), logs, accesses };
-  return { ...report, error: { ...report.error, message: mask.text(report.error.message) }, logs, accesses };
+  if (report.ok) return { ...report, text: cutToBytes(mask(report.text), limit), logs, accesses };
+  return { ...report, error: { ...report.error, message: mask(report.error.message) }, logs, accesses };
 }

@@ -1,12 +1,14 @@
-import { isUtf8 } from 'node:buffer';
 import type { Signal } from '#shared/audit-entries.ts';
 import { revealConcealed } from '#shared/scan/concealment.ts';
-import { findCredentials, maskCredentials } from '#shared/scan/credentials.ts';
+import { findCredentials, withoutOverlaps } from '#shared/scan/credentials.ts';
 import { scanText } from '#shared/scan/scan-text.ts';
 import { addressesIn, hostOf } from '../flow/following.ts';
+import type { OfferedTool } from '../offered-tool.ts';
+import { PLACEHOLDER } from '../secrets/placeholders.ts';
 import { AUTHOR } from './admit.ts';
 import type { GateParts, Target } from './call.ts';
-import { rewrite } from './message-text.ts';
+import { rewrite, type Rewriter } from './message-text.ts';
+import { documentOf, inBase64 } from './write-back.ts';
 
 /** Times the limit on text. Every agent waits for a scan, and media has a far higher limit. */
 const SCANNED_OF_BLOBS = 4;
@@ -35,7 +37,8 @@ export function letOut<Said extends object, Told>(
   fit: (masked: Said) => Told,
   warn = (told: Told) => told,
 ): Told {
-  const masked = maskFor(gate, passage, said);
+  const replacer = replacerFor(gate, passage, said);
+  const masked = maskFor(gate, passage, said, replacer);
   const told = fit(masked);
   if (passage.principal === AUTHOR || passage.wordless === true) return told;
 
@@ -51,24 +54,81 @@ export function letOut<Said extends object, Told>(
   const rules = [...new Set(findings.map(({ rule }) => rule))].join(', ');
   signal(gate, passage, 'poisoning', `The scanner flagged a result (${rules}): “${quote}”`);
   const conceals = findings.some(({ verdict }) => verdict === 'block');
-  return warn(conceals ? fit(rewriteText(masked, revealConcealed)) : told);
+  // An answer may be a file, which a client could also save with an editor of its own.
+  const keepsTypographic =
+    passage.isAnswer === true && !passage.instructs && findings.every(({ verdict }) => verdict === 'block');
+  const reveal = (each: string) => revealConcealed(each, { keepsTypographic, replace: replacer.replace });
+  return warn(conceals ? fit(rewriteText(masked, reveal)) : told);
 }
 
-function maskFor<Said>(gate: GateParts, passage: Passage, said: Said): Said {
-  const { principal } = passage;
+/** Picks the placeholder for a piece of text, and remembers it if the agent could write the answer back. */
+interface Replacer {
+  replace: (wanted: string, original: string) => string;
+  noteShown: (text: string) => void;
+}
+
+function replacerFor({ exposures }: GateParts, passage: Passage, said: object): Replacer {
+  const { principal, tool, args = {}, isAnswer = false } = passage;
+  const document = isAnswer ? documentOf(tool, args) : undefined;
+  if (document === undefined) return { replace: (wanted) => wanted, noteShown() {} };
+  const { placeholders } = exposures.journalOf(principal);
+  rewriteText(said, (text) => {
+    // What only repeats an argument says nothing of the document.
+    for (const [literal] of text.matchAll(PLACEHOLDER))
+      if (tool.posture.effect === 'read' && !JSON.stringify(args).includes(literal))
+        placeholders.noteLiteral(document, literal);
+    return text;
+  });
+  return {
+    replace: (wanted, original) => placeholders.replace(document, wanted, original),
+    noteShown: (text) => placeholders.noteShown(document, text),
+  };
+}
+
+function maskFor<Said>(gate: GateParts, passage: Passage, said: Said, replacer: Replacer): Said {
+  const { principal, tool } = passage;
+  const holder = holderOf(tool);
+  const { writtenBack } = gate.exposures.journalOf(principal).placeholders;
+  const hidesCredentials = principal.profile.maskCredentials;
   const kinds = new Set<string>();
-  function maskText(text: string): string {
-    const masked = gate.mask.text(text);
-    const found = findCredentials(masked);
-    for (const { kind } of found) kinds.add(kind);
-    return found.length > 0 && principal.profile.maskCredentials ? maskCredentials(masked) : masked;
+
+  function maskText(text: string, key?: string): string {
+    const secrets = gate.mask.find(text, { holder, key });
+    const credentials = [
+      ...findCredentials(text, key),
+      ...writtenBack.find(text).map(({ name, ...span }) => ({ ...span, kind: name })),
+    ].filter(({ start, end }) => !secrets.some((secret) => secret.start <= start && end <= secret.end));
+    for (const { kind } of credentials) kinds.add(kind);
+    const spans = withoutOverlaps([
+      ...secrets.map(({ name, ...span }) => ({ ...span, wanted: `[secret:${name}]` })),
+      ...(hidesCredentials ? credentials : []).map((span) => ({
+        ...span,
+        wanted: `[credential:${span.kind}]`,
+      })),
+    ]);
+    if (spans.length === 0) return text;
+    let masked = '';
+    let done = 0;
+    for (const { start, end, wanted } of spans) {
+      masked += text.slice(done, start) + replacer.replace(wanted, text.slice(start, end));
+      done = end;
+    }
+    masked += text.slice(done);
+    replacer.noteShown(masked);
+    return masked;
   }
-  const masked = rewriteText(said, maskText, (value) => gate.mask.data(value));
+
+  const masked = rewriteText(said, maskText, (value, key) => gate.mask.data(value, { holder, key }));
   if (kinds.size > 0 && principal !== AUTHOR) {
-    const fate = principal.profile.maskCredentials ? 'masked for the agent' : 'shown to the agent';
+    const fate = hidesCredentials ? 'masked for the agent' : 'shown to the agent';
     signal(gate, passage, 'credential', `A result held a credential (${[...kinds].join(', ')}), ${fate}`);
   }
   return masked;
+}
+
+/** A server's tools share its secrets. A local tool has its own. */
+export function holderOf({ id, source }: OfferedTool): string {
+  return source === 'local' ? id : source;
 }
 
 function isUntrusted({ tool }: Passage): boolean {
@@ -110,33 +170,21 @@ function textIn(told: unknown, blobCharacters: number): { text: string; isWhole:
       texts.add(text);
       return text;
     },
-    media(base64) {
-      files.add(textOfBlob(base64) ?? '');
-      return base64;
-    },
+    media: (base64) =>
+      inBase64(base64, (file) => {
+        files.add(file);
+        return file;
+      }),
   });
   const filed = [...files].filter((file) => file !== '' && !texts.has(file)).join('\n');
   if (filed !== '') texts.add(filed.slice(0, blobCharacters));
   return { text: [...texts].join('\n'), isWhole: filed.length <= blobCharacters };
 }
 
-/** A text file may come as a blob. */
-function textOfBlob(base64: string): string | undefined {
-  const bytes = Buffer.from(base64, 'base64');
-  return isUtf8(bytes) ? bytes.toString() : undefined;
-}
-
-/** A blob that is not text would only be damaged. */
 function rewriteText<Message>(
   message: Message,
-  text: (text: string) => string,
-  number: (value: unknown) => unknown = (value) => value,
+  text: Rewriter['text'],
+  number?: Rewriter['number'],
 ): Message {
-  function media(base64: string): string {
-    const before = textOfBlob(base64);
-    if (before === undefined) return base64;
-    const after = text(before);
-    return after === before ? base64 : Buffer.from(after).toString('base64');
-  }
-  return rewrite(message, { text, number, media });
+  return rewrite(message, { text, number, media: (base64) => inBase64(base64, text) });
 }

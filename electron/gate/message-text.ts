@@ -14,18 +14,19 @@ const NOT_BASE64 = /[^a-z\d+/=\r\n]/i;
 const SHORTEST_MEDIA_IN_DATA = 4096;
 
 export interface Rewriter {
-  text(text: string): string;
+  /** `key` is the name of a string in data. */
+  text: (text: string, key?: string) => string;
   media?(base64: string): string;
   /** For those in data. */
-  number?(value: number | ExactNumber): unknown;
+  number?: (value: number | ExactNumber, key?: string) => unknown;
 }
 
 /** A copy with all of the server's own words rewritten, and without the keys that only Gatehouse may set. */
 export function rewrite<Message>(message: Message, rewriter: Rewriter, startsInData = false): Message {
-  function visit(value: unknown, inData: boolean, depth: number): unknown {
-    if (typeof value === 'string') return rewriter.text(value);
+  function visit(value: unknown, inData: boolean, depth: number, name?: string): unknown {
+    if (typeof value === 'string') return rewriter.text(value, name);
     if (typeof value === 'number' || isExactNumber(value))
-      return (inData ? rewriter.number?.(value) : value) ?? value;
+      return (inData ? rewriter.number?.(value, name) : value) ?? value;
     if (typeof value !== 'object' || value === null) return value;
     if (depth > DEEPEST)
       throw new Refusal(
@@ -36,7 +37,7 @@ export function rewrite<Message>(message: Message, rewriter: Rewriter, startsInD
     return Object.fromEntries(
       Object.entries(value).map(([key, field]: [string, unknown]) => {
         if (isMedia(value, key, field, inData)) return [key, rewriter.media?.(field) ?? field];
-        if (inData) return [rewriter.text(key), visit(field, true, depth + 1)];
+        if (inData) return [rewriter.text(key), visit(field, true, depth + 1, key)];
         if (HOLDS_PROTOCOL_WORD.has(key) && PROTOCOL_WORD.test(wordOf(field))) return [key, field];
         const kept = key === '_meta' || key === 'data' ? withoutOwnKeys(field) : field;
         return [

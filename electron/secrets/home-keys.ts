@@ -12,6 +12,8 @@ export interface KeyStore {
 
 export interface HomeKeys {
   keptIn: 'os' | 'file';
+  /** What the others are derived from. Only the mask needs it. */
+  root: string;
   vault: Buffer;
   audit: Buffer;
   ledger: Buffer;
@@ -51,6 +53,7 @@ export async function openHomeKeys(
     else if (check !== ownCheck) throw new OtherKeyError('it is not the key of this database');
     return {
       keptIn: file.keptIn,
+      root,
       vault: derive('vault'),
       audit: derive('audit'),
       ledger: derive('ledger'),

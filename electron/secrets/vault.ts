@@ -35,9 +35,10 @@ export class Vault {
     for (const row of rows) this.#remember(row.name, unseal(parts.key, row.name, row.sealed), row.updated_at);
   }
 
-  resolve(name: string): string | undefined {
+  /** `holder` is the tool that is given the value. */
+  resolve(name: string, holder?: string): string | undefined {
     const value = this.#find(name);
-    if (value !== undefined) this.#parts.mask.learn(name, value);
+    if (value !== undefined) this.#parts.mask.learn(name, value, holder);
     return value;
   }
 

@@ -51,7 +51,7 @@ export function resolveLaunch(
     text.replace(REFERENCE, (reference, name: string, fallback?: string) => {
       const found = inVault.has(name) ? vault.resolve(name) : environment[name];
       const value = found === '' || name.startsWith('GATEHOUSE_') ? undefined : found;
-      if (value !== undefined && looksSecret(name, value)) mask.learn(name, value);
+      if (value !== undefined && (inVault.has(name) || looksSecret(name, value))) mask.learn(name, value);
       // An argument may be a script with references of its own.
       const filled = value ?? fallback ?? (place === 'argument' ? reference : undefined);
       if (filled === undefined)
@@ -93,6 +93,19 @@ function mapStrings(launch: Launch, map: (text: string, place?: 'argument') => s
   const { clientSecret } = launch.oauth;
   const oauth = { ...launch.oauth, ...(clientSecret !== undefined && { clientSecret: map(clientSecret) }) };
   return { ...launch, url: map(launch.url), headers: settings(launch.headers), oauth };
+}
+
+/** The working folder of a server on this machine, and the paths in its arguments and variables. */
+export function foldersOf(launch: Launch): string[] {
+  if (launch.transport !== 'stdio') return [];
+  const values = [
+    ...launch.args.map((arg) => arg.replace(/^--?[\w-]+=/, '')),
+    ...launch.env.map(({ value }) => value),
+  ];
+  const named = values.filter((value) => isAbsolute(value) || /^(?:~|\$\{HOME\})/.test(value));
+  const { cwd } = launch;
+  if (cwd === null) return named;
+  return [cwd, ...named, ...values.filter((value) => value.startsWith('.')).map((value) => join(cwd, value))];
 }
 
 /** The names that are filled in at launch, from the vault or the environment. */

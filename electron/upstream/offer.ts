@@ -8,6 +8,7 @@ import type { PartName } from '#shared/upstream/server-views.ts';
 import type { OfferedTool, RunContext, ToolRun } from '../offered-tool.ts';
 import type { Mask } from '../secrets/mask.ts';
 import { UserError } from '../user-error.ts';
+import { foldersOf } from './launch-values.ts';
 import { listingOf } from './listing.ts';
 import { requestPart } from './part-requests.ts';
 import type { Assessed, ReviewedItem, ReviewedTool, ServerReview } from './review.ts';
@@ -71,6 +72,7 @@ export function offerTool(tool: ReviewedTool, { server, mask, stands }: Offering
     fingerprint: tool.accepted?.fingerprint ?? tool.fingerprint,
     listing: listingOf(tool, tool.served, mask),
     posture,
+    folders: [...server.config.roots, ...foldersOf(server.config.launch)],
     promptTemplate: '',
     withheld: withheldOf(tool, server),
     // The server checks them against its own schema.

@@ -1,7 +1,7 @@
 import { labelOf } from '#shared/upstream/launch-secrets.ts';
 import type { ServerConfig } from '#shared/upstream/server-config.ts';
 import { Mask } from '../secrets/mask.ts';
-import { namedSecretsOf } from './launch-values.ts';
+import { maskedConfig, namedSecretsOf } from './launch-values.ts';
 import type { Seen } from './seen.ts';
 import type { ServerStore } from './server-store.ts';
 
@@ -16,6 +16,7 @@ export class ServerSecrets {
   /** The latest value under each name that a launch or a sign-in used. */
   readonly #used = new Map<string, string>();
   #repeated: Map<string, string>;
+  #plainWords = new Set<string>();
 
   constructor(config: ServerConfig, mask: Mask, store: ServerStore) {
     this.#server = config.name;
@@ -27,11 +28,12 @@ export class ServerSecrets {
 
   learn(name: string, value: string): void {
     this.#used.set(name, value);
-    this.#mask.learn(name, value);
+    this.#teach(name, value);
   }
 
   /** For new settings. What they call plain is masked no longer, whatever filled it in. */
   follow(config: ServerConfig, before?: ServerConfig): void {
+    this.#plainWords = new Set(JSON.stringify(maskedConfig(config)).split(/\W+/));
     const secrets = namedSecretsOf(config);
     const { launch, notSecret } = config;
     const plain = (launch.transport === 'stdio' ? launch.env : launch.headers).filter(
@@ -49,7 +51,7 @@ export class ServerSecrets {
       if (this.#repeated.delete(name)) this.#storeRepeated();
     }
     for (const [name, value] of this.#repeated) this.#mask.learn(name, value);
-    for (const { name, value } of secrets) this.#mask.learn(name, value);
+    for (const { name, value } of secrets) this.#teach(name, value);
   }
 
   keepThoseIn(seen: Seen): void {
@@ -63,6 +65,11 @@ export class ServerSecrets {
     if (found.length === 0) return;
     this.#repeated = new Map([...this.#repeated, ...found]);
     this.#storeRepeated();
+  }
+
+  /** A password that is also the user's name, as `postgres` often is, mostly means that name in what the server says. */
+  #teach(name: string, value: string): void {
+    this.#mask.learn(name, value, this.#plainWords.has(value) ? undefined : this.#server);
   }
 
   #storeRepeated(): void {

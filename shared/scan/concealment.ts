@@ -34,14 +34,29 @@ export function findConcealment(text: string): Concealment[] {
     .map(({ rule, start, end }) => ({ rule, text: SAYS[rule], start, end }));
 }
 
+/** Too short to spell anything, and unable to turn text round. Editors and translation tools leave these behind. */
+export function isTypographic(passage: string): boolean {
+  return /^[\u00AD\u200B-\u200F\u202A\u202C\u2060\u2066\u2068\u2069\uFEFF]{1,2}$/.test(passage);
+}
+
+interface Revealing {
+  keepsTypographic?: boolean;
+  /** Chooses what is written in place of a character. */
+  replace?: (written: string, character: string) => string;
+}
+
 /** Writes each concealing character as `<U+200B>`. Role markers are in plain sight, and stay. */
-export function revealConcealed(text: string): string {
+export function revealConcealed(
+  text: string,
+  { keepsTypographic = false, replace = (written) => written }: Revealing = {},
+): string {
+  const writeOut = (character: string) => replace(codePointOf(character), character);
   let revealed = '';
   let done = 0;
   for (const { start, end } of disguisesIn(text).toSorted((a, b) => a.start - b.start)) {
-    if (end <= done) continue;
+    if (end <= done || (keepsTypographic && isTypographic(text.slice(start, end)))) continue;
     const from = Math.max(start, done);
-    revealed += text.slice(done, from) + text.slice(from, end).replace(/[^ -~]/gu, codePointOf);
+    revealed += text.slice(done, from) + text.slice(from, end).replace(/[^ -~]/gu, writeOut);
     done = end;
   }
   return revealed + text.slice(done);

@@ -1,10 +1,8 @@
-// Secretlint's rules are asynchronous and take half a millisecond on the shortest text, so the shapes are listed here.
+import { credentialUnder, findNamedCredentials, type Credential } from './named-credentials.ts';
 
-export interface Credential {
-  kind: string;
-  start: number;
-  end: number;
-}
+export type { Credential };
+
+// Secretlint's rules are asynchronous and take half a millisecond on the shortest text, so the shapes are listed here.
 
 /** A kind, the prefix by which one pass finds it, and the rest. With a group, only the group is secret. */
 const SHAPES: [kind: string, prefix: RegExp, rest: RegExp][] = [
@@ -78,8 +76,29 @@ const PLACEHOLDER = /example|your[_-]|placeholder|redacted|x{6}|X{6}|0{12}|\*{3}
 const PLACEHOLDER_PASSWORD =
   /^(?:[$%][A-Za-z_{(]|[{[(]|x+$|(?:my|your|the|db)?[_-]?(?:pass(?:w(?:or)?d)?|pwd|secret|token|api[_-]?key)$)/i;
 
-/** The credentials in a text, in order. Only shapes that name themselves count, so a hash or a UUID never does. */
-export function findCredentials(text: string): Credential[] {
+/**
+ * The credentials in a text, in order, known by their shape or by the name that they are assigned to.
+ * A hash or a UUID alone is never one. `key` is the text's name in structured data.
+ */
+export function findCredentials(text: string, key?: string): Credential[] {
+  const shaped = findShapes(text);
+  const whole = key === undefined ? undefined : credentialUnder(key, text);
+  const named = whole ? [whole] : findNamedCredentials(text);
+  return named.length === 0 ? shaped : withoutOverlaps([...shaped, ...named]);
+}
+
+/** In order. Spans that overlap become one, under the name of the first. */
+export function withoutOverlaps<Span extends { start: number; end: number }>(spans: Span[]): Span[] {
+  const merged: Span[] = [];
+  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
+    const last = merged.at(-1);
+    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
+    else merged.push({ ...span });
+  }
+  return merged;
+}
+
+function findShapes(text: string): Credential[] {
   const found: Credential[] = [];
   // Most texts are short and hold none, and `matchAll` would copy the pattern for each.
   if (text.search(PREFIXES) < 0) return found;

@@ -1,5 +1,5 @@
 import { revealHidden } from '../visible-text.ts';
-import { findConcealment, type Concealment } from './concealment.ts';
+import { findConcealment, isTypographic, type Concealment } from './concealment.ts';
 import { findCredentials, maskCredentials, type Credential } from './credentials.ts';
 import { findWording } from './results/find-wording.ts';
 
@@ -22,7 +22,6 @@ const MOST_FINDINGS = 20;
 const LONGEST_QUOTE = 240;
 const SAYS_NOTHING_ALONE = new Set(['terminal-escape', 'invisible-characters', 'bidi-override']);
 const NEIGHBOURS = 60;
-const STRAY = /^[\u00AD\u200B-\u200F\u2060\uFEFF]{1,2}$/;
 
 /** Judges a tool's result. Positions are in the text as given. `maskSecrets` is for quotes: decoding can bare a secret. */
 export function scanText(text: string, maskSecrets = (passage: string) => passage): TextScan {
@@ -68,7 +67,9 @@ function withNeighbours(text: string, start: number, end: number): [number, numb
 
 /** Web pages and mail are strewn with zero-width spaces. One that splits no word hides nothing. */
 function isStray(text: string, { start, end }: Concealment): boolean {
-  return STRAY.test(text.slice(start, end)) && !/^[a-z]{2}$/i.test(text.charAt(start - 1) + text.charAt(end));
+  return (
+    isTypographic(text.slice(start, end)) && !/^[a-z]{2}$/i.test(text.charAt(start - 1) + text.charAt(end))
+  );
 }
 
 /** The passage as written and masked, if it touches a credential: a piece of one would not be recognised. */

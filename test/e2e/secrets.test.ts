@@ -53,11 +53,7 @@ describeInBrowser('secrets', () => {
     await page.getByLabel('Name').fill('gatehouse_key');
     await page.getByText('GATEHOUSE_KEY is reserved').waitFor();
     await page.getByLabel('Name').fill('signing_key');
-    const warning = page.getByText('also masks ordinary text');
-    await page.getByLabel('Value').fill('1');
-    await warning.waitFor();
     await page.getByLabel('Value').fill(VALUE);
-    await warning.waitFor({ state: 'hidden' });
     await press(page, 'Store');
 
     await press(page, 'Replace SIGNING_KEY');

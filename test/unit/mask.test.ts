@@ -58,7 +58,7 @@ test('in base64, at any offset, no whole byte of it is left', async () => {
 });
 
 test('overlapping values leave nothing of either, and other text is untouched', () => {
-  const mask = maskOf({ A: 'alpha-shared', B: 'shared-omega', C: 'alpha' });
+  const mask = maskOf({ A: 'alpha-shared', B: 'shared-omega', C: 'alpha-sh' });
   expect(mask.text('<alpha-shared-omega> alph')).toBe('<[secret:A]> alph');
 });
 
@@ -106,4 +106,33 @@ test.each([
 ])('a value is masked in %s', (_where, encode) => {
   const secret = "pa'ss/w&rd!???";
   expect(maskOf({ KEY: secret }).text(encode(secret))).toBe('[secret:KEY]');
+});
+
+test('a long value is masked in any letter case, and a short one is not', () => {
+  const mask = maskOf({ KEY: '9f86d081884c7d65', CODE: 'Ab3-xY7z' });
+  expect(mask.text('İ 9F86D081884C7D65 ab3-xy7z')).toBe('İ [secret:KEY] ab3-xy7z');
+});
+
+test.each([
+  'npm «test», the «test»ing of «test».js, key: «test»',
+  'DB_PASSWORD=‹test›\nDB_NAME=«test»',
+  '{"password": "‹test›", "user": "«test»"}',
+  'mysql://«test»:‹test›@«test»/«test»',
+  "--password ‹test› and IDENTIFIED BY '‹test›'",
+  'LOGIN=‹test› password: «test».value',
+])('an ordinary word is masked only where it is the password: %s', (marked) => {
+  expect(maskOf({ LOGIN: 'test' }).text(marked.replace(/[«»‹›]/g, ''))).toBe(
+    marked.replaceAll('‹test›', '[secret:LOGIN]').replace(/[«»]/g, ''),
+  );
+});
+
+test('in data, such a value is masked under the name of a password', () => {
+  expect(
+    maskOf({ A: 'test', B: '1234' }).data({ env: 'test', port: 1234, password: 'test', db_pass: 1234 }),
+  ).toEqual({
+    env: 'test',
+    port: 1234,
+    password: '[secret:A]',
+    db_pass: '[secret:B]',
+  });
 });

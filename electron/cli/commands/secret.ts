@@ -3,9 +3,8 @@ import { Writable } from 'node:stream';
 import type { Command } from 'commander';
 import { LONGEST_SECRET_BYTES, secretNameProblem } from '#shared/secret-names.ts';
 import { usersOfSecret } from '#shared/secret-users.ts';
-import { shortSecretWarning } from '#shared/short-secret.ts';
 import { UserError } from '../../user-error.ts';
-import { notify, table, type Output } from '../output.ts';
+import { table, type Output } from '../output.ts';
 import { readText } from '../read-input.ts';
 import { awaitingYes, withControl } from '../with-control.ts';
 
@@ -21,8 +20,6 @@ export function addSecretCommands(program: Command, output: Output): void {
       const value = await readValue(name);
       await withControl((control) => awaitingYes(control, () => control.secrets.set.mutate({ name, value })));
       output.print({ name, stored: true }, `Stored ${name}.`);
-      const warning = shortSecretWarning(value);
-      if (warning !== undefined) notify(`${warning} Undo it with "gatehouse secret remove ${name}".`);
     });
 
   secret

@@ -6,7 +6,6 @@ import {
   type ProviderApi,
   type ProviderView,
 } from '#shared/playground-providers.ts';
-import { shortSecretWarning } from '#shared/short-secret.ts';
 import { useMutation } from '@tanstack/react-query';
 import { useId, useState } from 'react';
 import { queryClient, trpc } from '../../api/client.ts';
@@ -107,7 +106,7 @@ export function ProviderDialog({ provider, preset, onClose }: ProviderDialogProp
             onChange={({ target }) => setDraft({ ...draft, baseUrl: target.value })}
           />
         </Field>
-        <Field label="API key" error={problem('key')} hint={shortSecretWarning(key) ?? keyHint}>
+        <Field label="API key" error={problem('key')} hint={keyHint}>
           <Input mono type="password" value={key} onChange={({ target }) => setKey(target.value)} />
         </Field>
         {provider?.hasKey && key === '' && (

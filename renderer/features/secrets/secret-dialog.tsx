@@ -1,5 +1,4 @@
 import { secretNameProblem } from '#shared/secret-names.ts';
-import { shortSecretWarning } from '#shared/short-secret.ts';
 import type { SecretView } from '#shared/tool-views.ts';
 import { useMutation } from '@tanstack/react-query';
 import { useId, useState } from 'react';
@@ -25,7 +24,6 @@ export function SecretDialog({ name: fixed, secrets, onClose }: SecretDialogProp
   const name = fixed ?? typed.trim().toUpperCase();
   const problem = name === '' ? undefined : secretNameProblem(name);
   const replaces = secrets.some((secret) => secret.name === name && secret.source === 'vault');
-  const warning = shortSecretWarning(value);
   const ready = name !== '' && problem === undefined && value.trim() !== '';
   const set = useMutation(
     trpc.secrets.set.mutationOptions({
@@ -81,11 +79,7 @@ export function SecretDialog({ name: fixed, secrets, onClose }: SecretDialogProp
             />
           </Field>
         )}
-        <Field
-          label="Value"
-          hint={warning && <span className="text-warn">{warning}</span>}
-          error={set.error?.message}
-        >
+        <Field label="Value" error={set.error?.message}>
           <SecretValueInput value={value} onChange={setValue} />
         </Field>
       </form>

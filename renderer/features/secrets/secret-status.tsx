@@ -1,4 +1,3 @@
-import { shortSecretWarning } from '#shared/short-secret.ts';
 import { useMutation } from '@tanstack/react-query';
 import { KeyRound } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
@@ -13,7 +12,6 @@ export function SecretStatus({ name, children }: { name: string; children?: Reac
   const { data: secrets } = useSecrets();
   const source = secrets?.find((secret) => secret.name === name)?.source ?? null;
   const [value, setValue] = useState('');
-  const warning = shortSecretWarning(value);
   const set = useMutation(trpc.secrets.set.mutationOptions({ gcTime: 0, onSuccess: () => setValue('') }));
   return (
     <div className="flex flex-col gap-1.5">
@@ -37,7 +35,6 @@ export function SecretStatus({ name, children }: { name: string; children?: Reac
           </Button>
         </form>
       )}
-      {warning && <p className="text-xs text-warn">{warning}</p>}
     </div>
   );
 }

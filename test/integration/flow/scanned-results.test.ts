@@ -124,7 +124,7 @@ test.each([
   const host = await startTestHost();
   await storeSecret(host);
   await host.publish(ECHO);
-  await (await host.connect()).call('echo', { text: said });
+  await (await host.connect({ maskCredentials: false })).call('echo', { text: said });
   const { exposure } = await host.control.agents.get.query({ name: 'tester' });
   const [{ summary }] = await host.rows({ signal: 'poisoning' });
   expect(exposure.passage + summary).not.toContain(piece);

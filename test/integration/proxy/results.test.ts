@@ -25,7 +25,7 @@ test.each(PAIRINGS)('a %s client gets what a %s server sent, and can cancel', as
     content: [
       // It only looks like a secret.
       {
-        ...text('password=hunter2 AKIAIOSFODNN7EXAMPLE'),
+        ...text('password=${PASSWORD} AKIAIOSFODNN7EXAMPLE'),
         annotations: { audience: ['user'], priority: 0.5 },
       },
       image(300_000),
@@ -127,7 +127,8 @@ test('a stored secret is masked wherever it turns up', async () => {
 test("a secret that is one of the protocol's words breaks no result", async () => {
   const host = await startTestHost();
   await host.control.secrets.set.mutate({ name: 'API_KEY', value: 'resource' });
-  await addPlayServer(host, { tools: { get_one: says(embedded({ text: 'a resource' })) } });
+  const env = [{ name: 'KEY', value: '${API_KEY}', secret: false }];
+  await addPlayServer(host, { tools: { get_one: says(embedded({ text: 'a resource' })) } }, { env });
   expect((await (await host.connect()).call('up_get_one')).content).toEqual([
     embedded({ text: `a ${MASK}` }),
   ]);

@@ -66,3 +66,49 @@ test.each(['aB3', 'eyJa-', '://a:', '-----BEGIN '])('a token is found after a lo
     ' [credential:github]',
   );
 });
+
+test.each([
+  ['DB_PASSWORD=«hunter2»\nDB_HOST=db', 'password'],
+  ['export PGPASSWORD="«correct horse battery»"', 'password'],
+  ['MYSQL_PWD=«a;b&c=d#1» mysql', 'password'],
+  ["SMTP_PASS='«$aB3kq9Z»'", 'password'],
+  ['  POSTGRES_PASSWORD: «swordfish»\r\n', 'password'],
+  ['password: «s3cret-9» # staging', 'password'],
+  ['spring.datasource.password=«s3cret»', 'password'],
+  ['Server=db;User Id=sa;Password=«S3cret!»;Initial Catalog=shop', 'password'],
+  ['{"user":"ada","password":"«hunter2»"}', 'password'],
+  [String.raw`{"text":"A=1\nDB_PASSWORD=«hunter2»\nB=2"}`, 'password'],
+  [String.raw`{"text":"{\"password\": \"«hunter2»\"}"}`, 'password'],
+  ['JWT_SECRET=«0f3a9c17d2»', 'secret'],
+  ['SECRET_KEY_BASE=«0f3a9c17d2»', 'secret'],
+  ['ACME_TOKEN=«0f3a9c17d2»', 'secret'],
+  ["const apiKey = '«0f3a9c17d2»';", 'secret'],
+  ['https://api.test/?api_key=«0f3a9c17d2»&q=1', 'secret'],
+  ['//registry.test/:_authToken=«0f3a9c17d2»', 'secret'],
+])('it knows the credential in %j by its name', (marked, kind) => {
+  const masked = marked.replace(/«.*»/, `[credential:${kind}]`);
+  expect(maskCredentials(marked.replace(/[«»]/g, ''))).toBe(masked);
+  expect(maskCredentials(masked)).toBe(masked);
+});
+
+test.each([
+  'password: string;',
+  'password: req.body.password,',
+  'const password = readPassword();',
+  'connect(user=user, password=password)',
+  'password: str = Field(min_length=8)',
+  'if (password === other || token == "abcdefghij") {}',
+  'const API_KEY = process.env.API_KEY;',
+  'DB_PASSWORD=${DB_PASSWORD}\nAPI_TOKEN=$(cat file)\nAPI_KEY=\nSMTP_PASS=<password>',
+  'API_KEY=your-key-here',
+  'PASSWORD_FILE=/run/secrets/db\nPRIVATE_KEY=./keys/id.pem\nPWD=/home/ada\nOLDPWD=/tmp',
+  '{"password": "Passwort", "newPassword": "Enter a new password"}',
+  '{"nextPageToken": "CiAKGjBp4Nd8a2", "token": "CiAKGjBp4Nd8a2", "key": "PROJ-12345"}',
+  'NEXT_PAGE_TOKEN=CiAKGjBp4Nd8a2 MAX_TOKENS=100000000',
+  'Password: must have 8 characters',
+  'bypass=1234 compass: north1',
+  'PASS: test_login.py',
+  'pass: 1234',
+])('it finds no named credential in %j', (text) => {
+  expect(findCredentials(text)).toEqual([]);
+});

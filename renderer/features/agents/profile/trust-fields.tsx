@@ -50,7 +50,7 @@ export function TrustFields({ profile, onEdit, problems }: FieldsProps & { probl
       <FormGroup title="Credentials">
         <Switch
           label="Hide credentials in results"
-          hint="Text shaped like a key or token reaches it masked. Stored secrets always do."
+          hint="Keys, tokens and passwords in results are masked. Stored secrets always are."
           checked={profile.maskCredentials}
           onChange={(maskCredentials) => onEdit({ maskCredentials })}
         />
