@@ -1,5 +1,7 @@
 import { statSync } from 'node:fs';
+import { countOf } from '#shared/count.ts';
 import { MB } from '#shared/limits.ts';
+import { describeStatus } from '#shared/upstream/status-text.ts';
 import { PAUSE_NOT_STORED } from '../agents/pause.ts';
 import { lastCallOf } from '../audit/audit-search.ts';
 import type { ChainVerdict } from '../coverage/chain-watch.ts';
@@ -22,6 +24,7 @@ export interface Finding {
     | 'keyStore'
     | 'port'
     | 'pause'
+    | 'servers'
     | 'clients';
   status: 'ok' | 'warn' | 'fail';
   detail: string;
@@ -58,6 +61,8 @@ export async function examine(context: ControlContext, depth: 'full' | 'quick'):
       detail: serving ? `Serving ${serving.mcpUrl}` : 'No host is running; start one with "gatehouse"',
     },
     { check: 'pause', ...pause(context) },
+    // The window has a notice for each server.
+    ...(depth === 'full' ? [{ check: 'servers' as const, ...serverStates(context) }] : []),
     { check: 'clients', ...clients(context) },
   ];
 }
@@ -158,4 +163,18 @@ function clients(context: ControlContext): Verdict {
     // It writes to the database, and must not hide the findings that say why that fails.
     return { status: 'warn', detail: `Cannot tell who has called: ${messageOf(error)}` };
   }
+}
+
+/** Another program's trouble is a warning: the installation itself is sound. */
+function serverStates({ servers }: ControlContext): Verdict {
+  const enabled = servers.all().filter(({ record }) => record.enabled);
+  const problems = enabled
+    .map((server) => describeStatus(server.name, server.status(), Date.now()))
+    .filter(Boolean);
+  if (problems.length > 0) return { status: 'warn', detail: problems.join(' ') };
+  const connected = enabled.filter((server) => server.status().state === 'connected');
+  return {
+    status: 'ok',
+    detail: `${countOf(enabled.length, 'server')} switched on, ${connected.length} connected`,
+  };
 }
