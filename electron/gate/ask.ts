@@ -13,7 +13,17 @@ import { reportWaiting } from './report-waiting.ts';
 
 /** Returns only if the call may run: true if it has a person's yes. */
 export async function ask(gate: GateParts, target: Target, call: Call, record: CallRecord): Promise<boolean> {
-  if (isNeverAsked(target, call)) return false;
+  const hasYes = !isNeverAsked(target, call) && (await requireApproval(gate, target, call, record));
+  record.expectTurn();
+  return hasYes;
+}
+
+async function requireApproval(
+  gate: GateParts,
+  target: Target,
+  call: Call,
+  record: CallRecord,
+): Promise<boolean> {
   const { principal, tool, args, confirms } = target;
   const bound = {
     principalId: principal.id,

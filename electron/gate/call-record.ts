@@ -5,7 +5,7 @@ import type { Arguments } from '#shared/tool-definition.ts';
 import type { Principal } from '../agents/agents.ts';
 import { abridge, cutText } from '../audit/abridge.ts';
 import type { ToolRun } from '../offered-tool.ts';
-import { messageOf } from '../user-error.ts';
+import { logFailure, messageOf } from '../user-error.ts';
 import type { Answer, Call, GateParts, Refusal, Target } from './call.ts';
 import { withoutMedia } from './message-text.ts';
 import { traceOf, type Trace } from './trace.ts';
@@ -25,6 +25,7 @@ export class CallRecord {
   readonly #facts: Omit<CallFacts, 'arguments'>;
   #args: Arguments;
   #abridgedArgs: unknown;
+  #recordingQueue: NodeJS.Immediate | undefined;
   #unsaidCause: string | undefined;
 
   constructor(gate: GateParts, { name, args, claims }: Call) {
@@ -84,11 +85,25 @@ export class CallRecord {
 
   /** Throws if it cannot be written, and then the call is refused. */
   wait(waitsFor: CallWaitEntry['waitsFor']): void {
+    clearImmediate(this.#recordingQueue);
     this.#gate.audit.append({ type: 'call-wait', ...this.#allFacts(), waitsFor });
+  }
+
+  /** A call with a free slot starts in this turn of the event loop. One that has not is queued, which is recorded. */
+  expectTurn(): void {
+    clearImmediate(this.#recordingQueue);
+    this.#recordingQueue = setImmediate(() => {
+      try {
+        this.wait('turn');
+      } catch (error) {
+        logFailure('record that a call waits its turn', error);
+      }
+    });
   }
 
   /** Throws if it cannot be written, and then the tool does not run. */
   start(): void {
+    clearImmediate(this.#recordingQueue);
     this.#gate.audit.append({ type: 'call-start', ...this.#allFacts() });
   }
 
@@ -100,6 +115,7 @@ export class CallRecord {
 
   /** A result that cannot be recorded is not handed out. */
   end(run: ToolRun): Answer {
+    clearImmediate(this.#recordingQueue);
     const entry = this.#entryOf(run);
     let told = run;
     try {
