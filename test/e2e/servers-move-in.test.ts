@@ -68,7 +68,7 @@ describeInBrowser('moving in', () => {
     await page.getByRole('region', { name: 'Gemini CLI' }).getByRole('alert').waitFor();
     const card = page.getByRole('article', { name: 'notes' });
     expect(await card.innerText()).toContain('API_TOKEN lies in plain text in this file.');
-    expect(await card.innerText()).toContain('The risk of its tools is unknown');
+    expect(await card.innerText()).toMatch(/Risk unknown[^]*The risk of its tools is unknown/);
     expect(await page.content()).not.toContain('k7Qw93hfLm20');
     const expected = page.getByRole('article', { name: 'graph' }).locator('[data-outlook=hidden]');
     expect(await expected.innerText()).toContain('delete_entities');

@@ -38,7 +38,7 @@ export function CandidateCard({ found, config }: { found: FoundServer; config: F
           checked={picked}
           onChange={(on) => plan(key, { picked: on })}
         />
-        <RiskChip risk={riskOf(serverRiskOf({ launch, vouched: false, oauthScopes: null }))} />
+        <ExpectedRisk launch={launch} />
         {candidate.disabled && <Badge>Off in the client</Badge>}
         <SafeText text={candidate.section ?? ''} className="mr-auto truncate font-mono text-xs text-faint" />
         {picked && (
@@ -98,6 +98,17 @@ function Remark({ icon: Icon, pressing, text }: { icon: LucideIcon; pressing: bo
       <SafeText text={text} className="min-w-0 wrap-anywhere" />
     </p>
   );
+}
+
+/** The level of its riskiest tool. The server's own level is only the least that a tool can have. */
+function ExpectedRisk({ launch }: { launch: Launch }) {
+  const server = serverRiskOf({ launch, vouched: false, oauthScopes: null });
+  if (server.level === 'L5') return <RiskChip risk={riskOf(server)} />;
+  const { tools, isChecked } = forecastOf(launch);
+  const level = highest(tools.map(({ inherent }) => inherent));
+  const riskiest = tools.find(({ inherent }) => inherent === level);
+  if (!riskiest || !(isChecked || level === 'L5')) return <Badge tone="warn">Risk unknown</Badge>;
+  return <RiskChip risk={riskOf({ level, reasons: riskiest.reasons })} />;
 }
 
 /** As much as can be said without launching it. */
