@@ -30,6 +30,9 @@ const paramSchema = z.object({
   description: z.string(),
   /** Text that is parsed into the type for the Local Pass; null leaves the parameter out. */
   testValue: z.string().nullable(),
+  /** The only values allowed, and the value of an argument that is left out. Both are text, like the test value. */
+  enum: z.array(z.string()).optional(),
+  default: z.string().optional(),
 });
 export type Param = z.infer<typeof paramSchema>;
 

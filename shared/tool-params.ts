@@ -7,6 +7,7 @@ import {
   parseExact,
   simplified,
 } from './exact-json.ts';
+import { diffFields } from './field-diff.ts';
 import { isRecord } from './is-record.ts';
 import type { Arguments, Param, ParamType } from './tool-definition.ts';
 
@@ -25,6 +26,8 @@ const TYPES: Record<ParamType, { noun: string; holds: (value: unknown) => boolea
   },
   ARRAY: { noun: 'a JSON array', holds: Array.isArray },
 };
+
+const MOST_VALUES_TOLD = 20;
 
 const DECIMAL = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 
@@ -75,16 +78,51 @@ export function argumentOf(args: Arguments, name: string): unknown {
   return Object.hasOwn(args, name) ? (args[name] ?? undefined) : undefined;
 }
 
+type ValueTexts = Pick<Param, 'type' | 'enum' | 'default'>;
+
+/** A parameter's `enum` and `default` as values of its type. Text that does not parse stays text, and is a problem. */
+export function valueKeywordsOf({ type, enum: allowed, default: fallback }: ValueTexts): {
+  enum?: unknown[];
+  default?: unknown;
+} {
+  function valueOf(text: string): unknown {
+    const parsed = parseParamText(type, text);
+    return parsed.ok ? simplified(parsed.value) : text;
+  }
+  return {
+    ...(allowed && { enum: allowed.map(valueOf) }),
+    ...(fallback !== undefined && { default: valueOf(fallback) }),
+  };
+}
+
+/** What the code gets for a parameter. */
+export function bindingOf(param: Param, args: Arguments): unknown {
+  return argumentOf(args, param.name) ?? valueKeywordsOf(param).default;
+}
+
+/** Starts with "must", if the parameter's `enum` leaves the value out. */
+export function enumProblem(param: ValueTexts, value: unknown): string | undefined {
+  const allowed = valueKeywordsOf(param).enum;
+  if (!allowed || value === undefined) return undefined;
+  const given = simplified(value);
+  if (allowed.some((each) => diffFields(each, given).length === 0)) return undefined;
+  const shown = allowed.slice(0, MOST_VALUES_TOLD).map((each) => JSON.stringify(each));
+  return `must be one of ${shown.join(', ')}${allowed.length > shown.length ? ', and so on' : ''}`;
+}
+
 /** What is wrong with a call's arguments, in words that a model can act on. */
 export function argumentProblems(params: Param[], args: Arguments): string[] {
   const names = params.map((param) => param.name);
   const known = names.length > 0 ? `the parameters are ${names.join(', ')}` : 'this tool takes none';
   const strangers = Object.keys(args).filter((name) => !names.includes(name));
   return [
-    ...params.flatMap(({ name, type, required }) => {
+    ...params.flatMap((param) => {
+      const { name, type, required } = param;
       const value = argumentOf(args, name);
       if (value === undefined) return required ? [`"${name}" is required`] : [];
       if (!TYPES[type].holds(value)) return [`"${name}" must be ${TYPES[type].noun}`];
+      const unlisted = enumProblem(param, value);
+      if (unlisted) return [`"${name}" ${unlisted}`];
       const rounding = roundingProblem(value);
       return rounding === undefined ? [] : [`"${name}": ${rounding}`];
     }),
@@ -111,10 +149,12 @@ export function inputSchemaOf(params: Param[]) {
   };
 }
 
-function propertySchemaOf({ type, description }: Param) {
+function propertySchemaOf(param: Param) {
+  const { type, description } = param;
   return {
     type: type.toLowerCase(),
     ...(description !== '' && { description }),
+    ...valueKeywordsOf(param),
     // Some clients reject the whole tool list over one array without `items`.
     ...(type === 'ARRAY' && { items: {} }),
   };

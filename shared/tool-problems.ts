@@ -1,7 +1,7 @@
 import type { Grants } from './grants.ts';
 import { secretNameProblem, secretNamesOf } from './secret-names.ts';
-import type { ToolDefinition } from './tool-definition.ts';
-import { parseParamText } from './tool-params.ts';
+import type { Param, ToolDefinition } from './tool-definition.ts';
+import { enumProblem, parseParamText, roundingProblem } from './tool-params.ts';
 
 export const CONFIRM_TOOL_NAME = 'confirm_action';
 const LONGEST_TIMEOUT_MS = 600_000;
@@ -77,16 +77,36 @@ function bindingProblem(name: string, earlier: Set<string>): string | undefined 
   return undefined;
 }
 
+function valueProblem(param: Param, text: string | null): string | undefined {
+  const parsed = parseParamText(param.type, text);
+  return parsed.ok ? enumProblem(param, parsed.value) : parsed.problem;
+}
+
+/** For a default or an allowed value, which cannot be left out as a test value can. */
+function fixedValueProblem(param: Param, text: string): string | undefined {
+  const parsed = parseParamText(param.type, text);
+  if (!parsed.ok) return parsed.problem;
+  if (parsed.value === undefined) return 'give a value, or remove it';
+  return roundingProblem(parsed.value) ?? enumProblem(param, parsed.value);
+}
+
+function allowedValuesProblem({ enum: allowed, ...param }: Param): string | undefined {
+  if (allowed?.length === 0) return 'list at least one value, or remove it';
+  return allowed?.map((text) => fixedValueProblem(param, text)).find(Boolean);
+}
+
 function bindingChecks({ params, variables }: ToolDefinition): Check[] {
   const names = new Set<string>();
   return [
-    ...params.flatMap(({ name, type, testValue }, index): Check[] => {
-      const parsed = parseParamText(type, testValue);
-      return [
-        [`params[${index}].name`, bindingProblem(name, names)],
-        [`params[${index}].testValue`, parsed.ok ? undefined : parsed.problem],
-      ];
-    }),
+    ...params.flatMap((param, index): Check[] => [
+      [`params[${index}].name`, bindingProblem(param.name, names)],
+      [`params[${index}].enum`, allowedValuesProblem(param)],
+      [
+        `params[${index}].default`,
+        param.default === undefined ? undefined : fixedValueProblem(param, param.default),
+      ],
+      [`params[${index}].testValue`, valueProblem(param, param.testValue)],
+    ]),
     ...variables.map((variable, index): Check => [
       `staticVariables[${index}]`,
       bindingProblem(variable.name, names) ??

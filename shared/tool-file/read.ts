@@ -7,11 +7,16 @@ import { specSchema, type Spec } from './spec-schema.ts';
 
 const MOST_TOOLS = 5000;
 const MOST_VALUES = 200_000;
+const MOST_LISTED = 20;
+/** What an export writes, and what editors add. */
+const BOOKKEEPING = /^(?:toolId|createTimestamp|updateTimestamp|\$schema)$/i;
 
 export interface ToolFile {
   tools: ToolDefinition[];
   /** One for each tool that could not be read, or one for the whole file. A bad tool does not stop the others. */
   errors: string[];
+  /** About fields that have no effect, in the tools that were read. */
+  notes?: string[];
 }
 
 /** Reads one tool, an array of tools, or `{"toolSpecs": [...]}`. */
@@ -19,7 +24,7 @@ export function readToolFile(text: string): ToolFile {
   // As copied from a chat or a README. The line breaks stay, so that an error gives the right line.
   const json = readJsonc(text.replace(/^(\s*)```\w*([^]*)```\s*$/, '$1$2'), MOST_VALUES);
   if (!json.ok) return { tools: [], errors: [json.problem] };
-  const specs = specsIn(json.value);
+  const { specs, besideTools } = specsIn(json.value);
   if (specs.length === 0)
     return {
       tools: [],
@@ -29,14 +34,20 @@ export function readToolFile(text: string): ToolFile {
     return { tools: [], errors: [`has ${specs.length} tools, and the limit is ${MOST_TOOLS}`] };
 
   const file: ToolFile = { tools: [], errors: [] };
+  const notes =
+    besideTools.length > 0
+      ? [`only toolSpecs is read, so these fields have no effect: ${listed(besideTools)}`]
+      : [];
   const names = new Set<string>();
   for (const [index, spec] of specs.entries()) {
-    const { tool, problems } = readTool(spec);
+    const { tool, problems, unknownFields = [] } = readTool(spec);
     if (tool && names.has(tool.name.toLowerCase()))
       problems.push({ field: 'name', message: 'an earlier tool in this file has it' });
     if (tool && problems.length === 0) {
       names.add(tool.name.toLowerCase());
       file.tools.push(tool);
+      if (unknownFields.length > 0)
+        notes.push(`${tool.name}: these fields are unknown, and have no effect: ${listed(unknownFields)}`);
     } else {
       const name =
         isRecord(spec) && typeof spec.name === 'string' && spec.name !== ''
@@ -47,22 +58,52 @@ export function readToolFile(text: string): ToolFile {
       );
     }
   }
-  return file;
+  return notes.length > 0 ? { ...file, notes } : file;
 }
 
-export function readTool(spec: unknown): { tool?: ToolDefinition; problems: Problem[] } {
+function listed(fields: string[]): string {
+  const shown = fields.slice(0, MOST_LISTED).map((field) => field.slice(0, 80));
+  return [...shown, ...(fields.length > MOST_LISTED ? [`and ${fields.length - MOST_LISTED} more`] : [])].join(
+    ', ',
+  );
+}
+
+export function readTool(spec: unknown): {
+  tool?: ToolDefinition;
+  problems: Problem[];
+  unknownFields?: string[];
+} {
   const parsed = specSchema.safeParse(spec, { error: plainMessage });
   if (!parsed.success)
     return { problems: parsed.error.issues.map(({ path, message }) => ({ field: fieldOf(path), message })) };
   const tool = definitionOf(parsed.data);
-  return { tool, problems: findProblems(tool) };
+  return { tool, problems: findProblems(tool), unknownFields: unknownFieldsOf(parsed.data, tool) };
 }
 
-function specsIn(json: unknown): unknown[] {
+function unknownFieldsOf({ params, humanInTheLoop }: Spec, tool: ToolDefinition): string[] {
+  const { mode: _mode, promptTemplate: _template, ...approvalFields } = humanInTheLoop;
+  return [
+    ...Object.keys(tool.extras).filter((key) => !BOOKKEEPING.test(key)),
+    ...params.flatMap((param, index) =>
+      Object.keys(param)
+        .filter((key) => !Object.hasOwn(tool.params[index] ?? {}, key))
+        .map((key) => `params[${index}].${key}`),
+    ),
+    ...Object.keys(approvalFields).map((key) => `humanInTheLoop.${key}`),
+  ];
+}
+
+function specsIn(json: unknown): { specs: unknown[]; besideTools: string[] } {
   const wrapped = isRecord(json)
     ? Object.entries(json).find(([key]) => key.toLowerCase() === 'toolspecs')
     : undefined;
-  return [wrapped ? wrapped[1] : json].flat().filter((spec) => spec !== null && spec !== undefined);
+  return {
+    specs: [wrapped ? wrapped[1] : json].flat().filter((spec) => spec !== null && spec !== undefined),
+    besideTools:
+      wrapped && isRecord(json)
+        ? Object.keys(json).filter((key) => key !== wrapped[0] && !BOOKKEEPING.test(key))
+        : [],
+  };
 }
 
 function definitionOf(spec: Spec): ToolDefinition {
@@ -84,7 +125,15 @@ function definitionOf(spec: Spec): ToolDefinition {
     description,
     category,
     tags,
-    params: params.map((param) => ({ ...param, testValue: param.testValue ?? null })),
+    params: params.map((param) => ({
+      name: param.name,
+      type: param.type,
+      required: param.required,
+      description: param.description,
+      testValue: param.testValue ?? null,
+      ...(param.enum && { enum: param.enum }),
+      ...(param.default !== undefined && { default: param.default }),
+    })),
     variables: Array.from(variables, ([key, value]) => ({ name: key, value: String(value) })),
     codeType,
     code,

@@ -48,17 +48,36 @@ const words = z
   .default([]);
 const flag = z.boolean().default(false);
 
+/** A value of any type is held as the text that a person would type for it. */
+const valueText = z
+  .unknown()
+  .transform((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
+
+// A longer number has lost digits by now.
+const exactValueText = z
+  .unknown()
+  .refine(
+    (value) => typeof value !== 'number' || Math.abs(value) <= Number.MAX_SAFE_INTEGER,
+    'has too many digits for a number; put it in quotes',
+  )
+  .pipe(valueText);
+
 const param = tidied(
-  z.object({
+  z.looseObject({
     name: word,
     type: oneOf(PARAM_TYPES).default('STRING'),
     required: flag,
     description: text.default(''),
-    testValue: z
-      .unknown()
-      .transform((value) => (typeof value === 'string' ? value : JSON.stringify(value)))
+    testValue: valueText.optional(),
+    enum: z
+      .preprocess(
+        (list) => (Array.isArray(list) ? list.filter((value) => value !== null) : list),
+        z.array(exactValueText),
+      )
       .optional(),
+    default: exactValueText.optional(),
   }),
+  { defaultvalue: 'default' },
 );
 
 const widensJava = z.array(z.string()).max(0, `Gatehouse has no Java: ${JAVA_REPLACEMENTS}`).optional();

@@ -1,5 +1,6 @@
 import { postureOf } from '../posture.ts';
 import type { ToolDefinition } from '../tool-definition.ts';
+import { valueKeywordsOf } from '../tool-params.ts';
 
 interface Bookkeeping {
   toolId: string;
@@ -40,6 +41,7 @@ export function specOf(
     ...withoutDefaults({ category: tool.category, tags: tool.tags }),
     params: tool.params.map(({ testValue, ...param }) => ({
       ...param,
+      ...valueKeywordsOf(param),
       ...(testValue !== null && { testValue }),
     })),
     staticVariables: tool.variables.map(({ name, value }) => ({ [name]: value })),

@@ -61,7 +61,6 @@ describe('reads like the clean file', () => {
       },
     ],
     ['a variable given twice', { staticVariables: [{ token: 'earlier' }, {}, ...SPEC.staticVariables] }],
-    ['more beside the approval mode', { humanInTheLoop: { mode: 'DISABLED', channel: 'chat' } }],
     ["the writer's own claims", { draft: false, toolSafety: { riskLevel: 'L0' } }],
   ])('with %s', (_what, change) => expect(read(change)).toEqual({ tools: [CLEAN], errors: [] }));
 });
@@ -106,6 +105,14 @@ test('a grant cannot come in through __proto__', () => {
     '{"name":"a","code":"1","codeType":"Javascript","__proto__":{"sandboxOverrides":{"fileWrite":true}}}',
   );
   expect(tools.map((tool) => postureOf(tool).inherent)).toEqual(['L0']);
+});
+
+test('reads a tool with more beside the approval mode, and names the field', () => {
+  expect(read({ humanInTheLoop: { mode: 'DISABLED', channel: 'chat' } })).toEqual({
+    tools: [CLEAN],
+    errors: [],
+    notes: [expect.stringContaining('humanInTheLoop.channel')],
+  });
 });
 
 test('export and import give the same tool, unknown fields included', () => {

@@ -6,12 +6,12 @@ import { describeRisk } from '#shared/levels.ts';
 import { postureOf, realEffectsOf } from '#shared/posture.ts';
 import { warningsOf } from '#shared/scan/definitions/scan-local-tool.ts';
 import type { Arguments, ToolDefinition } from '#shared/tool-definition.ts';
-import { readToolFile } from '#shared/tool-file/read.ts';
+import { readToolFile, type ToolFile } from '#shared/tool-file/read.ts';
 import type { ToolSummary } from '#shared/tool-views.ts';
 import { valueOf } from '../../catalog/local-pass.ts';
 import { messageOf, UserError } from '../../user-error.ts';
 import { parsedBy } from '../option-values.ts';
-import { fail, notify, type Output } from '../output.ts';
+import { fail, notify, oneLine, type Output } from '../output.ts';
 import { readInputFile } from '../read-input.ts';
 import { describeAccesses } from '../run-report.ts';
 import { awaitingYes, withControl } from '../with-control.ts';
@@ -57,7 +57,7 @@ async function showRisk(file: string, output: Output): Promise<void> {
 
 async function run(file: string, args: Arguments | undefined, output: Output): Promise<void> {
   try {
-    const { tools, errors } = readToolFile(await readInputFile(file));
+    const { tools, errors } = await readWithNotes(file);
     const [tool] = tools;
     if (!tool || errors.length > 0) throw new UserError(`${file}: ${errors.join('; ')}`);
     if (tools.length > 1)
@@ -130,7 +130,7 @@ function describeDraft(tool: ToolSummary | undefined): string {
 /** Reports what is wrong with a file, and goes on with the tools that are fine. */
 async function readTools(file: string): Promise<ToolDefinition[]> {
   try {
-    const { tools, errors } = readToolFile(await readInputFile(file));
+    const { tools, errors } = await readWithNotes(file);
     for (const error of errors) fail(`${file}: ${error}`);
     // With no host, or a trusted terminal, no window shows these.
     for (const warning of tools.flatMap(warningsOf)) notify(`warning: ${warning}`);
@@ -139,6 +139,12 @@ async function readTools(file: string): Promise<ToolDefinition[]> {
     fail(messageOf(error));
     return [];
   }
+}
+
+async function readWithNotes(file: string): Promise<ToolFile> {
+  const read = readToolFile(await readInputFile(file));
+  for (const note of read.notes ?? []) notify(oneLine(`warning: ${file}: ${note}`));
+  return read;
 }
 
 function warnOfRealEffects({ name, grants }: ToolDefinition): void {

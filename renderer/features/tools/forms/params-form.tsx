@@ -1,6 +1,6 @@
 import { PARAM_TYPES, type Param } from '#shared/tool-definition.ts';
 import { Plus, X } from 'lucide-react';
-import { useState } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Button, IconButton } from '../../../ui/button.tsx';
 import { Input, Textarea } from '../../../ui/input.tsx';
 import { Select } from '../../../ui/select.tsx';
@@ -8,6 +8,7 @@ import { Checkbox } from '../../../ui/toggles.tsx';
 import { FormGroup } from '../../../ui/form-group.tsx';
 import type { FormProps } from './form-props.ts';
 import { HiddenCharacters } from './hidden-characters.tsx';
+import { ListInput } from './list-input.tsx';
 
 const NEW_PARAM: Param = { name: '', type: 'STRING', required: true, description: '', testValue: null };
 const TYPES = PARAM_TYPES.map((type) => ({ value: type, label: type.toLowerCase() }));
@@ -37,6 +38,8 @@ export function ParamsForm({ tool: { params }, edit, readOnly, problemAt }: Form
           edit({ params: params.with(index, { ...param, ...fields }) });
         const nameProblem = problemAt(`params[${index}].name`);
         const valueProblem = problemAt(`params[${index}].testValue`);
+        const enumProblem = problemAt(`params[${index}].enum`);
+        const defaultProblem = problemAt(`params[${index}].default`);
         return (
           <fieldset
             key={index}
@@ -80,10 +83,31 @@ export function ParamsForm({ tool: { params }, edit, readOnly, problemAt }: Form
               onChange={({ target }) => change({ description: target.value })}
             />
             <HiddenCharacters text={param.description} />
-            <div className="flex items-start gap-2">
-              <span aria-hidden className="shrink-0 pt-1.5 pl-0.5 text-xs text-faint">
-                Test with
-              </span>
+            <ValueRow label="One of" problem={enumProblem}>
+              <ListInput
+                mono
+                onePerLine
+                aria-label="Allowed values"
+                aria-invalid={enumProblem !== undefined}
+                placeholder="any value, or one on each line"
+                value={param.enum ?? []}
+                onChange={(values) => change({ enum: values.length > 0 ? values : undefined })}
+              />
+            </ValueRow>
+            {(!param.required || param.default !== undefined) && (
+              <ValueRow label="Default" problem={defaultProblem}>
+                <Textarea
+                  mono
+                  aria-label="Default value"
+                  aria-invalid={defaultProblem !== undefined}
+                  placeholder="none"
+                  className="max-h-28! min-h-7! min-w-0 py-0.75!"
+                  value={param.default ?? ''}
+                  onChange={({ target }) => change({ default: target.value || undefined })}
+                />
+              </ValueRow>
+            )}
+            <ValueRow label="Test with" problem={valueProblem}>
               <Textarea
                 mono
                 aria-label="Test value"
@@ -100,11 +124,32 @@ export function ParamsForm({ tool: { params }, edit, readOnly, problemAt }: Form
                   onChange={(required) => change({ required })}
                 />
               </div>
-            </div>
-            {valueProblem && <p className="text-xs text-danger wrap-anywhere">{valueProblem}</p>}
+            </ValueRow>
           </fieldset>
         );
       })}
     </FormGroup>
+  );
+}
+
+function ValueRow({
+  label,
+  problem,
+  children,
+}: {
+  label: string;
+  problem: string | undefined;
+  children: ReactNode;
+}) {
+  return (
+    <>
+      <div className="flex items-start gap-2">
+        <span aria-hidden className="w-14 shrink-0 pt-1.5 pl-0.5 text-xs whitespace-nowrap text-faint">
+          {label}
+        </span>
+        {children}
+      </div>
+      {problem && <p className="text-xs text-danger wrap-anywhere">{problem}</p>}
+    </>
   );
 }

@@ -1,5 +1,6 @@
 import { postureOf } from '#shared/posture.ts';
 import { secretNamesOf } from '#shared/secret-names.ts';
+import type { Param } from '#shared/tool-definition.ts';
 import { Facts } from '../../../ui/facts.tsx';
 import { Notice } from '../../../ui/notice.tsx';
 import { RiskChip, RiskReasons } from '../../../ui/risk-chip.tsx';
@@ -35,12 +36,18 @@ export function ArrivalCard({ tool, replaces }: Arrival) {
             networkMode !== 'blocked' && lines(readOnly ? reads : ['Any method, so it can change things']),
           Secrets: lines(secretNamesOf(tool).map((name) => `${name}, once you allow it`)),
           Variables: lines(tool.variables.map(({ name, value }) => `${name} = ${value}`)),
-          Parameters: lines(
-            tool.params.map(({ name, description }) => (description ? `${name}: ${description}` : name)),
-          ),
+          Parameters: lines(tool.params.map(describeParam)),
         }}
       />
       <TextBlock text={tool.code} />
     </article>
   );
+}
+
+function describeParam({ name, description, enum: allowed, default: fallback }: Param): string {
+  const values = [
+    allowed && `one of ${allowed.join(', ')}`,
+    fallback !== undefined && `default ${fallback}`,
+  ].filter(Boolean);
+  return `${name}${values.length > 0 ? ` (${values.join('; ')})` : ''}${description && `: ${description}`}`;
 }

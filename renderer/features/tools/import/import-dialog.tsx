@@ -20,6 +20,7 @@ export function ImportDialog({ importing, files }: { importing: Importing; files
   const picker = useRef<HTMLInputElement>(null);
   const { data: existing } = useQuery(trpc.tools.list.queryOptions());
   const { arrivals, errors } = planImport(files, existing ?? []);
+  const notes = files.flatMap((file) => file.notes?.map((note) => `${file.name}: ${note}`) ?? []);
   const add = useMutation({
     async mutationFn() {
       // A save that came later would overwrite the import.
@@ -91,6 +92,13 @@ export function ImportDialog({ importing, files }: { importing: Importing; files
           <Notice tone="danger" title={arrivals.length > 0 ? 'Left out' : 'Nothing can be imported'}>
             {errors.map((error, index) => (
               <SafeText key={index} text={error} className="block" />
+            ))}
+          </Notice>
+        )}
+        {notes.length > 0 && (
+          <Notice tone="warn" title="Some fields have no effect">
+            {notes.map((note, index) => (
+              <SafeText key={index} text={note} className="block" />
             ))}
           </Notice>
         )}
