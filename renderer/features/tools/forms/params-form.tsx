@@ -89,7 +89,7 @@ export function ParamsForm({ tool: { params }, edit, readOnly, problemAt }: Form
                 onePerLine
                 aria-label="Allowed values"
                 aria-invalid={enumProblem !== undefined}
-                placeholder="any value, or one on each line"
+                placeholder="any, or one on each line"
                 value={param.enum ?? []}
                 onChange={(values) => change({ enum: values.length > 0 ? values : undefined })}
               />
