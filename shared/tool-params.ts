@@ -78,16 +78,17 @@ export function argumentOf(args: Arguments, name: string): unknown {
   return Object.hasOwn(args, name) ? (args[name] ?? undefined) : undefined;
 }
 
+type JsonValue = string | number | boolean | null | JsonValue[] | { [key: string]: JsonValue };
 type ValueTexts = Pick<Param, 'type' | 'enum' | 'default'>;
 
 /** A parameter's `enum` and `default` as values of its type. Text that does not parse stays text, and is a problem. */
 export function valueKeywordsOf({ type, enum: allowed, default: fallback }: ValueTexts): {
-  enum?: unknown[];
-  default?: unknown;
+  enum?: JsonValue[];
+  default?: JsonValue;
 } {
-  function valueOf(text: string): unknown {
+  function valueOf(text: string): JsonValue {
     const parsed = parseParamText(type, text);
-    return parsed.ok ? simplified(parsed.value) : text;
+    return parsed.ok ? (simplified(parsed.value) as JsonValue) : text;
   }
   return {
     ...(allowed && { enum: allowed.map(valueOf) }),
