@@ -105,7 +105,7 @@ export function reviewServer(
   const fingerprintWith = fingerprinterOf(record);
 
   function launchChangeSince(accepted: Acceptance): FieldChange[] {
-    if (fingerprintWith(accepted.definition) === accepted.fingerprint) return [];
+    if (fingerprintWith(accepted.definition, accepted) === accepted.fingerprint) return [];
     const after = accepted.launch === launch ? `${launch} (with another secret)` : launch;
     return [{ field: 'launch', before: accepted.launch, after }];
   }
@@ -114,8 +114,8 @@ export function reviewServer(
     name: Name,
     definition: Record<string, unknown>,
   ): ReviewedItem & { name: Name } {
-    const fingerprint = fingerprintWith(definition);
     const accepted = acceptances.get(name);
+    const fingerprint = fingerprintWith(definition, accepted);
     const changes =
       accepted && accepted.fingerprint !== fingerprint
         ? [...launchChangeSince(accepted), ...diffFields(accepted.definition, definition)]
