@@ -6,7 +6,7 @@ import { postureOf, type Posture } from '#shared/posture.ts';
 import type { SandboxError } from '#shared/sandbox-report.ts';
 import { SECRET_REFERENCE, secretNamesOf } from '#shared/secret-names.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
-import { argumentOf, argumentProblems, inputSchemaOf } from '#shared/tool-params.ts';
+import { argumentProblems, bindingOf, inputSchemaOf } from '#shared/tool-params.ts';
 import { fingerprintOf } from '../ledger/fingerprint.ts';
 import type { OfferedTool, ToolRun } from '../offered-tool.ts';
 import type { Sandbox } from '../sandbox/contract.ts';
@@ -80,7 +80,7 @@ export function offerLocalTool(
     argumentProblems: (args) => argumentProblems(tool.params, args),
     async run(args, { signal }): Promise<ToolRun> {
       const bindings = Object.fromEntries([
-        ...tool.params.map(({ name }) => [name, argumentOf(args, name)] as const),
+        ...tool.params.map((param) => [param.name, bindingOf(param, args)] as const),
         ...tool.variables.map(
           ({ name, value }) => [name, withSecrets(value, runtime.vault, localId(tool.name))] as const,
         ),
