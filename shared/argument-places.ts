@@ -1,3 +1,4 @@
+import { isExactNumber, parseExact, simplified } from './exact-json.ts';
 import { isDeeperThan } from './is-deeper-than.ts';
 import { isRecord } from './is-record.ts';
 import { DEFAULT_LIMITS } from './limits.ts';
@@ -34,6 +35,7 @@ export function* placesIn(value: unknown, key = ''): Generator<Place> {
   if (Array.isArray(value)) for (const item of value) yield* placesIn(item, key);
   else if (isRecord(value))
     for (const [name, inner] of Object.entries(value)) yield* placesUnder(key, name, inner);
+  else if (isExactNumber(value)) yield* placesInText(JSON.stringify(simplified(value)), key);
   else if (typeof value === 'string' || typeof value === 'number') yield* placesInText(String(value), key);
 }
 
@@ -95,7 +97,8 @@ function roleByLook(text: string): Place['role'] | undefined {
 function unpack(text: string): unknown {
   if (!/^\s*[[{]/.test(text)) return undefined;
   try {
-    return JSON.parse(text);
+    const value: unknown = JSON.parse(text);
+    return isDeeperThan(value, DEFAULT_LIMITS.argumentDepth) ? value : parseExact(text);
   } catch {
     return undefined;
   }

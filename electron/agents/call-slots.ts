@@ -1,11 +1,23 @@
 /** Calls that may wait for a slot in one lane. */
 export const MOST_QUEUED = 256;
+/** How long a call may keep its slot after its caller has gone, if another call needs it. */
+const ABANDONED_MS = 3000;
 
 interface Lane {
   running: number;
   queue: Set<() => void>;
+  /** Each stops a running call whose caller has gone. */
+  abandoned: Set<() => void>;
+  /** Those that were stopped, and have not yet given their slot back. */
+  stopping: Set<() => void>;
   /** Asked anew for each call that is let in, since a profile can change while calls wait. */
   most: () => number;
+}
+
+/** How a running call is stopped to make room, once its caller has gone. */
+export interface Eviction {
+  gone: AbortSignal;
+  stop: () => void;
 }
 
 /** Caps how many calls run at once in each lane. The rest wait in order. */
@@ -17,15 +29,29 @@ export class CallSlots {
   }
 
   /** Resolves with the slot, or with null if `until` aborts first. */
-  async take(key: string, most: () => number, until: AbortSignal): Promise<Disposable | null> {
+  async take(
+    key: string,
+    most: () => number,
+    until: AbortSignal,
+    eviction?: Eviction,
+  ): Promise<Disposable | null> {
     if (until.aborted) return null;
-    const lane = this.#lanes.get(key) ?? { running: 0, queue: new Set(), most };
+    const lane = this.#lanes.get(key) ?? {
+      running: 0,
+      queue: new Set(),
+      abandoned: new Set(),
+      stopping: new Set(),
+      most,
+    };
     lane.most = most;
     this.#lanes.set(key, lane);
     serveWaiting(lane);
     if (lane.running < most()) lane.running++;
     else if (!(await waitInLine(lane, until))) return null;
-    return { [Symbol.dispose]: () => this.#release(key, lane) };
+    const slot = new DisposableStack();
+    slot.defer(() => this.#release(key, lane));
+    if (eviction) slot.defer(watchCaller(lane, eviction));
+    return slot;
   }
 
   #release(key: string, lane: Lane): void {
@@ -43,8 +69,37 @@ function serveWaiting(lane: Lane): void {
   }
 }
 
+/** Returns the function that ends the watch. */
+function watchCaller(lane: Lane, { gone, stop }: Eviction): () => void {
+  let timer: NodeJS.Timeout | undefined;
+  function abandon(): void {
+    lane.abandoned.add(stop);
+    makeRoom(lane);
+  }
+  const onGone = () => void (timer = setTimeout(abandon, ABANDONED_MS).unref());
+  if (gone.aborted) onGone();
+  else gone.addEventListener('abort', onGone);
+  return () => {
+    clearTimeout(timer);
+    gone.removeEventListener('abort', onGone);
+    lane.abandoned.delete(stop);
+    lane.stopping.delete(stop);
+  };
+}
+
+/** A lost connection is no cancellation, so only as many calls are stopped as wait for a slot. */
+function makeRoom({ abandoned, stopping, queue }: Lane): void {
+  for (const stop of abandoned) {
+    if (stopping.size >= queue.size) return;
+    abandoned.delete(stop);
+    stopping.add(stop);
+    stop();
+  }
+}
+
 /** True once a slot has been handed on to it. */
-function waitInLine({ queue }: Lane, until: AbortSignal): Promise<boolean> {
+function waitInLine(lane: Lane, until: AbortSignal): Promise<boolean> {
+  const { queue } = lane;
   return new Promise((resolve) => {
     const leave = (served: boolean) => {
       queue.delete(serve);
@@ -55,5 +110,6 @@ function waitInLine({ queue }: Lane, until: AbortSignal): Promise<boolean> {
     const giveUp = () => leave(false);
     queue.add(serve);
     until.addEventListener('abort', giveUp);
+    makeRoom(lane);
   });
 }

@@ -81,6 +81,8 @@ export interface Call {
   cancelled: AbortSignal;
   /** The caller's connection dropped without a word. */
   gone?: AbortSignal | undefined;
+  /** Cancels it. Called once its caller is gone and another call needs its turn. */
+  evict?: () => void;
   /** Given if the caller asked for progress. */
   onProgress?: ((progress: { progress: number; total?: number; message?: string }) => void) | undefined;
   /** Given if the caller takes log messages. */

@@ -91,7 +91,18 @@ async function runTool(gate: GateParts, target: Target, call: Call, record: Call
   const run = await target.tool.run(args, relayFor(gate, target, call, record));
 
   record.step('inspect');
-  const told = inspect(gate, target, run, record);
+  let told: ToolRun;
+  try {
+    told = inspect(gate, target, run, record);
+  } catch (error) {
+    if (call.part) throw error;
+    const { outcome, meta } = error instanceof Refusal ? error : new Refusal('error', '');
+    throw new Refusal(
+      outcome,
+      `${messageOf(error)} The tool ran, so check its effect before you call it again.`,
+      meta,
+    );
+  }
   if (told.outcome !== 'cancelled' || !gate.pause.on) return told;
   const text = pausedText('This call was stopped while it ran, and may have done part of its work.');
   return { ...told, outcome: 'denied', result: { content: [{ type: 'text', text }] } };

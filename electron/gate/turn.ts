@@ -19,6 +19,7 @@ export async function takeTurn(
   const profileNow = () => gate.agents.principals().find((other) => other.id === id)?.profile ?? profile;
   lanes.push([`all ${id}`, () => profileNow().maxConcurrent]);
   const until = call.gone ? AbortSignal.any([call.cancelled, call.gone]) : call.cancelled;
+  const eviction = call.gone && call.evict && { gone: call.gone, stop: call.evict };
 
   using turn = new DisposableStack();
   for (const [lane, most] of lanes) {
@@ -28,7 +29,7 @@ export async function takeTurn(
         `This agent already has ${MOST_QUEUED} calls waiting their turn, so the tool did not run. Retry in ${RETRY_SECONDS} s.`,
         { 'gatehouse/retryAfter': RETRY_SECONDS },
       );
-    if (turn.use(await gate.slots.take(lane, most, until))) continue;
+    if (turn.use(await gate.slots.take(lane, most, until, eviction))) continue;
     requireUnpaused(gate);
     throw new Refusal('cancelled', 'The call was cancelled before its turn came, and did not run.');
   }

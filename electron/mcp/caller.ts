@@ -78,8 +78,11 @@ export class Caller {
     const stop = new AbortController();
     this.#running.add(stop);
     const cancelled = AbortSignal.any([call.cancelled, stop.signal]);
-    return passGate(this.gate, { ...call, credential: this.#credential, cancelled }).finally(() =>
-      this.#running.delete(stop),
-    );
+    return passGate(this.gate, {
+      ...call,
+      credential: this.#credential,
+      cancelled,
+      evict: () => stop.abort(),
+    }).finally(() => this.#running.delete(stop));
   }
 }

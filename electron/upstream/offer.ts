@@ -1,6 +1,4 @@
 import { ProtocolError } from '@modelcontextprotocol/client';
-import type { CallToolResult } from '@modelcontextprotocol/server';
-import { isRecord } from '#shared/is-record.ts';
 import { highest } from '#shared/levels.ts';
 import { defaultApproval, type Posture } from '#shared/posture.ts';
 import type { LedgerState } from '#shared/tool-views.ts';
@@ -12,6 +10,7 @@ import { foldersOf } from './launch-values.ts';
 import { listingOf } from './listing.ts';
 import { requestPart } from './part-requests.ts';
 import type { Assessed, ReviewedItem, ReviewedTool, ServerReview } from './review.ts';
+import { readToolResult, withoutNullFields } from './tool-result.ts';
 import type { UpstreamServer } from './upstream-server.ts';
 
 /**
@@ -84,9 +83,11 @@ export function offerTool(tool: ReviewedTool, { server, mask, stands }: Offering
           isRead: posture.effect === 'read',
           beforeSend: () => requireStanding(stands(offered)),
         };
-        return runOf(
-          await server.connection().request('tools/call', { name: tool.name, arguments: args }, exchange),
-        );
+        const answer = await server
+          .connection()
+          .request('tools/call', { name: tool.name, arguments: args }, exchange);
+        const result = readToolResult(answer, offered.listing.outputSchema);
+        return { outcome: result.isError === true ? 'error' : 'ok', result };
       } catch (error) {
         return failureOf(error, context, tool.exposedAs);
       }
@@ -130,7 +131,10 @@ export function offerPart(
       const exchange = { ...context, isRead: true, beforeSend: () => requireStanding(stands(offered)) };
       try {
         return await requestPart(method, params, (...request) =>
-          server.connection().request(...request, exchange),
+          server
+            .connection()
+            .request(...request, exchange)
+            .then(withoutNullFields),
         );
       } catch (error) {
         // A list goes on without a server that fails, and its caller is not told why.
@@ -155,14 +159,6 @@ export function offerPart(
 
 function requireStanding(stands: boolean): void {
   if (!stands) throw new ChangedError();
-}
-
-function runOf(answer: Record<string, unknown>): ToolRun {
-  const result = {
-    ...answer,
-    content: Array.isArray(answer.content) ? answer.content.filter(isRecord) : [],
-  } as CallToolResult;
-  return { outcome: result.isError === true ? 'error' : 'ok', result };
 }
 
 function failureOf(error: unknown, { signal }: RunContext, name: string): ToolRun {

@@ -6,9 +6,9 @@ export const numberText = fc.oneof(
   fc.double({ noNaN: true, noDefaultInfinity: true }).map(String),
 );
 
-// Hidden characters are left out, and so are keys that are array indexes, which JavaScript puts first.
+// Left out: hidden characters, paths that the gate refuses, and keys that are array indexes, which JavaScript puts first.
 const words = fc.string({
-  unit: fc.constantFrom(...Array.from('ab 1.0e"\\/{}[]:,\n\té€😀'), 'NaN'),
+  unit: fc.constantFrom(...Array.from('ab 1.0e"\\{}[]:,\n\té€😀'), 'NaN', 'a/b'),
   maxLength: 8,
 });
 const keys = fc.oneof(

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { placesIn } from '#shared/argument-places.ts';
 import { exactNumbersIn, fitsDouble, parseExact } from '#shared/exact-json.ts';
 import { diffFields } from '#shared/field-diff.ts';
 import { parseParamText } from '#shared/tool-params.ts';
@@ -77,4 +78,13 @@ test("a form keeps a schema's exact bounds, options and defaults", () => {
     '{"a":9007199254740993,"b":1.50}',
   );
   expect([...readEntry(shape, ['0', '2.50']).problems.values()]).toEqual(['Give at most 2.']);
+});
+
+test('a big id names its own place for an allowance', () => {
+  const args = parseExact('{"chat_id":9007199254740993,"to":"[9007199254740995]","room":7.0}');
+  expect(Array.from(placesIn(args), ({ text }) => text)).toEqual([
+    '9007199254740993',
+    '9007199254740995',
+    '7',
+  ]);
 });
