@@ -12,6 +12,8 @@ export interface OfferedTool {
   id: string;
   source: string;
   fingerprint: string;
+  /** A hash of the launch, variables and secret values that it runs with. A yes ends when it changes. Never shown or stored as it is. */
+  setup: string;
   /** The accepted text, which is all that an agent is ever shown. */
   listing: Tool;
   posture: Posture;

@@ -9,6 +9,7 @@ import { Pause } from './agents/pause.ts';
 import { RateBuckets } from './agents/rate-buckets.ts';
 import { RepeatedFailures } from './agents/repeated-failures.ts';
 import { Allowances } from './approvals/allowances.ts';
+import { CallPaths } from './approvals/call-paths.ts';
 import { Consents } from './approvals/consents.ts';
 import { Inbox } from './approvals/inbox.ts';
 import { StagedCalls } from './approvals/staged-calls.ts';
@@ -131,6 +132,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null): P
   });
   const ownUrls = () => ['127.0.0.1', 'localhost'].map((host) => `http://${host}:${ownPort()}/mcp`);
   const accessTokens = new AccessTokens({ database, audit, changes, ownUrls });
+  const callPaths = new CallPaths(paths.servers, workspace);
   const gate = {
     home,
     agents: new Agents({ home, database, audit, changes, accessTokens }),
@@ -139,7 +141,8 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null): P
     slots: new CallSlots(),
     failures: new RepeatedFailures(changes),
     pause: new Pause(database, audit, changes),
-    allowances: new Allowances(database, audit, changes),
+    allowances: new Allowances({ database, audit, changes, paths: callPaths, key: keys.digests }),
+    paths: callPaths,
     buckets: new RateBuckets(),
     offer: () => servers.offer(),
     offeredParts: () => servers.offeredParts(),
@@ -157,6 +160,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null): P
   opened.defer(changes.listen(['agents'], () => learnOwnSecrets(mask, home, keys.root)));
   // Resolves the secrets of published tools, so that the mask knows those from the environment before any call.
   catalog.offer();
+  gate.allowances.bindUnbound(gate.offer);
 
   const telemetry = new Telemetry({ ...gate, database, changes, vault, servers });
   // Closed after the calls have ended, so that it hears of them.

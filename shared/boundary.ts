@@ -12,6 +12,9 @@ export interface Aim {
 /** The places that an allowance covers. */
 export type Boundary = Aim[];
 
+/** Whether a path that may name a file names a folder. It then stands for itself, and not for the folder that holds it. */
+export type IsFolder = (path: string) => boolean;
+
 /** Past these nobody reads a boundary, and working it out would hold up the host. */
 const MOST_PLACES = 200;
 const LONGEST_PLACE = 8192;
@@ -22,17 +25,17 @@ const ABSOLUTE = /^(?:[/~]|[a-z]:)/i;
 const UNSURE_PATH = /[\p{C}*?$"`{}|:]|%[\da-f]{2}|%\w+%|~\d|^[\s']|[\s']$|[\s,;'](?:[/~]|\.\.)/iu;
 
 /** Null where the arguments name no place, or one that cannot be told for sure: then nothing is allowed ahead. */
-export function boundaryOf(args: Arguments): Boundary | null {
-  const aims = aimsOf(withoutProse([...placesIn(args)]));
+export function boundaryOf(args: Arguments, isFolder: IsFolder = () => false): Boundary | null {
+  const aims = aimsOf(withoutProse([...placesIn(args)]), isFolder);
   if (!aims || aims.length === 0 || aims.some(({ kind, value }) => kind === 'folder' && isDiskRoot(value)))
     return null;
   return aims.filter((aim, index) => !aims.some((other, at) => at !== index && covers(other, aim)));
 }
 
 /** Every place that the call names must be inside; and it must name each kind, or a default could point elsewhere. */
-export function isWithin(boundary: Boundary, args: Arguments): boolean {
+export function isWithin(boundary: Boundary, args: Arguments, isFolder: IsFolder = () => false): boolean {
   const places = [...placesIn(args)];
-  const [aims, meant] = [aimsOf(places), aimsOf(withoutProse(places))];
+  const [aims, meant] = [aimsOf(places, isFolder), aimsOf(withoutProse(places), isFolder)];
   return (
     aims !== null &&
     meant !== null &&
@@ -54,13 +57,13 @@ function withoutProse(places: Place[]): Place[] {
   return places.filter(({ isProse }) => !isProse);
 }
 
-function aimsOf(places: Place[]): Aim[] | null {
+function aimsOf(places: Place[], isFolder: IsFolder): Aim[] | null {
   if (places.length > MOST_PLACES || places.some(({ text }) => text.length > LONGEST_PLACE)) return null;
   const repositories = repositoriesIn(places);
   // A path beside a repository's name lies in that repository.
   const isInRepository = ({ kind, value }: Aim) =>
     kind === 'folder' && repositories.length > 0 && !ABSOLUTE.test(value);
-  const aims = places.flatMap(aimsAt);
+  const aims = places.flatMap((place) => aimsAt(place, isFolder));
   if (aims.length > MOST_PLACES || !aims.every((aim) => aim !== null)) return null;
   const all = [...repositories, ...aims.filter((aim) => !isInRepository(aim))];
   return [...new Map(all.map((aim) => [`${aim.kind} ${aim.value}`, aim])).values()];
@@ -74,11 +77,11 @@ function repositoriesIn(places: Place[]): Aim[] {
 }
 
 /** Null stands for a place that cannot be read. */
-function aimsAt({ role, text }: Place): (Aim | null)[] {
+function aimsAt({ role, text }: Place, isFolder: IsFolder): (Aim | null)[] {
   if (role === 'owner' || role === 'repository') return [];
   if (role === 'unreadable') return [null];
   if (role === 'host') return [originOf(text)];
-  if (role !== 'recipient') return [folderOf(text, role === 'file')];
+  if (role !== 'recipient') return [folderOf(text, role === 'file' && !isFolder(text))];
   return recipientsIn(text).map((one) => ({
     kind: 'recipient',
     value: WHOLE_EMAIL.test(one) ? one.toLowerCase() : one,

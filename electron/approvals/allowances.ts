@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import type { AllowanceLength, AllowanceView, AskedFor, Decider } from '#shared/approval-views.ts';
 import { describeBoundary, isWithin, type Boundary } from '#shared/boundary.ts';
 import { isAbove, type Level } from '#shared/levels.ts';
@@ -7,11 +8,12 @@ import { describePrincipal, type Principal } from '../agents/principal.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import type { Changes } from '../changes.ts';
 import { Deadline } from '../deadline.ts';
-import type { OfferedTool } from '../offered-tool.ts';
+import type { Offer, OfferedTool } from '../offered-tool.ts';
 import type { Database } from '../store/database.ts';
 import { deleteRow, readRows, writeRow } from '../store/sealed-rows.ts';
 import { makeShortId } from '../tokens.ts';
 import { UserError } from '../user-error.ts';
+import { liesIn, type CallPaths, type RealPath } from './call-paths.ts';
 import { declaredArguments } from './declared-arguments.ts';
 
 const LENGTHS_MS: Record<AllowanceLength, number | null> = {
@@ -22,10 +24,28 @@ const LENGTHS_MS: Record<AllowanceLength, number | null> = {
 /** A clock that is merely being corrected goes back by less. */
 const CLOCK_SLACK_MS = 60_000;
 
+/** A tool as it was defined, rated and set up when it was allowed. */
+interface AllowedTool {
+  name: string;
+  fingerprint: string;
+  level: Level;
+  /** Keyed, since it covers secrets. This and `folders` are missing in an allowance from format 1. */
+  setup?: string;
+  /** Where the boundary's folders led. */
+  folders?: RealPath[];
+}
+
+interface AllowancesParts {
+  database: Database;
+  audit: AuditLog;
+  changes: Changes;
+  paths: CallPaths;
+  key: Buffer;
+}
+
 export interface Allowance extends Omit<AllowanceView, 'tools'> {
   principalId: string;
-  /** Each as it was defined and rated when it was allowed. */
-  tools: { name: string; fingerprint: string; level: Level }[];
+  tools: AllowedTool[];
 }
 
 export interface AllowanceTerms {
@@ -46,12 +66,16 @@ export class Allowances {
   readonly #database: Database;
   readonly #audit: AuditLog;
   readonly #changes: Changes;
+  readonly #paths: CallPaths;
+  readonly #key: Buffer;
   readonly #expiries = new WeakMap<Allowance, Deadline>();
   /** Those that no longer count, but that the database still holds and a restart would bring back. */
   readonly #ending = new Map<Allowance, { verb: string; by: Decider | 'host' }>();
   #all: Allowance[];
 
-  constructor(database: Database, audit: AuditLog, changes: Changes) {
+  constructor({ database, audit, changes, paths, key }: AllowancesParts) {
+    this.#paths = paths;
+    this.#key = key;
     this.#database = database;
     this.#audit = audit;
     this.#changes = changes;
@@ -67,13 +91,32 @@ export class Allowances {
 
   /** Those that hold for this call. Whether they answer its reasons is the caller's to judge. */
   covering(principalId: string, tool: OfferedTool, args: Arguments): Allowance[] {
-    return this.all().filter(
-      (allowance) =>
-        allowance.principalId === principalId &&
-        standsFor(allowance, tool) &&
-        isWithin(allowance.boundary, args) &&
-        isWithin(allowance.boundary, declaredArguments(tool, args)),
-    );
+    const isFolder = this.#paths.isFolderFor(tool);
+    return this.all().filter((allowance) => {
+      const folders = allowance.principalId === principalId && this.#entryFor(allowance, tool)?.folders;
+      return (
+        Array.isArray(folders) &&
+        isWithin(allowance.boundary, args, isFolder) &&
+        isWithin(allowance.boundary, declaredArguments(tool, args), isFolder) &&
+        this.#paths.ofCall(tool, args).every((path) => liesIn(folders, path))
+      );
+    });
+  }
+
+  standsFor(allowance: Allowance, tool: OfferedTool): boolean {
+    return this.#entryFor(allowance, tool) !== undefined;
+  }
+
+  /** Ties each allowance from format 1 to its tools' setup and folders as they are now. */
+  bindUnbound(offer: () => Offer): void {
+    for (const allowance of this.#all) {
+      if (allowance.tools.every(({ setup }) => setup !== undefined)) continue;
+      allowance.tools = allowance.tools.flatMap((allowed) => {
+        const tool = offer().get(allowed.name);
+        return tool ? [{ ...allowed, ...this.#bindingOf(tool, allowance.boundary) }] : [];
+      });
+      this.#store(allowance);
+    }
   }
 
   add({ principal, tools, boundary, answers, length }: AllowanceTerms, by: Decider): Allowance {
@@ -83,10 +126,11 @@ export class Allowances {
       principalId: principal.id,
       agent: principal.name,
       subject: principal.subject ?? null,
-      tools: tools.map(({ listing, fingerprint, posture }) => ({
-        name: listing.name,
-        fingerprint,
-        level: posture.inherent,
+      tools: tools.map((tool) => ({
+        name: tool.listing.name,
+        fingerprint: tool.fingerprint,
+        level: tool.posture.inherent,
+        ...this.#bindingOf(tool, boundary),
       })),
       boundary,
       answers,
@@ -117,6 +161,25 @@ export class Allowances {
 
   views(): AllowanceView[] {
     return this.all().map(viewOf);
+  }
+
+  #bindingOf(tool: OfferedTool, boundary: Boundary) {
+    return { setup: this.#setupOf(tool), folders: this.#paths.ofBoundary(tool, boundary) };
+  }
+
+  #setupOf({ setup }: OfferedTool): string {
+    return createHmac('sha256', this.#key).update(`setup ${setup}`).digest('hex');
+  }
+
+  #entryFor({ tools }: Allowance, tool: OfferedTool): AllowedTool | undefined {
+    if (!canBeAllowed(tool.posture)) return undefined;
+    return tools.find(
+      ({ name, fingerprint, level, setup }) =>
+        name === tool.listing.name &&
+        fingerprint === tool.fingerprint &&
+        !isAbove(tool.posture.inherent, level) &&
+        setup === this.#setupOf(tool),
+    );
   }
 
   #store(allowance: Allowance): void {
@@ -168,18 +231,6 @@ export class Allowances {
       this.#ending.delete(allowance);
     }
   }
-}
-
-export function standsFor({ tools }: Allowance, { listing, fingerprint, posture }: OfferedTool): boolean {
-  return (
-    canBeAllowed(posture) &&
-    tools.some(
-      (tool) =>
-        tool.name === listing.name &&
-        tool.fingerprint === fingerprint &&
-        !isAbove(posture.inherent, tool.level),
-    )
-  );
 }
 
 function describe({ tools, boundary }: Allowance): string {

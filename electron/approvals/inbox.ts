@@ -9,6 +9,7 @@ import { Deadline } from '../deadline.ts';
 import type { Mask } from '../secrets/mask.ts';
 import { makeShortId, makeToken } from '../tokens.ts';
 import { logFailure, UserError } from '../user-error.ts';
+import type { RealPath } from './call-paths.ts';
 
 const WAITS_FOR_MS = 10 * 60_000;
 export const YES_LASTS_MS = 5 * 60_000;
@@ -20,6 +21,7 @@ export interface BoundCall {
   principalId: string;
   toolName: string;
   fingerprint: string;
+  setup: string;
   args: Arguments;
 }
 
@@ -34,6 +36,8 @@ export interface ApprovalRequest extends BoundCall {
   readonly id: string;
   readonly token: string;
   readonly question: Question;
+  /** Where its paths led when the person was asked. */
+  readonly paths: RealPath[];
   readonly askedAt: number;
   state: 'waiting' | 'used' | ApprovalEntry['decision'];
   expiry: Deadline;
@@ -63,11 +67,12 @@ export class Inbox {
   }
 
   /** Identical calls share one prompt. */
-  findOpen({ principalId, fingerprint, toolName, args }: BoundCall): ApprovalRequest | undefined {
+  findOpen({ principalId, fingerprint, setup, toolName, args }: BoundCall): ApprovalRequest | undefined {
     return this.openOf(principalId).find(
       (request) =>
         request.toolName === toolName &&
         request.fingerprint === fingerprint &&
+        request.setup === setup &&
         isDeepStrictEqual(request.args, args),
     );
   }
@@ -87,7 +92,7 @@ export class Inbox {
     return request;
   }
 
-  add(call: BoundCall, question: Question): ApprovalRequest {
+  add(call: BoundCall & { paths: RealPath[] }, question: Question): ApprovalRequest {
     const askedAt = Date.now();
     const request: ApprovalRequest = {
       ...call,

@@ -28,7 +28,9 @@ export class StagedCalls {
     return call;
   }
 
-  sweep(): void {
-    for (const [token, { expiry }] of this.#calls) if (expiry.hasPassed) this.#calls.delete(token);
+  /** Drops those that have expired, and those for which `isStale` holds. */
+  sweep(isStale: (call: BoundCall) => boolean = () => false): void {
+    for (const [token, call] of this.#calls)
+      if (call.expiry.hasPassed || isStale(call)) this.#calls.delete(token);
   }
 }

@@ -1,6 +1,6 @@
 import type { AllowanceLength, AllowanceOffer, AskedFor, Decider } from '#shared/approval-views.ts';
 import { boundaryOf } from '#shared/boundary.ts';
-import { canBeAllowed, standsFor, type Allowance } from '../approvals/allowances.ts';
+import { canBeAllowed, type Allowance } from '../approvals/allowances.ts';
 import { declaredArguments } from '../approvals/declared-arguments.ts';
 import type { ApprovalRequest } from '../approvals/inbox.ts';
 import { UserError } from '../user-error.ts';
@@ -24,7 +24,7 @@ export function allowanceOfferFor(
 ): AllowanceOffer | null {
   const isTool = gate.offer().has(tool.listing.name);
   if (!isTool || !canBeAllowed(tool.posture) || askedFor.includes('secret')) return null;
-  const boundary = boundaryOf(declaredArguments(tool, args));
+  const boundary = boundaryOf(declaredArguments(tool, args), gate.paths.isFolderFor(tool));
   if (!boundary || gate.mask.namesIn(JSON.stringify(boundary)).length > 0) return null;
   const siblings = reachableTools(gate.offer(), principal.profile)
     .filter(
@@ -110,7 +110,7 @@ export function endStaleAllowances(gate: GateParts): void {
       !everyPrincipal(gate).some(({ id }) => id === allowance.principalId) ||
       !allowance.tools.some(({ name }) => {
         const tool = offer().get(name);
-        return tool && tool.withheld?.changed !== true && standsFor(allowance, tool);
+        return tool && tool.withheld?.changed !== true && allowances.standsFor(allowance, tool);
       }),
   );
 }

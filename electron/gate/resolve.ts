@@ -37,8 +37,8 @@ export function resolve(gate: GateParts, principal: Principal, call: Call): Targ
 export function resolveAgain(gate: GateParts, target: Target, call: Call): Target {
   const principal = identify(gate, call.credential);
   requireUnpaused(gate);
-  const { listing, fingerprint } = target.tool;
-  const tool = reachSame(gate, principal, call, { toolName: listing.name, fingerprint });
+  const { listing, fingerprint, setup } = target.tool;
+  const tool = reachSame(gate, principal, call, { toolName: listing.name, fingerprint, setup });
   return { ...target, principal, tool };
 }
 
@@ -76,10 +76,10 @@ function reachSame(
   gate: GateParts,
   principal: Principal,
   call: Call,
-  bound: Pick<BoundCall, 'toolName' | 'fingerprint'>,
+  bound: Pick<BoundCall, 'toolName' | 'fingerprint' | 'setup'>,
 ) {
   const tool = reach(gate, principal, call, bound.toolName);
-  if (tool.fingerprint === bound.fingerprint) return tool;
+  if (tool.fingerprint === bound.fingerprint && tool.setup === bound.setup) return tool;
   throw new Refusal(
     'withheld',
     `${bound.toolName} changed after this call was made, so it did not run. List the tools and call it again.`,

@@ -13,7 +13,7 @@ export function keepSwept(gate: GateParts, changes: Changes): Disposable {
     try {
       withdrawStalePrompts(gate);
       gate.inbox.sweep();
-      gate.staged.sweep();
+      gate.staged.sweep(({ toolName, setup }) => findTool(gate, toolName)?.setup !== setup);
       endStaleAllowances(gate);
     } catch (error) {
       logFailure('clear away expired approvals', error);
@@ -29,14 +29,18 @@ export function keepSwept(gate: GateParts, changes: Changes): Disposable {
   };
 }
 
+function findTool({ offer, offeredParts }: GateParts, name: string) {
+  return offer().get(name) ?? offeredParts().find(({ id }) => id === name);
+}
+
 /** So that a person is not asked about a call that no yes could run any more. */
 function withdrawStalePrompts(gate: GateParts): void {
-  const { inbox, offer, offeredParts, pause } = gate;
+  const { inbox, pause } = gate;
   if (pause.on) inbox.cancelWhere(() => true, 'Gatehouse was paused.');
-  inbox.cancelWhere(({ principalId, toolName, fingerprint }) => {
+  inbox.cancelWhere(({ principalId, toolName, fingerprint, setup }) => {
     const profile = everyPrincipal(gate).find(({ id }) => id === principalId)?.profile;
     if (!profile || Date.now() >= (profile.expiresAt ?? Infinity)) return true;
-    const tool = offer().get(toolName) ?? offeredParts().find(({ id }) => id === toolName);
-    return tool?.fingerprint !== fingerprint || obstacleTo(tool, profile) !== null;
+    const tool = findTool(gate, toolName);
+    return tool?.fingerprint !== fingerprint || tool.setup !== setup || obstacleTo(tool, profile) !== null;
   }, 'The tool or the agent changed while the call waited.');
 }

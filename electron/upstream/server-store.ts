@@ -17,6 +17,8 @@ const recordSchema = z.object({
   salt: z.string(),
   /** By name, the accepted definitions that hold a secret. The ledger, which is not encrypted, has them masked. */
   unmasked: z.array(z.tuple([z.string(), z.record(z.string(), z.unknown())])),
+  /** Hashes of the values that its launch last took from the environment, and how often one has changed. */
+  environment: z.object({ hashes: z.array(z.tuple([z.string(), z.string()])), changes: z.int() }).optional(),
 });
 
 const secretsSchema = z.array(z.tuple([z.string(), z.string()]));

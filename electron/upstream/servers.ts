@@ -38,6 +38,10 @@ export class Servers {
       if (record) this.#servers.set(name, this.#make(record));
       else parts.ledger.reportMismatch({ id: `server:${name}`, tool: name, found: 'unsealed', summary });
     }
+    parts.changes.listen(['secrets'], () => {
+      for (const server of this.all())
+        server.followSecrets().catch((error: unknown) => logFailure(`connect to ${server.name}`, error));
+    });
   }
 
   all(): UpstreamServer[] {
@@ -162,12 +166,14 @@ export class Servers {
   readonly #stands = ({
     id,
     fingerprint,
+    setup,
     posture,
-  }: Pick<OfferedTool, 'id' | 'fingerprint' | 'posture'>): boolean => {
+  }: Pick<OfferedTool, 'id' | 'fingerprint' | 'setup' | 'posture'>): boolean => {
     const now = this.#current().byId.get(id);
     return (
       now?.withheld === null &&
       now.fingerprint === fingerprint &&
+      now.setup === setup &&
       !isAbove(now.posture.inherent, posture.inherent)
     );
   };

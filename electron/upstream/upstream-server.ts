@@ -5,10 +5,11 @@ import type { AuditLog } from '../audit/audit-log.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Mask } from '../secrets/mask.ts';
 import type { Vault } from '../secrets/vault.ts';
+import { sha256 } from '../tokens.ts';
 import { logFailure, UserError } from '../user-error.ts';
 import { createConnection } from './connection/connection.ts';
 import type { AskForInput, Connection, ConnectionOptions, Definitions } from './connection/contract.ts';
-import { resolveLaunch } from './launch-values.ts';
+import { referencesIn, resolveLaunch } from './launch-values.ts';
 import { recordChanges } from './record-changes.ts';
 import {
   acceptanceSchema,
@@ -77,6 +78,7 @@ export class UpstreamServer {
   #acceptances: Acceptances;
   #review: ServerReview | undefined;
   #connection: Connection | undefined;
+  #connectedSecrets = '';
 
   constructor(record: ServerRecord, parts: ServerParts, onChange: OnChange) {
     this.#parts = parts;
@@ -136,6 +138,20 @@ export class UpstreamServer {
     this.#reviewChanged();
   }
 
+  setup(): string {
+    const { config, salt, environment } = this.#record;
+    return sha256(
+      JSON.stringify([salt, config.launch, config.roots, this.#secretsHash(), environment?.changes ?? 0]),
+    );
+  }
+
+  /** Connects anew if a secret of its launch has changed, so that a yes given from now on is for the new value. */
+  async followSecrets(): Promise<void> {
+    if (!this.#connection || this.#connectedSecrets === this.#secretsHash()) return;
+    await this.disconnect();
+    if (!this.#hasEnded && this.#record.enabled) await this.connection().refresh();
+  }
+
   status(): ConnectionStatus {
     const status = this.#connection?.status() ?? { ...STOPPED, oauthScopes: this.#record.oauthScopes };
     return { ...status, scan: [...this.#scans].at(-1) ?? null };
@@ -181,7 +197,31 @@ export class UpstreamServer {
     await this.disconnect();
   }
 
+  #secretsHash(): string {
+    const { vault } = this.#parts;
+    const stored = vault.stored();
+    const names = referencesIn(this.config.launch).filter((name) => stored.has(name));
+    return sha256(JSON.stringify(names.map((name) => [name, vault.resolve(name)])));
+  }
+
+  /** The login shell's values are known only at a launch. */
+  #noteEnvironment(values: Record<string, string | undefined>): void {
+    const stored = this.#parts.vault.stored();
+    const hashes = referencesIn(this.config.launch)
+      .filter((name) => !stored.has(name))
+      .map((name): [string, string] => [name, sha256(values[name] ?? '')]);
+    const before = this.#record.environment ?? { hashes: [], changes: 0 };
+    if (this.#hasEnded || isDeepStrictEqual(hashes, before.hashes)) return;
+    const known = new Map(before.hashes);
+    const hasChanged = hashes.some(([name, hash]) => (known.get(name) ?? hash) !== hash);
+    const record = { ...this.#record, environment: { hashes, changes: before.changes + Number(hasChanged) } };
+    this.#parts.store.storeRecord(record);
+    this.#record = record;
+    if (hasChanged) this.#reviewChanged();
+  }
+
   #connect(): Connection {
+    this.#connectedSecrets = this.#secretsHash();
     const parts = this.#parts;
     const { name, config } = this;
     // One that is being closed may still report.
@@ -193,7 +233,11 @@ export class UpstreamServer {
       nodePath: parts.nodePath,
       redirectUrl: parts.redirectUrl,
       recheckMs: parts.recheckMs,
-      resolveLaunch: (environment) => resolveLaunch(config, { ...parts, mask: this.#secrets, environment }),
+      resolveLaunch: (environment) => {
+        const launch = resolveLaunch(config, { ...parts, mask: this.#secrets, environment });
+        this.#noteEnvironment(environment);
+        return launch;
+      },
       credentials: {
         read: credentials.read,
         write(state) {

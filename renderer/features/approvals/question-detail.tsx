@@ -58,7 +58,7 @@ export function QuestionDetail({ question }: { question: Question }) {
 function StillAllowed({ call }: { call: ApprovalView }) {
   const isAllowed = useAllowances(call.agent).allowances.some(
     ({ subject, tools, boundary }) =>
-      subject === call.subject && tools.includes(call.tool) && isWithin(boundary, call.arguments),
+      subject === call.subject && tools.includes(call.tool) && isWithin(boundary, call.arguments, () => true),
   );
   if (!isAllowed) return null;
   return (
