@@ -11,6 +11,7 @@ import { fingerprintOf } from '../ledger/fingerprint.ts';
 import type { OfferedTool, ToolRun } from '../offered-tool.ts';
 import type { Sandbox } from '../sandbox/contract.ts';
 import type { Vault } from '../secrets/vault.ts';
+import { sha256 } from '../tokens.ts';
 import { UserError } from '../user-error.ts';
 
 export interface Runtime {
@@ -68,6 +69,7 @@ export function offerLocalTool(
     id: localId(tool.name),
     source: 'local',
     fingerprint,
+    setup: sha256(JSON.stringify(secretNamesOf(tool).map((name) => runtime.vault.peek(name)))),
     listing: listingOf(tool, posture),
     posture,
     grants: Object.fromEntries(

@@ -1,5 +1,5 @@
 import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
-import type { ApprovalRequest, BoundCall, Question } from '../approvals/inbox.ts';
+import type { ApprovalRequest, BoundCall } from '../approvals/inbox.ts';
 import { STAGED_SECONDS } from '../approvals/staged-calls.ts';
 import { cutText } from '../audit/abridge.ts';
 import { AUTHOR } from './admit.ts';
@@ -11,11 +11,16 @@ import { concernsAbout, reasonsToAsk, type Concern } from './concerns.ts';
 import { questionFor } from './question.ts';
 import { reportWaiting } from './report-waiting.ts';
 
-/** Returns only if the call may run: true if it has a person's yes. */
-export async function ask(gate: GateParts, target: Target, call: Call, record: CallRecord): Promise<boolean> {
-  const hasYes = !isNeverAsked(target, call) && (await requireApproval(gate, target, call, record));
+/** Returns only if the call may run: with the request, if a person approved one. */
+export async function ask(
+  gate: GateParts,
+  target: Target,
+  call: Call,
+  record: CallRecord,
+): Promise<ApprovalRequest | undefined> {
+  const approved = isNeverAsked(target, call) ? undefined : await requireApproval(gate, target, call, record);
   record.expectTurn();
-  return hasYes;
+  return approved;
 }
 
 async function requireApproval(
@@ -23,12 +28,13 @@ async function requireApproval(
   target: Target,
   call: Call,
   record: CallRecord,
-): Promise<boolean> {
+): Promise<ApprovalRequest | undefined> {
   const { principal, tool, args, confirms } = target;
   const bound = {
     principalId: principal.id,
     toolName: tool.listing.name,
     fingerprint: tool.fingerprint,
+    setup: tool.setup,
     args,
   };
 
@@ -42,11 +48,11 @@ async function requireApproval(
     await hold(gate, request, call, principal.profile.holdSeconds);
     takeYes(gate, request, call);
     record.approval({ approvedBy: request.by ?? undefined });
-    return true;
+    return request;
   }
   if (confirms === 'staged') record.approval({ approvedBy: 'token' });
   else if (tool.posture.approval === 'confirm') throw stage(gate, bound);
-  return false;
+  return undefined;
 }
 
 /** Whether a call without a yes would be put to a person if it arrived now. */
@@ -82,7 +88,9 @@ function requestIfNeeded(
       'denied',
       'This completion would need approval, and nobody is asked for each keystroke.',
     );
-  return openRequest(gate, bound, questionFor(gate, target, concerns));
+  requireRoom(gate.inbox.openOf(bound.principalId).length, gate.limits.waitingApprovals);
+  const paths = gate.paths.ofCall(target.tool, target.args);
+  return gate.inbox.add({ ...bound, paths }, questionFor(gate, target, concerns));
 }
 
 function signalFlowGuard(concerns: Concern[], toolName: string, record: CallRecord): void {
@@ -90,11 +98,6 @@ function signalFlowGuard(concerns: Concern[], toolName: string, record: CallReco
   if (raised.length === 0) return;
   const asked = raised.every(({ watched }) => watched) ? 'Would have asked' : 'Asked';
   record.signal('flow-guard', `${asked} before ${toolName}. ${raised.map(({ reason }) => reason).join(' ')}`);
-}
-
-function openRequest({ inbox, limits }: GateParts, bound: BoundCall, question: Question): ApprovalRequest {
-  requireRoom(inbox.openOf(bound.principalId).length, limits.waitingApprovals);
-  return inbox.add(bound, question);
 }
 
 function requireRoom(waiting: number, limit: number): void {

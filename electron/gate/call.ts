@@ -10,6 +10,7 @@ import type { Pause } from '../agents/pause.ts';
 import type { RateBuckets } from '../agents/rate-buckets.ts';
 import type { RepeatedFailures } from '../agents/repeated-failures.ts';
 import type { Allowances } from '../approvals/allowances.ts';
+import type { CallPaths } from '../approvals/call-paths.ts';
 import type { ApprovalRequest, Inbox } from '../approvals/inbox.ts';
 import type { StagedCalls } from '../approvals/staged-calls.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
@@ -37,6 +38,7 @@ export interface GateParts {
   inbox: Inbox;
   staged: StagedCalls;
   allowances: Allowances;
+  paths: CallPaths;
   exposures: Exposures;
   /** The calls now in the gate. The database stays open until each has its last row. */
   running: Set<Promise<unknown>>;

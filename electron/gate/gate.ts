@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Principal } from '../agents/agents.ts';
 import { YES_LASTS_MS } from '../approvals/inbox.ts';
 import { Deadline } from '../deadline.ts';
@@ -68,14 +69,19 @@ async function takeSteps(gate: GateParts, made: Call): Promise<Answer> {
 /** During any wait, the token, the profile, the tool or the agent's exposure may have changed. */
 async function askAndRun(gate: GateParts, asked: Target, call: Call, record: CallRecord): Promise<ToolRun> {
   for (let target = asked; ;) {
-    const hasYes = await ask(gate, target, call, record).finally(() => resolveAgain(gate, asked, call));
-    const yesLapses = hasYes ? new Deadline(YES_LASTS_MS) : undefined;
+    const approved = await ask(gate, target, call, record).finally(() => resolveAgain(gate, asked, call));
+    const yesLapses = approved ? new Deadline(YES_LASTS_MS) : undefined;
     using _turn = await takeTurn(gate, target, call);
     // An agent that keeps its own lanes full must not be able to save a yes for later.
     if (yesLapses?.hasPassed === true)
       throw new Refusal('expired', 'The approval expired while the call waited its turn, so it did not run.');
     target = resolveAgain(gate, target, call);
-    if (hasYes || !mustAsk(gate, target, call)) return await runTool(gate, target, call, record);
+    if (approved && !isDeepStrictEqual(approved.paths, gate.paths.ofCall(target.tool, target.args)))
+      throw new Refusal(
+        'expired',
+        'A path in this call leads somewhere else than when it was approved, so it did not run.',
+      );
+    if (approved || !mustAsk(gate, target, call)) return await runTool(gate, target, call, record);
   }
 }
 

@@ -37,14 +37,13 @@ export class Vault {
 
   /** `holder` is the tool that is given the value. */
   resolve(name: string, holder?: string): string | undefined {
-    const value = this.#find(name);
+    const value = this.peek(name);
     if (value !== undefined) this.#parts.mask.learn(name, value, holder);
     return value;
   }
 
-  /** Teaches the mask nothing: a draft may name any variable, and one that holds "1" is no secret. */
   has(name: string): boolean {
-    return this.#find(name) !== undefined;
+    return this.peek(name) !== undefined;
   }
 
   /** When each stored secret was last set. */
@@ -85,8 +84,11 @@ export class Vault {
     changes.announce('secrets');
   }
 
-  /** From the vault, else the host's environment. Blank counts as missing. */
-  #find(name: string): string | undefined {
+  /**
+   * From the vault, else the host's environment. Blank counts as missing. Only for a value that is not handed out:
+   * the mask learns nothing, since a draft may name any variable, and one that holds "1" is no secret.
+   */
+  peek(name: string): string | undefined {
     if (secretNameProblem(name) !== undefined) return undefined;
     const stored = this.#secrets.get(name);
     if (stored) return stored.value;

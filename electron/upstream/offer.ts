@@ -58,17 +58,19 @@ export function gatePostureOf({ posture }: Assessed): Posture {
 
 interface Offering {
   server: UpstreamServer;
+  setup: string;
   mask: Mask;
   /** Whether the offer still stands as it was made. */
-  stands: (offered: Pick<OfferedTool, 'id' | 'fingerprint' | 'posture'>) => boolean;
+  stands: (offered: Pick<OfferedTool, 'id' | 'fingerprint' | 'setup' | 'posture'>) => boolean;
 }
 
-export function offerTool(tool: ReviewedTool, { server, mask, stands }: Offering): OfferedTool {
+export function offerTool(tool: ReviewedTool, { server, setup, mask, stands }: Offering): OfferedTool {
   const posture = gatePostureOf(tool.served);
   const offered: OfferedTool = {
     id: `${server.name}/${tool.name}`,
     source: server.name,
     fingerprint: tool.accepted?.fingerprint ?? tool.fingerprint,
+    setup,
     listing: listingOf(tool, tool.served, mask),
     posture,
     folders: [...server.config.roots, ...foldersOf(server.config.launch)],
@@ -99,7 +101,7 @@ export function offerTool(tool: ReviewedTool, { server, mask, stands }: Offering
 export function offerPart(
   part: ServerReview['parts'][number],
   { risk }: ServerReview,
-  { server, mask, stands }: Offering,
+  { server, setup, mask, stands }: Offering,
 ): OfferedPart {
   const inherent = highest(['L1', risk.level]);
   const labels: Posture['labels'] = server.config.trustContent ? [] : ['untrusted'];
@@ -117,6 +119,7 @@ export function offerPart(
     name: part.name,
     prefix: server.config.prefix,
     fingerprint: part.accepted?.fingerprint ?? part.fingerprint,
+    setup,
     definition: mask.fields(part.accepted?.definition ?? {}),
     posture: {
       inherent,

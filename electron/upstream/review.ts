@@ -82,11 +82,15 @@ export function inferenceOf(definition: UpstreamTool): Inference {
   return inference;
 }
 
-/** Gives the fingerprint of a definition as this server's. */
-export function fingerprinterOf({ config, salt }: ServerRecord): (definition: object) => string {
+/**
+ * Gives the fingerprint of a definition as this server's. A launch that holds a secret is salted,
+ * unless it was accepted in full view, before that kind of secret was recognised.
+ */
+export function fingerprinterOf({ config, salt }: ServerRecord) {
   const launch = describeLaunch(config.launch);
   const hasSecret = secretsOf(config.launch, []).some(({ found }) => found);
-  return (definition) => fingerprintOf({ launch, salt: hasSecret ? salt : undefined, definition });
+  return (definition: object, accepted?: { launch: string } | null): string =>
+    fingerprintOf({ launch, salt: hasSecret && accepted?.launch !== launch ? salt : undefined, definition });
 }
 
 /** Compares what a server offers with what was accepted. Its tools' bearing on other servers' is judged elsewhere. */

@@ -149,7 +149,7 @@ export class Servers {
     const parts: OfferedPart[] = [];
     for (const server of this.all()) {
       const review = sideBySide.reviews.get(server.name) ?? server.review();
-      const offering = { server, mask: this.#parts.mask, stands: this.#stands };
+      const offering = { server, setup: server.setup(), mask: this.#parts.mask, stands: this.#stands };
       parts.push(...review.parts.map((part) => offerPart(part, review, offering)));
       for (const tool of review.tools) {
         const holder = sideBySide.holders.get(tool.exposedAs.toLowerCase());

@@ -23,9 +23,9 @@ export function upgradePins(record: ServerRecord, seen: Seen, ledger: Ledger, st
     const acceptance = acceptanceSchema.parse(row.definition);
     const before = unmasked.get(name) ?? acceptance.definition;
     // It was accepted for another launch.
-    if (fingerprintOf(before) !== row.fingerprint) continue;
+    if (fingerprintOf(before, acceptance) !== row.fingerprint) continue;
     const after = fieldsOf(withDigitsOf(live, before));
-    const fingerprint = fingerprintOf(after);
+    const fingerprint = fingerprintOf(after, acceptance);
     // A long number that is right as stored is pinned too, or it could later change to its neighbour unnoticed.
     if (fingerprint === row.fingerprint && !/\d{16}/.test(JSON.stringify(before))) continue;
     const definition = withDigitsOf(live, acceptance.definition);

@@ -23,7 +23,7 @@ async function approveCall(host, agent, name, args) {
   return token;
 }
 
-async function withServer(launch = {}, host = undefined) {
+async function withServer(launch = {}, host) {
   host ??= await startTestHost();
   const server = scriptedServer({ tools: [SAVE] });
   const config = { name: 'disk', launch: { ...server.launch, ...launch } };

@@ -120,7 +120,7 @@ export const serversRouter = router({
       const tool = toolOf(ctx, server, input.tool);
       const stands = () => toolOf(ctx, server, input.tool).fingerprint === tool.fingerprint;
       const draft = {
-        ...offerTool({ ...tool, served: tool.live, accepted: undefined }, { server, mask: ctx.mask, stands }),
+        ...offerTool({ ...tool, served: tool.live, accepted: undefined }, { server, setup: server.setup(), mask: ctx.mask, stands }),
         withheld: null,
       };
       const { callId, outcome, result, durationMs } = await passGate(ctx, {
