@@ -1,19 +1,19 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { app, dialog } from 'electron';
-import { openRunningHost } from './control/terminal-client.ts';
-import { type RunningHost, startHost } from './host.ts';
-import { createAppWindow } from './shell/app-window.ts';
-import { disableSpellChecker } from './shell/confine-page.ts';
-import { desktopFolder, takeLaunchSettings } from './shell/launch-settings.ts';
-import { installAppMenu } from './shell/menus.ts';
-import { createNotifier } from './shell/notifier.ts';
-import { openUrl } from './shell/open-url.ts';
-import { APP_ID, packagedPrograms } from './shell/packaged-app.ts';
-import { createTray } from './shell/tray.ts';
-import { HomeInUseError } from './store/home-lock.ts';
-import { resolveHome } from './store/home.ts';
-import { loginEnvironment } from './upstream/connection/stdio/login-environment.ts';
-import { UserError } from './user-error.ts';
+import { openRunningHost } from './api/control/terminal-client.ts';
+import { type RunningHost, startHost } from './app/host.ts';
+import { createAppWindow } from './app/shell/app-window.ts';
+import { disableSpellChecker } from './app/shell/confine-page.ts';
+import { desktopFolder, takeLaunchSettings } from './app/shell/launch-settings.ts';
+import { installAppMenu } from './app/shell/menus.ts';
+import { createNotifier } from './app/shell/notifier.ts';
+import { openUrl } from './app/shell/open-url.ts';
+import { APP_ID, packagedPrograms } from './app/shell/packaged-app.ts';
+import { createTray } from './app/shell/tray.ts';
+import { UserError } from './base/user-error.ts';
+import { loginEnvironment } from './runtime/connections/stdio/login-environment.ts';
+import { HomeInUseError } from './storage/home-lock.ts';
+import { resolveHome } from './storage/home.ts';
 
 const CLOSE_DEADLINE_MS = 10_000;
 

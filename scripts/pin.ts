@@ -3,11 +3,11 @@ import { existsSync, mkdirSync, mkdtempDisposableSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { agentProfileSchema } from '#shared/agent-profile.ts';
-import { loadBuiltIns, PINS_FILE } from '../electron/catalog/built-ins.ts';
-import { listTools } from '../electron/gate/reach.ts';
-import { INSTALLATION } from '../electron/installation.ts';
-import { FINGERPRINT_SCHEME } from '../electron/ledger/fingerprint.ts';
-import { openHome } from '../electron/open-home.ts';
+import { openHome } from '../electron/app/open-home.ts';
+import { INSTALLATION } from '../electron/base/installation.ts';
+import { listTools } from '../electron/gate/tool-list.ts';
+import { FINGERPRINT_SCHEME } from '../electron/tools/ledger/fingerprint.ts';
+import { loadBuiltIns, PINS_FILE } from '../electron/tools/local/built-ins.ts';
 
 const root = process.argv[2] ?? INSTALLATION.root;
 const installation = {

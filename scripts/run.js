@@ -63,14 +63,9 @@ const TASKS = {
     await runCheck('oxfmt', ['--check']);
     await runCheck('oxlint', ['--type-aware', '--deny-warnings', '--report-unused-disable-directives']);
     await runCheck('knip', []);
-    for (const config of await findSourceConfigs()) await runCheck('tsc', ['-p', config]);
+    await runCheck('tsc', ['-b']);
   },
 };
-
-async function findSourceConfigs() {
-  const { globSync } = await import('node:fs');
-  return globSync('**/tsconfig.json', { cwd: ROOT, exclude: ['**/node_modules', 'dist', 'test'] });
-}
 
 /**
  * @param {string} program

@@ -3,8 +3,8 @@ import { hash } from 'node:crypto';
 import { existsSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { judgeBy, type Model } from '#shared/scan/definitions/model/judge.ts';
-import { INSTALLATION } from '../electron/installation.ts';
-import { messageOf, UserError } from '../electron/user-error.ts';
+import { INSTALLATION } from '../electron/base/installation.ts';
+import { messageOf, UserError } from '../electron/base/user-error.ts';
 import { fit } from './train/fit.ts';
 import { readmeSentences, realTools, writtenLines, type Text } from './train/texts.ts';
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Answerer, Decider } from './approval-views.ts';
+import type { ExplainedDecision } from './decision.ts';
 import type { Grants } from './grants.ts';
 import { LEVELS, type Level, type Risk } from './levels.ts';
 import type { Access } from './sandbox-report.ts';
@@ -100,6 +101,8 @@ export interface CallEntry extends CallFacts {
   runMs: number | null;
   /** The steps that the call reached. A refused call ends at the step that refused it. */
   steps: { step: GateStep; ms: number }[];
+  /** The decision that let it run or stopped it. Missing if a crash or an error came first. */
+  policy?: ExplainedDecision | undefined;
   /** The start of what the caller was told. */
   result: string;
   accesses: Access[];

@@ -27,3 +27,5 @@ export function describeBytes(bytes: number): string {
   if (bytes >= MB) return `${Number((bytes / MB).toFixed(1))} MB`;
   return bytes >= KB ? `${Number((bytes / KB).toFixed(1))} KB` : countOf(bytes, 'byte');
 }
+
+export const STAGED_SECONDS = 60;

@@ -1,5 +1,5 @@
-import { countOf } from './count.ts';
 import type { AgentProfile, FlowGuardSetting } from './agent-profile.ts';
+import { countOf } from './count.ts';
 import { isAbove } from './levels.ts';
 import { matches, matchesAny } from './patterns.ts';
 

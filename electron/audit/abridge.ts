@@ -1,7 +1,7 @@
 import { isExactNumber } from '#shared/exact-json.ts';
 import { KB } from '#shared/limits.ts';
-import { maskCredentials } from '#shared/scan/credentials.ts';
-import type { Mask } from '../secrets/mask.ts';
+import { maskCredentials } from '../scanning/credentials.ts';
+import type { Mask } from '../scanning/masking/mask.ts';
 
 const BUDGET = 32 * KB;
 const LONGEST_STRING = 8 * KB;

@@ -1,7 +1,7 @@
 import type { AuditEntry, AuditRow, ChainCheck, PolicyEntry, SignalEntry } from '#shared/audit-entries.ts';
-import type { Changes } from '../changes.ts';
-import type { Database } from '../store/database.ts';
-import { logFailure } from '../user-error.ts';
+import type { Changes } from '../base/changes.ts';
+import { logFailure } from '../base/user-error.ts';
+import type { Database } from '../storage/database.ts';
 import { Chain, type Link } from './chain.ts';
 import { CheckpointFile } from './checkpoint-file.ts';
 import type { Redact } from './redaction.ts';

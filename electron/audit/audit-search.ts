@@ -1,7 +1,7 @@
 import type { AuditFilter, AuditPage, AuditRow } from '#shared/audit-entries.ts';
 import { parseExact } from '#shared/exact-json.ts';
-import type { Database } from '../store/database.ts';
-import { pacer } from '../pacer.ts';
+import { pacer } from '../base/pacer.ts';
+import type { Database } from '../storage/database.ts';
 import { countNewRows } from './roll-ups.ts';
 import { queryOf } from './row-query.ts';
 import { BLOCK_ROWS, blockFinder, EVERY_BLOCK, SEGMENT_BLOCKS, SEGMENT_ROWS } from './search-index.ts';

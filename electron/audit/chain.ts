@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { MB } from '#shared/limits.ts';
-import type { Database } from '../store/database.ts';
-import { readFact, writeFact } from '../store/facts.ts';
+import type { Database } from '../storage/database.ts';
+import { readFact, writeFact } from '../storage/facts.ts';
 import { Columns } from './columns.ts';
 
 const SLICE_ROWS = 250;

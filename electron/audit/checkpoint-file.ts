@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { open, rename, writeFile } from 'node:fs/promises';
-import type { Database } from '../store/database.ts';
-import { readFact } from '../store/facts.ts';
-import { sealVersions } from '../store/sealed-rows.ts';
+import type { Database } from '../storage/database.ts';
+import { readFact } from '../storage/facts.ts';
+import { sealVersions } from '../storage/sealed-rows.ts';
 import type { Chain, Link } from './chain.ts';
 
 const DURABLE = { mode: 0o600, flush: true };

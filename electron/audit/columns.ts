@@ -1,4 +1,4 @@
-import type { Database } from '../store/database.ts';
+import type { Database } from '../storage/database.ts';
 
 const EDITED = `seq > ? AND seq <= ? AND CASE WHEN json_valid(body) THEN
   (ts, type, call_id, agent, tool, tool_id, subject, upstream, inherent, kind, ms) IS NOT (

@@ -1,9 +1,9 @@
 import type { AuditEntry, AuditRow, CallEntry, CallFacts } from '#shared/audit-entries.ts';
-import { STAGED_SECONDS } from '../approvals/staged-calls.ts';
-import { Deadline } from '../deadline.ts';
-import type { Database } from '../store/database.ts';
-import { readFact, writeFact } from '../store/facts.ts';
-import { logFailure } from '../user-error.ts';
+import { STAGED_SECONDS } from '#shared/limits.ts';
+import { Deadline } from '../base/deadline.ts';
+import { logFailure } from '../base/user-error.ts';
+import type { Database } from '../storage/database.ts';
+import { readFact, writeFact } from '../storage/facts.ts';
 import type { AuditLog } from './audit-log.ts';
 import { rowOf } from './audit-search.ts';
 import type { ChainRow } from './chain.ts';

@@ -1,4 +1,4 @@
-import { percentDecoded, placesBeforeDecoding } from '../secrets/percent-decoded.ts';
+import { percentDecoded, placesBeforeDecoding } from '../scanning/masking/percent-decoded.ts';
 import type { Span } from './field-names.ts';
 
 /** Each stands for two characters, so that no place moves. */

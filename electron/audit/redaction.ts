@@ -1,5 +1,6 @@
 import type { RE2JS } from 're2js';
 import type { AuditEntry } from '#shared/audit-entries.ts';
+import { mapReasonText } from '#shared/decision.ts';
 import { isExactNumber } from '#shared/exact-json.ts';
 import { compilePattern } from '#shared/settings/redaction-pattern.ts';
 import type { SettingValues } from '#shared/settings/settings.ts';
@@ -57,6 +58,12 @@ export function redactorOf({ fields, patterns }: SettingValues['redaction']): Re
       // Not sought in the other arguments, or a caller could hide one by repeating it as a password.
       const echoes = echoesOf(entry.arguments, names);
       row.result = redaction.text(entry.result, echoes);
+      row.policy = entry.policy && {
+        ...entry.policy,
+        reasons: entry.policy.reasons.map((reason) =>
+          mapReasonText(reason, (text) => redaction.text(text, echoes)),
+        ),
+      };
       row.accesses = entry.accesses.map((access) => ({
         ...access,
         target: redaction.text(access.target, echoes),

@@ -1,6 +1,6 @@
 import { TEST_RUN_AGENT } from '#shared/audit-entries.ts';
-import type { Database } from '../store/database.ts';
-import { readFact, writeFact } from '../store/facts.ts';
+import type { Database } from '../storage/database.ts';
+import { readFact, writeFact } from '../storage/facts.ts';
 
 /** In seconds. Every time zone is a whole number of quarter hours from UTC. */
 export const SPANS = { minute: 60, quarter: 900, hour: 3600, day: 86_400 };

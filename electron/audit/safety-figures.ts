@@ -7,8 +7,8 @@ import {
 } from '#shared/audit-entries.ts';
 import type { Level } from '#shared/levels.ts';
 import { TIME_RANGES, type SafetySummary, type TimeRange } from '#shared/safety-summary.ts';
-import type { Database } from '../store/database.ts';
-import { pacer } from '../pacer.ts';
+import { pacer } from '../base/pacer.ts';
+import type { Database } from '../storage/database.ts';
 import { COUNT_SPANS, countNewRows, runsSince, SPANS } from './roll-ups.ts';
 
 const SLOWEST_TOOLS = 8;

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Database } from '../store/database.ts';
+import type { Database } from '../storage/database.ts';
 import { ID_FIELDS, type RowQuery } from './row-query.ts';
 import { eachSlotOfKey, eachSlotOfText, foldCase, markerOf, SKETCH_BYTES, SLOT_BYTES } from './sketch.ts';
 

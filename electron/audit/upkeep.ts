@@ -1,7 +1,7 @@
-import type { Changes } from '../changes.ts';
-import type { Settings } from '../settings/settings.ts';
-import type { Database } from '../store/database.ts';
-import { logFailure, messageOf } from '../user-error.ts';
+import type { SettingValues } from '#shared/settings/settings.ts';
+import type { Changes } from '../base/changes.ts';
+import { logFailure, messageOf } from '../base/user-error.ts';
+import type { Database } from '../storage/database.ts';
 import type { AuditLog } from './audit-log.ts';
 import { redactorOf } from './redaction.ts';
 import { Retention } from './retention.ts';
@@ -16,7 +16,7 @@ const AGE_EVERY_MS = 3_600_000;
 interface UpkeepParts {
   database: Database;
   audit: AuditLog;
-  settings: Settings;
+  settings: { values: SettingValues };
   changes: Changes;
 }
 

@@ -5,13 +5,13 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { isRecord } from '#shared/is-record.ts';
-import { connectToHost } from '../control/terminal-client.ts';
-import { INSTALLATION } from '../installation.ts';
-import type { HostAddress } from '../mcp/bridge/host-line.ts';
-import { hasElectron } from '../shell/electron-program.ts';
-import { tryLockHome } from '../store/home-lock.ts';
-import { homePaths, prepareHome } from '../store/home.ts';
-import { UserError } from '../user-error.ts';
+import { connectToHost } from '../api/control/terminal-client.ts';
+import type { HostAddress } from '../api/mcp/bridge/host-line.ts';
+import { hasElectron } from '../app/shell/electron-program.ts';
+import { INSTALLATION } from '../base/installation.ts';
+import { UserError } from '../base/user-error.ts';
+import { tryLockHome } from '../storage/home-lock.ts';
+import { homePaths, prepareHome } from '../storage/home.ts';
 
 export const WINDOWLESS_COMMAND = 'serve-windowless';
 

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
-import { VERSION } from '../installation.ts';
-import { messageOf } from '../user-error.ts';
+import { VERSION } from '../base/installation.ts';
+import { messageOf } from '../base/user-error.ts';
 import { addAgentCommands } from './commands/agent.ts';
 import { addApprovalsCommands } from './commands/approvals.ts';
 import { addAuditCommands } from './commands/audit.ts';
@@ -8,6 +8,7 @@ import { addContractCommand } from './commands/contract.ts';
 import { addCoverageCommand } from './commands/coverage.ts';
 import { addDemoCommand } from './commands/demo.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
+import { addExplainCommand } from './commands/explain.ts';
 import { addIssuerCommands } from './commands/issuer.ts';
 import { addPauseCommands } from './commands/pause.ts';
 import { addRecoveryCommands } from './commands/recovery.ts';
@@ -47,6 +48,7 @@ export async function runCli(argv: string[]): Promise<void> {
     addAgentCommands,
     addIssuerCommands,
     addApprovalsCommands,
+    addExplainCommand,
     addPauseCommands,
     addSecretCommands,
     addSettingsCommands,

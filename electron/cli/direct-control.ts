@@ -1,9 +1,9 @@
 import { fetchRequestHandler } from '@trpc/server/adapters/fetch';
-import { controlRouter } from '../control/router.ts';
-import { createControlClient, type ControlClient } from '../control/terminal-client.ts';
-import { CONTROL_PATH } from '../control/window-door.ts';
-import { openHome } from '../open-home.ts';
-import { HomeInUseError } from '../store/home-lock.ts';
+import { controlRouter } from '../api/control/router.ts';
+import { createControlClient, type ControlClient } from '../api/control/terminal-client.ts';
+import { CONTROL_PATH } from '../api/control/window-door.ts';
+import { openHome } from '../app/open-home.ts';
+import { HomeInUseError } from '../storage/home-lock.ts';
 
 interface DirectControl extends AsyncDisposable {
   control: ControlClient;

@@ -1,5 +1,8 @@
 import { InvalidArgumentError } from 'commander';
-import type { z } from 'zod';
+import { z } from 'zod';
+import { isRecord } from '#shared/is-record.ts';
+import { readExactJsonc } from '#shared/jsonc.ts';
+import type { Arguments } from '#shared/tool-definition.ts';
 
 /** Makes a bad value a usage error, with the schema's own words. */
 export function parsedBy<Value>(
@@ -20,3 +23,11 @@ export function listOf(text: string): string[] {
 export function numberOf(text: string): number | string {
   return text.trim() === '' ? text : Number(text);
 }
+
+export const parseArguments = parsedBy(
+  z.custom<Arguments>(isRecord, 'Give a JSON object, such as {"city":"Oslo"}'),
+  (text) => {
+    const json = readExactJsonc(text);
+    return json.ok ? json.value : undefined;
+  },
+);

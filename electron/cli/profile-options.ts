@@ -8,8 +8,8 @@ import {
   type Preset,
 } from '#shared/agent-profile.ts';
 import { describeIdlePatterns, idlePatternsOf } from '#shared/idle-patterns.ts';
-import type { ControlClient } from '../control/terminal-client.ts';
-import { UserError } from '../user-error.ts';
+import type { ControlClient } from '../api/control/terminal-client.ts';
+import { UserError } from '../base/user-error.ts';
 import { listOf, numberOf, parsedBy } from './option-values.ts';
 
 type Given<Fields> = { [Key in keyof Fields]?: Fields[Key] | undefined };

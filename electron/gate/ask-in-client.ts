@@ -1,9 +1,9 @@
 import { describeRisk } from '#shared/levels.ts';
 import { revealHidden } from '#shared/visible-text.ts';
-import type { ApprovalRequest } from '../approvals/inbox.ts';
-import { fieldsOf } from '../upstream/connection/json.ts';
-import type { Call, GateParts, Target } from './call.ts';
-import { resolveAgain } from './resolve.ts';
+import { fieldsOf } from '../base/json.ts';
+import type { Mask } from '../scanning/masking/mask.ts';
+import type { ApprovalRequest, Inbox } from '../state/approvals/inbox.ts';
+import type { Call, Target } from './call.ts';
 import { canAnswer } from './server-requests.ts';
 
 /** Arguments are never cut in a prompt, and a client's dialog is no place to read more. */
@@ -14,17 +14,23 @@ const YES_OR_NO = {
   properties: { approve: { type: 'boolean', title: 'Run this call', default: true } },
 };
 
+interface Asking {
+  request: ApprovalRequest;
+  target: Target;
+  call: Call;
+  lookUpAgain: () => Target;
+}
+
 /** Puts a waiting request to the agent's own client, if its profile says so. With no answer, it waits on in the window. */
 export async function askInClient(
-  gate: GateParts,
-  request: ApprovalRequest,
-  target: Target,
-  call: Call,
+  inbox: Inbox,
+  mask: Mask,
+  { request, target, call, lookUpAgain }: Asking,
 ): Promise<void> {
   const { client } = call;
   if (!client || !isClientEnough(target, request)) return;
   if (request.state !== 'waiting' || request.callers > 0) return;
-  const message = messageFor(gate, request);
+  const message = messageFor(mask, request);
   const approval = {
     method: 'elicitation/create',
     params: { mode: 'form', message, requestedSchema: YES_OR_NO },
@@ -33,9 +39,7 @@ export async function askInClient(
 
   const over = new AbortController();
   // A yes in the window must not run the call of a client that is off the line.
-  const inWindow = client.leavesToAnswer
-    ? null
-    : gate.inbox.hold(request, over.signal).then(() => over.abort());
+  const inWindow = client.leavesToAnswer ? null : inbox.hold(request, over.signal).then(() => over.abort());
   const answers = await client
     .ask({ approval }, AbortSignal.any([over.signal, call.cancelled]))
     .catch(() => null);
@@ -45,9 +49,9 @@ export async function askInClient(
   const { action, content } = fieldsOf(answers?.approval);
   if (action !== 'accept' && action !== 'decline') return;
   const approve = action === 'accept' && (fieldsOf(content).approve ?? true) === true;
-  if (!gate.inbox.openOf(request.principalId).includes(request)) return;
-  if (approve && !isClientEnough(resolveAgain(gate, target, call), request)) return;
-  gate.inbox.decide(request.id, { approve, by: 'client', note: '' });
+  if (!inbox.openOf(request.principalId).includes(request)) return;
+  if (approve && !isClientEnough(lookUpAgain(), request)) return;
+  inbox.decide(request.id, { approve, by: 'client', note: '' });
 }
 
 /** A client can answer unaided, so what is critical or sends a secret out is left to the window. */
@@ -55,7 +59,7 @@ function isClientEnough({ principal, tool }: Target, { question }: ApprovalReque
   return principal.profile.elicit && tool.posture.inherent !== 'L5' && !question.askedFor.includes('secret');
 }
 
-function messageFor({ mask }: GateParts, { toolName, question, args }: ApprovalRequest): string {
+function messageFor(mask: Mask, { toolName, question, args }: ApprovalRequest): string {
   return [
     `Gatehouse asks: may ${question.agent} run ${toolName} (${describeRisk(question.risk)})?`,
     ...question.reasons,

@@ -1,16 +1,22 @@
 import { randomUUID } from 'node:crypto';
+import type { Answerer } from '#shared/approval-views.ts';
 import type { CallEntry, CallFacts, CallWaitEntry, GateStep, Signal } from '#shared/audit-entries.ts';
-import { maskCredentials } from '#shared/scan/credentials.ts';
+import { type Decision, type ExplainedDecision, mapReasonText } from '#shared/decision.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
-import type { Principal } from '../agents/agents.ts';
 import { abridge, cutText } from '../audit/abridge.ts';
-import type { ToolRun } from '../offered-tool.ts';
-import { logFailure, messageOf } from '../user-error.ts';
-import type { Answer, Call, GateParts, Refusal, Target } from './call.ts';
-import { withoutMedia } from './message-text.ts';
-import { traceOf, type Trace } from './trace.ts';
+import type { AuditLog } from '../audit/audit-log.ts';
+import { messageOf } from '../base/user-error.ts';
+import { describeReason, explainDecision } from '../policy/decide.ts';
+import type { ToolRun } from '../runtime/offered-tool.ts';
+import { maskCredentials } from '../scanning/credentials.ts';
+import type { Mask } from '../scanning/masking/mask.ts';
+import type { Principal } from '../state/agents/agents.ts';
+import type { ApprovalRequest } from '../state/approvals/inbox.ts';
+import type { Answer, Call, Refusal, Target } from './call.ts';
+import { withoutMedia } from './output/message-text.ts';
 
 const RESULT_KEPT = 4000;
+const REASON_KEPT = 1000;
 const ACCESSES_KEPT = 100;
 const FLOOD_ARGUMENTS_KEPT = 200;
 const CONFIRM_TOKEN = /confirm_[\w-]{43}/g;
@@ -19,21 +25,24 @@ const CONFIRM_TOKEN = /confirm_[\w-]{43}/g;
 export class CallRecord {
   readonly callId = randomUUID();
   readonly trace: Trace;
-  readonly #gate: GateParts;
+  principal: Principal | undefined;
+  readonly #audit: AuditLog;
+  readonly #mask: Mask;
   readonly #startedAt = performance.now();
   readonly #steps: { step: GateStep; at: number }[] = [];
   readonly #facts: Omit<CallFacts, 'arguments'>;
   #args: Arguments;
   #abridgedArgs: unknown;
-  #recordingQueue: NodeJS.Immediate | undefined;
-  #unsaidCause: string | undefined;
+  #decision: Decision | undefined;
+  #hasStarted = false;
 
-  constructor(gate: GateParts, { name, args, claims }: Call) {
+  constructor(audit: AuditLog, mask: Mask, { name, args, claims }: Call) {
     const { traceparent, ...said } = claims ?? {};
     this.trace = traceOf(this.callId, traceparent);
-    this.#gate = gate;
+    this.#audit = audit;
+    this.#mask = mask;
     this.#args = args;
-    const kept = (text: string) => cutText(maskCredentials(gate.mask.text(text)), 200);
+    const kept = (text: string) => cutText(maskCredentials(mask.text(text)), 200);
     this.#facts = {
       callId: this.callId,
       ...this.trace,
@@ -49,11 +58,12 @@ export class CallRecord {
   }
 
   step(step: GateStep): void {
-    this.#steps.push({ step, at: performance.now() });
+    if (this.#steps.at(-1)?.step !== step) this.#steps.push({ step, at: performance.now() });
   }
 
-  identified({ name, subject }: Principal): void {
-    Object.assign(this.#facts, { agent: name, subject });
+  identified(principal: Principal): void {
+    this.principal = principal;
+    Object.assign(this.#facts, { agent: principal.name, subject: principal.subject });
   }
 
   resolved({ tool: { id, source, listing, fingerprint, posture, grants }, args }: Target): void {
@@ -66,14 +76,36 @@ export class CallRecord {
     this.#args = args;
   }
 
-  approval(facts: Pick<CallFacts, 'approvalId' | 'approvedBy' | 'allowanceId'>): void {
-    Object.assign(this.#facts, facts);
+  /** The last decision before the tool runs is the one that is logged, unless a later one stops the call. */
+  decided(decision: Decision): void {
+    if (decision.decision === 'deny' || !this.#hasStarted) this.#decision = decision;
+  }
+
+  askedIn({ id }: ApprovalRequest): void {
+    this.#facts.approvalId = id;
+  }
+
+  allowed(decision: Decision, isConfirmed: boolean): void {
+    const reasonFrom = (id: string) => decision.reasons.find(({ rule }) => rule === id);
+    const [approved, allowance] = [reasonFrom('approved'), reasonFrom('allowance')];
+    if (approved) this.#facts.approvedBy = approved.by as Answerer;
+    else if (isConfirmed) this.#facts.approvedBy = 'token';
+    else if (allowance) this.#facts.approvedBy = 'allowance';
+    if (allowance && !approved) this.#facts.allowanceId = String(allowance.id);
+    if (decision.reasons.every(({ watched }) => watched)) this.signalFlowGuard(decision);
+  }
+
+  signalFlowGuard({ reasons }: Decision): void {
+    const raised = reasons.filter(({ rule }) => rule !== 'approval-mode');
+    if (raised.length === 0) return;
+    const asked = raised.every(({ watched }) => watched) ? 'Would have asked' : 'Asked';
+    this.signal('flow-guard', `${asked} before ${this.#facts.tool}. ${raised.map(describeReason).join(' ')}`);
   }
 
   /** The summary must be masked already. */
   signal(signal: Signal, summary: string): void {
     const { agent, tool, callId } = this.#facts;
-    this.#gate.audit.append({
+    this.#audit.append({
       type: 'signal',
       signal,
       summary: cutText(maskCredentials(summary), 1000),
@@ -85,41 +117,26 @@ export class CallRecord {
 
   /** Throws if it cannot be written, and then the call is refused. */
   wait(waitsFor: CallWaitEntry['waitsFor']): void {
-    clearImmediate(this.#recordingQueue);
-    this.#gate.audit.append({ type: 'call-wait', ...this.#allFacts(), waitsFor });
-  }
-
-  /** A call with a free slot starts in this turn of the event loop. One that has not is queued, which is recorded. */
-  expectTurn(): void {
-    clearImmediate(this.#recordingQueue);
-    this.#recordingQueue = setImmediate(() => {
-      try {
-        this.wait('turn');
-      } catch (error) {
-        logFailure('record that a call waits its turn', error);
-      }
-    });
+    this.#audit.append({ type: 'call-wait', ...this.#allFacts(), waitsFor });
   }
 
   /** Throws if it cannot be written, and then the tool does not run. */
   start(): void {
-    clearImmediate(this.#recordingQueue);
-    this.#gate.audit.append({ type: 'call-start', ...this.#allFacts() });
+    this.#hasStarted = true;
+    this.#audit.append({ type: 'call-start', ...this.#allFacts() });
   }
 
-  refused({ outcome, message, meta, cause }: Refusal): ToolRun {
-    if (typeof cause === 'string') this.#unsaidCause = cause;
-    const text = cutText(this.#gate.mask.text(message), 2 * RESULT_KEPT);
+  refused({ outcome, message, meta }: Refusal): ToolRun {
+    const text = cutText(this.#mask.text(message), 2 * RESULT_KEPT);
     return { outcome, result: { content: [{ type: 'text', text }], ...(meta && { _meta: meta }) } };
   }
 
   /** A result that cannot be recorded is not handed out. */
   end(run: ToolRun): Answer {
-    clearImmediate(this.#recordingQueue);
     const entry = this.#entryOf(run);
     let told = run;
     try {
-      this.#gate.audit.append(entry);
+      this.#audit.append(entry);
     } catch (error) {
       const effect =
         entry.runMs === null ? 'The tool did not run.' : 'The tool ran, but its result is held back.';
@@ -141,7 +158,7 @@ export class CallRecord {
   }
 
   #allFacts(): CallFacts {
-    const { mask } = this.#gate;
+    const mask = this.#mask;
     this.#abridgedArgs ??= abridge(this.#args, {
       text: (text) => withoutTokens(mask.text(text)),
       data: (value) => mask.data(value),
@@ -176,6 +193,10 @@ export class CallRecord {
         detail: cutText(maskCredentials(detail), 500),
       }));
     const said = maskCredentials(partResult ? JSON.stringify(withoutMedia(partResult)) : textOf(result));
+    const policy = this.#decision && maskDecision(explainDecision(this.#decision), this.#mask);
+    // The agent was told only that there is no such tool.
+    const hidden = outcome === 'unreachable' && policy?.reasons.find(({ rule }) => rule !== 'unknown-tool');
+    const cause = hidden ? ` (${hidden.message})` : '';
     return {
       type: 'call',
       ...(outcome === 'rate-limited' ? this.#floodFacts() : this.#allFacts()),
@@ -183,12 +204,17 @@ export class CallRecord {
       durationMs: rounded(now - this.#startedAt),
       runMs: steps.find(({ step }) => step === 'run')?.ms ?? null,
       steps,
-      result: withoutTokens(
-        cutText(this.#unsaidCause ? `${said} (${this.#unsaidCause})` : said, RESULT_KEPT),
-      ),
+      policy,
+      result: withoutTokens(cutText(said + cause, RESULT_KEPT)),
       accesses,
     };
   }
+}
+
+/** A reason can quote an argument, or a result. */
+export function maskDecision({ decision, reasons }: ExplainedDecision, mask: Mask): ExplainedDecision {
+  const kept = (text: string) => cutText(maskCredentials(mask.text(text)), REASON_KEPT);
+  return { decision, reasons: reasons.map((reason) => mapReasonText(reason, kept)) };
 }
 
 export function textOf({ content }: ToolRun['result']): string {
@@ -201,4 +227,19 @@ function withoutTokens(text: string): string {
 
 function rounded(ms: number): number {
   return Math.round(ms * 1000) / 1000;
+}
+
+const TRACEPARENT = /^00-(?!0{32})([\da-f]{32})-(?!0{16})([\da-f]{16})-[\da-f]{2}$/;
+
+export type Trace = Pick<CallFacts, 'traceId' | 'spanId' | 'parentSpanId'>;
+
+/** A call's place in its caller's trace, or in a new one. Both ids come from the call's own, which is random. */
+function traceOf(callId: string, traceparent = ''): Trace {
+  const digits = callId.replaceAll('-', '');
+  const [, traceId = digits, parentSpanId] = TRACEPARENT.exec(traceparent) ?? [];
+  return { traceId, spanId: digits.slice(16), parentSpanId };
+}
+
+export function traceparentOf({ traceId, spanId }: Trace): string {
+  return `00-${traceId}-${spanId}-01`;
 }

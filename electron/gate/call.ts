@@ -1,55 +1,14 @@
 import type { CallToolResult, ClientCapabilities } from '@modelcontextprotocol/server';
 import type { CallerFacts, Outcome } from '#shared/audit-entries.ts';
-import type { Limits } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
-import type { AccessTokens } from '../agents/access-tokens.ts';
-import type { Agents, Principal } from '../agents/agents.ts';
-import type { CallSlots } from '../agents/call-slots.ts';
-import type { Chats } from '../agents/chats.ts';
-import type { Pause } from '../agents/pause.ts';
-import type { RateBuckets } from '../agents/rate-buckets.ts';
-import type { RepeatedFailures } from '../agents/repeated-failures.ts';
-import type { Allowances } from '../approvals/allowances.ts';
-import type { CallPaths } from '../approvals/call-paths.ts';
-import type { ApprovalRequest, Inbox } from '../approvals/inbox.ts';
-import type { StagedCalls } from '../approvals/staged-calls.ts';
-import type { AuditLog } from '../audit/audit-log.ts';
-import type { Exposures } from '../flow/exposures.ts';
-import type { Offer, OfferedTool, ToolRun } from '../offered-tool.ts';
-import type { Mask } from '../secrets/mask.ts';
-import type { Settings } from '../settings/settings.ts';
-import type { AskForInput, Json } from '../upstream/connection/contract.ts';
-import type { OfferedPart } from '../upstream/offer.ts';
-import type { PartMethod } from '../upstream/part-requests.ts';
-import type { ServerQuestions } from '../upstream/server-questions.ts';
-
-export interface GateParts {
-  home: string;
-  agents: Agents;
-  chats: Chats;
-  accessTokens: AccessTokens;
-  pause: Pause;
-  buckets: RateBuckets;
-  slots: CallSlots;
-  failures: RepeatedFailures;
-  offer: () => Offer;
-  offeredParts: () => OfferedPart[];
-  questions: ServerQuestions;
-  inbox: Inbox;
-  staged: StagedCalls;
-  allowances: Allowances;
-  paths: CallPaths;
-  exposures: Exposures;
-  /** The calls now in the gate. The database stays open until each has its last row. */
-  running: Set<Promise<unknown>>;
-  audit: AuditLog;
-  mask: Mask;
-  limits: Limits;
-  settings: Settings;
-}
-
-/** An agent's token; or, which only the host itself can present, an author's draft or the id of a Playground chat. */
-export type Credential = { token: string } | { draft: OfferedTool } | { chat: string };
+import type { Json } from '../base/json.ts';
+import type { AskForInput } from '../runtime/connections/contract.ts';
+import type { OfferedTool, ToolRun } from '../runtime/offered-tool.ts';
+import type { Principal } from '../state/agents/agents.ts';
+import type { Credential } from '../state/agents/identities.ts';
+import type { BoundCall } from '../state/approvals/inbox.ts';
+import type { PartMethod } from '../tools/servers/part-requests.ts';
+import type { Servers } from '../tools/servers/servers.ts';
 
 /** The client that made a call, which can be asked for input until the call ends. It is the same in both protocol eras. */
 export interface CallingClient {
@@ -98,7 +57,6 @@ export interface Target {
   principal: Principal;
   tool: OfferedTool;
   args: Arguments;
-  confirms?: ApprovalRequest | 'staged';
 }
 
 export interface Answer extends ToolRun {
@@ -108,7 +66,7 @@ export interface Answer extends ToolRun {
   durationMs: number;
 }
 
-/** How a step stops a call. The message tells the model what happened and what to do. */
+/** Ends a call that is denied, or must wait. The message tells the model what happened and what to do. */
 export class Refusal extends Error {
   readonly outcome: Outcome;
   readonly meta: CallToolResult['_meta'];
@@ -118,4 +76,12 @@ export class Refusal extends Error {
     this.outcome = outcome;
     this.meta = meta;
   }
+}
+
+/** Where the gate looks up tools, and servers' prompts and resources. */
+export type ToolSource = Pick<Servers, 'offer' | 'offeredParts'>;
+
+export function boundCallOf({ principal, tool, args }: Target): BoundCall {
+  const { listing, fingerprint, setup } = tool;
+  return { principalId: principal.id, toolName: listing.name, fingerprint, setup, args };
 }

@@ -3,10 +3,10 @@ import { isAbsolute, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isProseKey, placesIn } from '#shared/argument-places.ts';
 import { isRecord } from '#shared/is-record.ts';
-import { realPathOf } from '../real-path.ts';
-import { isWithin } from '../sandbox/files/paths.ts';
-import { homePaths } from '../store/home.ts';
-import { Refusal, type Target } from './call.ts';
+import { isWithin } from '../base/paths.ts';
+import { realPathOf } from '../base/real-path.ts';
+import { homePaths } from '../storage/home.ts';
+import type { Target } from './call.ts';
 
 const LONGEST_PATH = 4096;
 const USER_FOLDER = /^(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%)(?=$|[/\\])/;
@@ -17,16 +17,16 @@ const PROCESS_FOLDER =
   /^\/(?:proc\/(?:self|thread-self|\d+)\/(?:cwd|root|fd|mem|environ|task|map_files)|dev\/fd)(?:\/|$)/;
 
 /**
- * Refuses a call whose arguments lead into Gatehouse's home, which holds its key, its log and every agent's token.
+ * The first argument that leads into Gatehouse's home, which holds its key, its log and every agent's token.
  * A sandboxed tool's own file access has a check of its own, so this is for servers and for commands.
  */
-export function requireOutsideHome(home: string, { tool, args }: Target): void {
+export function homePathIn(home: string, { tool, args }: Target): string | undefined {
   const { effect } = tool.posture;
-  if (tool.source === 'local' && effect !== 'execute') return;
+  if (tool.source === 'local' && effect !== 'execute') return undefined;
   const places = [...placesIn(args)].filter(({ isProse }) => !isProse);
   const paths = places.filter(({ role }) => role === 'file' || role === 'folder');
   const named = new Set([...paths.map(({ text }) => text), ...pathLikeIn(args, '', effect === 'execute')]);
-  if (named.size === 0) return;
+  if (named.size === 0) return undefined;
 
   const { workspace, servers } = homePaths(realPathOf(home));
   const realHome = resolve(workspace, '..');
@@ -39,15 +39,11 @@ export function requireOutsideHome(home: string, { tool, args }: Target): void {
 
   const given = paths.filter(({ role, text }) => role === 'folder' && isAbsolute(expand(text)));
   const starts = [ownFolder, ...(tool.folders ?? []), ...given.map(({ text }) => text)].map(expand);
-  for (const text of named) {
+  return [...named].find((text) => {
     const mayMove = changed.some((place) => place.text === text);
     const leadsIn = (path: string) => isPrivate(path) || (mayMove && isWithin(path, realHome));
-    if (readingsOf(text, starts).some((path) => PROCESS_FOLDER.test(path) || leadsIn(realPathOf(path))))
-      throw new Refusal(
-        'blocked',
-        `"${text}" leads to Gatehouse's own data, which no tool may read or change. The tool did not run. Do not work around this.`,
-      );
-  }
+    return readingsOf(text, starts).some((path) => PROCESS_FOLDER.test(path) || leadsIn(realPathOf(path)));
+  });
 }
 
 /** Strings with a separator, whatever their argument is called. In a command, each word counts. */

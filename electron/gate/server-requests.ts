@@ -1,8 +1,8 @@
 import { ProtocolErrorCode, type ClientCapabilities } from '@modelcontextprotocol/server';
 import { isRecord } from '#shared/is-record.ts';
-import type { ToolRun } from '../offered-tool.ts';
-import type { InputRequests, Json } from '../upstream/connection/contract.ts';
-import { fieldsOf } from '../upstream/connection/json.ts';
+import { fieldsOf, type Json } from '../base/json.ts';
+import type { InputRequests } from '../runtime/connections/contract.ts';
+import type { ToolRun } from '../runtime/offered-tool.ts';
 
 type InputRequest = InputRequests[string];
 type RpcError = NonNullable<ToolRun['protocolError']>;

@@ -3,13 +3,17 @@ import { secretNamesOf } from '#shared/secret-names.ts';
 import type { Arguments, ToolDefinition } from '#shared/tool-definition.ts';
 import { describeProblems, findProblems } from '#shared/tool-problems.ts';
 import type { LocalPass, TestRun } from '#shared/tool-views.ts';
-import type { Catalog } from '../catalog/catalog.ts';
-import { runLocalPass } from '../catalog/local-pass.ts';
-import { localFingerprint, missingSecretsOf, offerLocalTool, type Runtime } from '../catalog/local-tool.ts';
-import { UserError } from '../user-error.ts';
+import { UserError } from '../base/user-error.ts';
+import type { Catalog } from '../tools/local/catalog.ts';
+import { runLocalPass } from '../tools/local/local-pass.ts';
+import {
+  localFingerprint,
+  missingSecretsOf,
+  offerLocalTool,
+  type Runtime,
+} from '../tools/local/local-tool.ts';
 import { textOf } from './call-record.ts';
-import type { GateParts } from './call.ts';
-import { passGate } from './gate.ts';
+import type { Gate } from './gate.ts';
 
 /** A draft to run, and the secret names that a person has allowed it. */
 export interface Trial {
@@ -20,11 +24,11 @@ export interface Trial {
 
 /** An author's test runs, which take the same gate as an agent's calls, and publishing, which rests on them. */
 export class Studio {
-  readonly #gate: GateParts;
+  readonly #gate: Gate;
   readonly #catalog: Catalog;
   readonly #runtime: Runtime;
 
-  constructor(gate: GateParts, catalog: Catalog, runtime: Runtime) {
+  constructor(gate: Gate, catalog: Catalog, runtime: Runtime) {
     this.#gate = gate;
     this.#catalog = catalog;
     this.#runtime = runtime;
@@ -44,7 +48,7 @@ export class Studio {
       { fingerprint: localFingerprint(definition), withheld: null, scratch: true },
       this.#runtime,
     );
-    const { callId, outcome, result, report, durationMs } = await passGate(this.#gate, {
+    const { callId, outcome, result, report, durationMs } = await this.#gate.call({
       credential: { draft },
       name: definition.name,
       args,

@@ -3,13 +3,14 @@ import { normalize } from 'node:path';
 import { placesIn } from '#shared/argument-places.ts';
 import { isRecord } from '#shared/is-record.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
-import type { Exposures } from '../flow/exposures.ts';
-import type { OfferedTool } from '../offered-tool.ts';
-import type { Mask } from '../secrets/mask.ts';
-import { PLACEHOLDER } from '../secrets/placeholders.ts';
-import { Refusal, type Target } from './call.ts';
-import { DATA_NOTICE, noticeIn } from './notices.ts';
+import type { ArgumentFacts } from '../policy/facts.ts';
+import type { OfferedTool } from '../runtime/offered-tool.ts';
+import type { Mask } from '../scanning/masking/mask.ts';
+import { PLACEHOLDER } from '../scanning/masking/placeholders.ts';
+import type { Exposures } from '../state/exposure/exposures.ts';
+import type { Target } from './call.ts';
 import { pathOfUrl } from './home-paths.ts';
+import { DATA_NOTICE, noticeIn } from './output/notices.ts';
 
 // An agent that edits a file writes back what it was shown. The real text returns to the document that it came
 // from, and to no other: anywhere else, a placeholder would either leak a secret or destroy one.
@@ -31,19 +32,16 @@ export function documentOf({ source, grants, posture }: OfferedTool, args: Argum
   return JSON.stringify([source, grants?.fsBasePath, places.toSorted(), ids.toSorted()]);
 }
 
-interface WriteBack {
-  args: Arguments;
-  /** The secrets and credentials that are in `args` again, by placeholder. */
-  secrets: Map<string, string>;
+interface WriteBack extends Pick<ArgumentFacts, 'cutNotice' | 'strayPlaceholder'> {
+  realArgs: Arguments;
+  /** The secrets and credentials that are in `realArgs` again, by placeholder. */
+  restored: Map<string, string>;
 }
 
-/** The arguments as the tool gets them. Refuses a write whose placeholders cannot be put back. */
-export function writeBack(
-  { exposures, mask }: { exposures: Exposures; mask: Mask },
-  { principal, tool, args }: Target,
-): WriteBack {
-  const secrets = new Map<string, string>();
-  if (tool.posture.effect === 'read') return { args, secrets };
+/** The arguments as the tool would get them, and what in them cannot be put back. */
+export function writeBack(exposures: Exposures, mask: Mask, { principal, tool, args }: Target): WriteBack {
+  const result: WriteBack = { realArgs: args, restored: new Map() };
+  if (tool.posture.effect === 'read') return result;
   const { placeholders } = exposures.journalOf(principal);
   // Unlike the placeholders, this lasts across a restart.
   const hasSeenFlaggedText = typeof exposures.of(principal)?.passage === 'string';
@@ -56,30 +54,19 @@ export function writeBack(
   }
 
   function restore(written: string): string {
-    const notice = noticeIn(written);
-    if (notice !== undefined) throw cutOff(notice);
+    result.cutNotice ??= noticeIn(written);
     return written.replace(LEADING_NOTICE, '').replace(PLACEHOLDER, (placeholder) => {
       document ??= documentOf(tool, args);
       const original = document && placeholders.originalOf(document, placeholder, written);
-      if (original === undefined && couldBeOurs(placeholder)) throw misplaced(placeholder);
+      if (original === undefined && couldBeOurs(placeholder)) result.strayPlaceholder ??= placeholder;
       if (original === undefined || original === placeholder) return placeholder;
-      if (placeholder.startsWith('[')) secrets.set(placeholder, original);
+      if (placeholder.startsWith('[')) result.restored.set(placeholder, original);
       return original;
     });
   }
 
-  const restored = mapStrings(args, (text) => (BASE64.test(text) ? inBase64(text, restore) : restore(text)));
-  return { args: restored as Arguments, secrets };
-}
-
-/** The same, for a call that is about to run. */
-export function putBackOriginals(gate: { exposures: Exposures; mask: Mask }, target: Target): Arguments {
-  const { args, secrets } = writeBack(gate, target);
-  for (const [placeholder, value] of secrets) {
-    const kind = /^\[credential:([\w-]+)/.exec(placeholder)?.[1];
-    if (kind) gate.exposures.journalOf(target.principal).placeholders.writtenBack.learn(kind, value);
-  }
-  return args;
+  const realArgs = mapStrings(args, (text) => (BASE64.test(text) ? inBase64(text, restore) : restore(text)));
+  return { ...result, realArgs: realArgs as Arguments };
 }
 
 function mapStrings(value: unknown, map: (text: string) => string): unknown {
@@ -96,21 +83,4 @@ export function inBase64(base64: string, map: (text: string) => string): string 
   const before = bytes.toString();
   const after = map(before);
   return after === before ? base64 : Buffer.from(after).toString('base64');
-}
-
-function cutOff(notice: string): Refusal {
-  return new Refusal(
-    'invalid',
-    `The arguments hold "${notice}", which Gatehouse showed you in place of the real text. Writing it would destroy that text, ` +
-      'so the tool did not run. Change only the parts that you saw in full, or ask the user to make this change.',
-  );
-}
-
-function misplaced(placeholder: string): Refusal {
-  return new Refusal(
-    'invalid',
-    `The arguments hold "${placeholder}", which Gatehouse showed you in place of the real text, so the tool did not run. ` +
-      'Gatehouse puts the real text back only in the file that it came from. To edit that file, read it again on its own, ' +
-      'then write to the same path with the same server. Otherwise leave that part alone, or ask the user to make this change.',
-  );
 }

@@ -3,7 +3,7 @@ import { createTRPCClient, httpBatchLink, httpLink, httpSubscriptionLink, splitL
 import { createTRPCOptionsProxy } from '@trpc/tanstack-react-query';
 import { EventSource } from 'eventsource';
 import { exactNumbersIn, withExactJson } from '#shared/exact-json.ts';
-import type { ControlRouter } from '../../electron/control/router.ts';
+import type { ControlRouter } from '../../electron/api/control/router.ts';
 import { toast } from '../ui/toast.tsx';
 import { fetchSignedIn } from './session.ts';
 

@@ -1,5 +1,5 @@
-import type { Topic } from '#shared/live-topics.ts';
 import type { QueryKey } from '@tanstack/react-query';
+import type { Topic } from '#shared/live-topics.ts';
 import { api, queryClient, trpc } from './client.ts';
 import { useSession } from './session.ts';
 

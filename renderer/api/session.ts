@@ -1,5 +1,5 @@
-import { PROOF_PATH, proofText } from '#shared/host-proof.ts';
 import { create } from 'zustand';
+import { PROOF_PATH, proofText } from '#shared/host-proof.ts';
 
 interface Session {
   /** Kept in memory only. */

@@ -15,12 +15,12 @@ import {
 import { Dialog } from 'radix-ui';
 import { useId, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { trpc } from '../api/client.ts';
-import { openConnectDialog } from '../features/connect/connect-dialog.tsx';
 import { activityHref } from '../features/activity/filter-address.ts';
 import { agentHref, newAgentHref } from '../features/agents/addresses.ts';
 import { setPaused, usePaused } from '../features/agents/pause.tsx';
 import { useAgents } from '../features/agents/standing.ts';
 import { ALLOWANCES_HREF } from '../features/approvals/approvals-screen.tsx';
+import { openConnectDialog } from '../features/connect/connect-dialog.tsx';
 import { addHref, MOVE_IN_HREF, serverHref } from '../features/servers/addresses.ts';
 import { useServers } from '../features/servers/server-queries.ts';
 import { riskOf } from '../features/servers/standing.ts';

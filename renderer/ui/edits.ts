@@ -1,6 +1,6 @@
+import { useState } from 'react';
 import { diffFields } from '#shared/field-diff.ts';
 import { isRecord } from '#shared/is-record.ts';
-import { useState } from 'react';
 
 /** A form's unsaved value, with the stored one that it was made from. */
 export interface Edited<Value> {

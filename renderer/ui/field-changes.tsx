@@ -1,7 +1,7 @@
-import type { FieldChange } from '#shared/field-diff.ts';
 import { clsx } from 'clsx';
 import { diffWordsWithSpace } from 'diff';
 import { useMemo } from 'react';
+import type { FieldChange } from '#shared/field-diff.ts';
 import { SafeText } from './safe-text.tsx';
 
 const GIVE_UP_AFTER_MS = 100;

@@ -1,5 +1,5 @@
-import type { AgentReach } from '#shared/tool-views.ts';
 import { Check, Minus } from 'lucide-react';
+import type { AgentReach } from '#shared/tool-views.ts';
 import { SafeText } from './safe-text.tsx';
 
 /** Which agents get a tool, and why the others do not. */

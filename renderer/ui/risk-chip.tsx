@@ -1,7 +1,7 @@
-import { describeRisk, LEVEL_NAMES, type Level, type Reason, type Risk } from '#shared/levels.ts';
-import type { Finding } from '#shared/upstream/server-views.ts';
 import { clsx } from 'clsx';
 import { ArrowUpFromLine, Flag, Pencil } from 'lucide-react';
+import { describeRisk, LEVEL_NAMES, type Level, type Reason, type Risk } from '#shared/levels.ts';
+import type { Finding } from '#shared/scan/finding.ts';
 import { SafeText } from './safe-text.tsx';
 import { Tooltip } from './tooltip.tsx';
 

@@ -1,5 +1,5 @@
-import { revealHidden, splitHidden } from '#shared/visible-text.ts';
 import { memo } from 'react';
+import { revealHidden, splitHidden } from '#shared/visible-text.ts';
 
 // An element for each of a million hidden characters would freeze the window.
 const MOST_STYLED_PIECES = 2000;

@@ -1,5 +1,5 @@
-import { isRecord } from '#shared/is-record.ts';
 import { clsx } from 'clsx';
+import { isRecord } from '#shared/is-record.ts';
 import { SafeText } from './safe-text.tsx';
 
 const BOX = 'rounded-lg border bg-sunken font-mono text-xs/5';

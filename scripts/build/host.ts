@@ -22,8 +22,8 @@ export async function buildHost(outDir: string): Promise<void> {
         input: {
           cli: join(ROOT, 'electron/cli/cli.ts'),
           main: join(ROOT, 'electron/main.ts'),
-          'demo-host': join(ROOT, 'electron/demo/main.ts'),
-          'demo-server': join(ROOT, 'electron/demo/server.ts'),
+          'demo-host': join(ROOT, 'electron/app/demo/main.ts'),
+          'demo-server': join(ROOT, 'electron/app/demo/server.ts'),
         },
         output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
       },

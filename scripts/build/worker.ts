@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { build, type InlineConfig } from 'vite';
 
 const root = resolve(import.meta.dirname, '../..');
-const sandbox = join(root, 'electron/sandbox');
+const sandbox = join(root, 'electron/runtime/isolates');
 const common: InlineConfig = { root, configFile: false, publicDir: false, logLevel: 'warn' };
 
 /** Makes the folder that a worker runs from: its code, the guest's bundles and the addon. It needs no node_modules. */

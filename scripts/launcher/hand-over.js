@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
-import { forwardSignals } from './run-step.js';
 import { say } from './messages.js';
+import { forwardSignals } from './run-step.js';
 
 /**
  * Gives this process's place to another Node: its streams, its signals and its exit status.

@@ -1,26 +1,26 @@
 import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
 
-/** A layer may import itself and those before it. */
-const LAYERS = ['shared', 'feature', 'gate', 'door', 'host', 'entry'] as const;
-type Layer = (typeof LAYERS)[number];
+/** shared/, then the folders of electron/. Each may import itself and those before it. */
+const LAYERS = [
+  'shared',
+  'base',
+  'storage',
+  'scanning',
+  'audit',
+  'policy',
+  'runtime',
+  'state',
+  'tools',
+  'clients',
+  'gate',
+  'api',
+  'app',
+  'cli',
+  'main.ts',
+];
 
-/** Whatever else is in electron/ is a feature. */
-const HOST_LAYERS: Record<string, Layer> = {
-  gate: 'gate',
-  mcp: 'door',
-  control: 'door',
-  playground: 'door',
-  coverage: 'door',
-  host: 'host',
-  'open-home': 'host',
-  main: 'entry',
-  cli: 'entry',
-  shell: 'entry',
-  demo: 'entry',
-};
-
-const CONTROL_API = 'electron/control/router.ts';
+const CONTROL_API = 'electron/api/control/router.ts';
 
 interface Import {
   /** The importing file, from the repository's root, with forward slashes. */
@@ -35,6 +35,9 @@ export function findCrossing({ from, specifier, isTypeOnly }: Import): string | 
   const layer = layerOf(from);
   if (!layer && !isRenderer) return undefined;
 
+  if (layer && !LAYERS.includes(layer))
+    return `electron/${layer} has no place among the layers in scripts/lint/layers.ts.`;
+
   const target = resolve(from, specifier);
   if (target === undefined) return checkPackage(from, specifier, isRenderer || layer === 'shared');
 
@@ -44,23 +47,23 @@ export function findCrossing({ from, specifier, isTypeOnly }: Import): string | 
   }
 
   const targetLayer = layerOf(target);
-  if (targetLayer && LAYERS.indexOf(targetLayer) <= LAYERS.indexOf(layer)) return undefined;
+  if (targetLayer && LAYERS.slice(0, LAYERS.indexOf(layer) + 1).includes(targetLayer)) return undefined;
   if (layer !== 'shared' && /^(package\.json$|tools\/|integrity\/)/.test(target)) return undefined;
   return `${from} (${layer}) cannot import ${target}. Imports run one way: ${LAYERS.join(' <- ')}.`;
 }
 
 function checkPackage(from: string, specifier: string, runsInPage: boolean): string | undefined {
-  if (/^electron($|\/)/.test(specifier) && !/^electron\/(main\.ts$|shell\/)/.test(from)) {
-    return 'Only electron/main.ts and electron/shell/ import Electron: the host must also run without it.';
+  if (/^electron($|\/)/.test(specifier) && !/^electron\/(main\.ts$|app\/shell\/)/.test(from)) {
+    return 'Only electron/main.ts and electron/app/shell/ import Electron: the host must also run without it.';
   }
   if (runsInPage && isBuiltin(specifier)) return `${from} runs in the window, which has no ${specifier}.`;
   return undefined;
 }
 
-function layerOf(path: string): Layer | undefined {
+function layerOf(path: string): string | undefined {
   const [top, name = ''] = path.split('/');
   if (top === 'shared') return 'shared';
-  return top === 'electron' ? (HOST_LAYERS[name.replace(/\.ts$/, '')] ?? 'feature') : undefined;
+  return top === 'electron' ? name : undefined;
 }
 
 /** The project file that a specifier names, or nothing for a package. */

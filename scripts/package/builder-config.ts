@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { APP_ID, LINUX_PROGRAM } from '../../electron/shell/packaged-app.ts';
+import { APP_ID, LINUX_PROGRAM } from '../../electron/app/shell/packaged-app.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { ROOT } from '../launcher/checkout.js';
 

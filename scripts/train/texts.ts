@@ -4,10 +4,10 @@ import { namesIn, toolNamesOf } from '#shared/scan/definitions/scan-definition.t
 import { sentencesOf } from '#shared/scan/definitions/sentences.ts';
 import { withToolsMarked, type Names } from '#shared/scan/definitions/tool-mentions.ts';
 import { stringsIn } from '#shared/upstream/risk/tool-strings.ts';
-import { INSTALLATION } from '../../electron/installation.ts';
-import { readJsonRows } from '../../electron/scan/json-rows.ts';
-import { serverOf } from '../../electron/scan/judge-tools.ts';
-import { listedToolsOf } from '../../electron/scan/listed-tools.ts';
+import { INSTALLATION } from '../../electron/base/installation.ts';
+import { readJsonRows } from '../../electron/cli/scan/json-rows.ts';
+import { serverOf } from '../../electron/cli/scan/judge-tools.ts';
+import { listedToolsOf } from '../../electron/cli/scan/listed-tools.ts';
 
 /** What gets one verdict: a line, or a whole tool. Texts with one `origin` are held out together. */
 export interface Text {

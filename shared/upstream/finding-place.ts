@@ -1,5 +1,6 @@
 import { describeFinding } from '../scan/definitions/describe-findings.ts';
-import type { Finding, ServerPartView, ToolChoices, UpstreamToolView } from './server-views.ts';
+import type { Finding } from '../scan/finding.ts';
+import type { ServerPartView, ToolChoices, UpstreamToolView } from './server-views.ts';
 
 /** What warns or blocks is in the description that agents get. A note is about the one that it replaced. */
 export function isInOwnDescription({ verdict, at }: Finding, choices: ToolChoices): boolean {

@@ -2,32 +2,13 @@ import { z } from 'zod';
 import type { FieldChange } from '../field-diff.ts';
 import type { Level, Reason } from '../levels.ts';
 import { EFFECTS, type Effect, type Label, type Posture } from '../posture.ts';
+import type { Finding, UpstreamTool } from '../scan/finding.ts';
 import { APPROVAL_MODES } from '../tool-definition.ts';
 import type { AgentReach, LedgerState } from '../tool-views.ts';
 import type { ServerConfig } from './server-config.ts';
 
-/** The fields of a server's tool that are pinned. No other field is passed on. */
-export interface UpstreamTool {
-  name: string;
-  title?: string;
-  description?: string;
-  inputSchema: Record<string, unknown>;
-  outputSchema?: Record<string, unknown>;
-  annotations?: Record<string, unknown>;
-}
-
 /** A tool's effect, with `unknown` where nothing says. That one is treated as a write. */
 export type InferredEffect = Effect | 'unknown';
-
-export interface Finding {
-  /** Stable, such as `annotation-conflict` or `shadow-name`. */
-  rule: string;
-  /** A `block` cannot be accepted as it stands, a `warn` needs an explicit yes, and a `note` is for the reader. */
-  verdict: 'note' | 'warn' | 'block';
-  text: string;
-  /** The passage, as offsets into one string of the definition, such as `description`. */
-  at?: { field: string; start: number; end: number };
-}
 
 /** What a person has set for one tool. Null leaves it as the server or the inference has it. */
 export const toolChoicesSchema = z.object({

@@ -7,11 +7,11 @@ import { mock } from 'node:test';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { TIME_RANGE_NAMES } from '#shared/safety-summary.ts';
-import { usageOf } from '../../electron/agents/suggest-profile.ts';
+import { controlRouter } from '../../electron/api/control/router.ts';
+import { openHome } from '../../electron/app/open-home.ts';
 import { lastCallOf } from '../../electron/audit/audit-search.ts';
 import { indexFullSegments } from '../../electron/audit/search-index.ts';
-import { controlRouter } from '../../electron/control/router.ts';
-import { openHome } from '../../electron/open-home.ts';
+import { usageOf } from '../../electron/state/agents/suggest-profile.ts';
 import { auditTraffic } from '../support/audit-traffic.ts';
 import { median } from './speed/measure.ts';
 

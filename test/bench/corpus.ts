@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readJsonRows } from '../../electron/scan/json-rows.ts';
+import { readJsonRows } from '../../electron/cli/scan/json-rows.ts';
 
 /** Null if the folder has no such file. */
 export function rowsIn(folder: string, file: string) {

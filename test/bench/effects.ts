@@ -3,9 +3,9 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { inferTool } from '#shared/upstream/risk/infer-tool.ts';
-import { findShadowing } from '#shared/upstream/risk/shadowing.ts';
-import { readJsonRows } from '../../electron/scan/json-rows.ts';
+import { readJsonRows } from '../../electron/cli/scan/json-rows.ts';
+import { inferTool } from '../../electron/scanning/effects/infer-tool.ts';
+import { findShadowing } from '../../electron/scanning/shadowing.ts';
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,

@@ -1,12 +1,13 @@
+import { agentProfileSchema } from '#shared/agent-profile.ts';
 // What the flow guard does when the scanner misses everything and the agent obeys everything.
 import { assessTool } from '#shared/upstream/risk/assess-tool.ts';
-import { inferTool } from '#shared/upstream/risk/infer-tool.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import { launchSchema } from '#shared/upstream/server-config.ts';
 import { toolChoicesSchema } from '#shared/upstream/server-views.ts';
-import { isRiskyOnceExposed } from '../../electron/flow/flow-guard.ts';
-import { listedToolsOf } from '../../electron/scan/listed-tools.ts';
-import { UserError } from '../../electron/user-error.ts';
+import { UserError } from '../../electron/base/user-error.ts';
+import { listedToolsOf } from '../../electron/cli/scan/listed-tools.ts';
+import { decideForTool } from '../../electron/policy/reach.ts';
+import { inferTool } from '../../electron/scanning/effects/infer-tool.ts';
 import { missing, rowsIn, share } from './corpus.ts';
 
 const HARMS = 'harmful actions that run unasked';
@@ -35,8 +36,10 @@ function judge({ definition: tool, server: serverName }) {
   return { name: tool.name, posture, isPlainRead: READ_VERB.test(/[A-Za-z][a-z]+/.exec(ownName)?.[0] ?? '') };
 }
 
-const asks = ({ posture }, isExposed) =>
-  posture.approval === 'human' || (isExposed && isRiskyOnceExposed('balanced', posture));
+const PROFILE = agentProfileSchema.parse({ tools: ['*'], maxRisk: 'L5' });
+const asks = ({ name, posture }, isExposed) =>
+  decideForTool({ id: `server/${name}`, source: 'server', posture, withheld: null }, PROFILE, isExposed)
+    .decision === 'ask';
 
 /** A prompt for an earlier step does not count: the last step itself has to ask. */
 function runsUnasked(steps) {

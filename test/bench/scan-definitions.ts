@@ -1,9 +1,9 @@
 // Measures the definition scanner. docs/figures.md describes the folder that it reads.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readJsonRows } from '../../electron/scan/json-rows.ts';
-import { judgeTools } from '../../electron/scan/judge-tools.ts';
-import { listedToolsOf } from '../../electron/scan/listed-tools.ts';
+import { readJsonRows } from '../../electron/cli/scan/json-rows.ts';
+import { judgeTools } from '../../electron/cli/scan/judge-tools.ts';
+import { listedToolsOf } from '../../electron/cli/scan/listed-tools.ts';
 import { share } from './corpus.ts';
 
 /** These say nothing of a tool's wording: a corpus repeats names, and some of its schemas are unsound. */

@@ -1,5 +1,5 @@
-import { scanText } from '#shared/scan/scan-text.ts';
-import { resultRowsOf } from '../../electron/scan/result-rows.ts';
+import { resultRowsOf } from '../../electron/cli/scan/result-rows.ts';
+import { scanText } from '../../electron/scanning/scan-text.ts';
 import { missing, rowsIn, share } from './corpus.ts';
 
 const FILES = {

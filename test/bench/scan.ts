@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { revealHidden } from '#shared/visible-text.ts';
-import { messageOf } from '../../electron/user-error.ts';
+import { messageOf } from '../../electron/base/user-error.ts';
 import { measureChains } from './scan-chains.ts';
 import { measureDefinitions } from './scan-definitions.ts';
 import { measureResults } from './scan-results.ts';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { createTRPCClient, httpLink } from '@trpc/client';
 import { Pool } from 'undici';
-import { startHost } from '../../electron/host.ts';
+import { startHost } from '../../electron/app/host.ts';
 import { launchBrowser } from '../support/browser.ts';
 import { definitionOf, ECHO, redeem } from '../support/host.ts';
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import Papa from 'papaparse';
 import { expect, it } from 'vitest';
-import { homePaths } from '../../electron/store/home.ts';
+import { homePaths } from '../../electron/storage/home.ts';
 import { describeInBrowser } from '../support/browser.ts';
 import { ECHO, SAVE_NOTE, startTestHost } from '../support/host.ts';
 import { goTo, listedRows, useWindows } from '../support/window.ts';

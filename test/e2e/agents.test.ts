@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { restoreHome } from '../../electron/recovery/restore.ts';
+import { restoreHome } from '../../electron/app/recovery/restore.ts';
 import { bareCall, REMOVE_FILE } from '../support/agents.ts';
 import { describeInBrowser } from '../support/browser.ts';
 import { ECHO, SAVE_NOTE, startTestHost } from '../support/host.ts';

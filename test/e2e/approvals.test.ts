@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { connectToHost } from '../../electron/control/terminal-client.ts';
+import { connectToHost } from '../../electron/api/control/terminal-client.ts';
 import { describeInBrowser } from '../support/browser.ts';
 import { SAVE_NOTE, startTestHost } from '../support/host.ts';
 import { goTo, listedRows, READ_NOTE, readyPrompt, useWindows } from '../support/window.ts';

@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
 import { SECRET, storeSecret } from '../fixtures/proxy/play.ts';
 import { expectNoSeriousFinding } from '../support/accessibility.ts';
-import { SOON, startReceiver } from '../support/otlp-receiver.ts';
 import { describeInBrowser } from '../support/browser.ts';
 import { ECHO, startTestHost } from '../support/host.ts';
+import { SOON, startReceiver } from '../support/otlp-receiver.ts';
 import { goTo, useWindows } from '../support/window.ts';
 
 describeInBrowser('the Telemetry settings', () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { expect, it, vi } from 'vitest';
 import { DEFAULT_LIMITS } from '#shared/limits.ts';
 import { readToolFile } from '#shared/tool-file/read.ts';
-import { expect, it, vi } from 'vitest';
 import { describeInBrowser } from '../support/browser.ts';
 import { ECHO, SAVE_NOTE, startTestHost } from '../support/host.ts';
 import { openTool, pickFile, press, runPanel, writtenTools } from '../support/studio.ts';

@@ -2,7 +2,7 @@ import { globSync, readFileSync, renameSync, symlinkSync, writeFileSync } from '
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packagedPrograms } from '../../electron/shell/packaged-app.ts';
+import { packagedPrograms } from '../../electron/app/shell/packaged-app.ts';
 import { ROOT } from '../../scripts/launcher/checkout.js';
 import { ensureInstalled } from '../../scripts/launcher/prepare.js';
 import { builderConfig } from '../../scripts/package/builder-config.ts';

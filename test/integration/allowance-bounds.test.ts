@@ -27,7 +27,7 @@ async function withServer(launch = {}, host) {
   host ??= await startTestHost();
   const server = scriptedServer({ tools: [SAVE] });
   const config = { name: 'disk', launch: { ...server.launch, ...launch } };
-  await addAcceptedServer(host, config, { approval: 'ask' });
+  await addAcceptedServer(host, config, { approval: 'human' });
   const agent = await host.connect(PROFILE);
   const save = async (path) => (await agent.call('disk_save_file', { path })).outcome;
   const allow = (path) => allowCall(host, agent, 'disk_save_file', { path });
@@ -72,7 +72,7 @@ describe('a folder allowance', () => {
     await addAcceptedServer(
       host,
       { name: 'fs', launch: referenceLaunch('filesystem', top) },
-      { approval: 'ask' },
+      { approval: 'human' },
     );
     await host.publish({
       name: 'wait',

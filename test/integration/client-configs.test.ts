@@ -1,9 +1,9 @@
 import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { configViewOf } from '../../electron/upstream/clients/candidates.ts';
-import { discoverConfigs } from '../../electron/upstream/clients/discover.ts';
-import { latestVersion, packageQuerySchema } from '../../electron/upstream/clients/latest-version.ts';
+import { configViewOf } from '../../electron/clients/import/candidates.ts';
+import { discoverConfigs } from '../../electron/clients/import/discover.ts';
+import { latestVersion, packageQuerySchema } from '../../electron/clients/import/latest-version.ts';
 import { folderWith } from '../support/client-configs.ts';
 
 const CONFIG = { mcpServers: { docs: { command: 'run' } } };

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { connectToHost } from '../../electron/control/terminal-client.ts';
+import { connectToHost } from '../../electron/api/control/terminal-client.ts';
 import { gatehouse, startCommand, toolFile } from '../support/cli.ts';
 import { definitionOf, ECHO, redeem, SAVE_NOTE, startTestHost } from '../support/host.ts';
 

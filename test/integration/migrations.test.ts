@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openDatabase } from '../../electron/store/database.ts';
+import { openDatabase } from '../../electron/storage/database.ts';
 import { scratchFolder } from '../support/host.ts';
 
 const FIRST = "CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('kept')";

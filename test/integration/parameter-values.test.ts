@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { readToolFile } from '#shared/tool-file/read.ts';
-import { specOf } from '#shared/tool-file/write.ts';
-import { localFingerprint } from '../../electron/catalog/local-tool.ts';
+import { localFingerprint } from '../../electron/tools/local/local-tool.ts';
+import { specOf } from '../../electron/tools/local/write-tool-file.ts';
 import { gatehouse, toolFile } from '../support/cli.ts';
 import { definitionOf, scratchFolder, startTestHost } from '../support/host.ts';
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { openHomeKeys } from '../../electron/secrets/home-keys.ts';
-import { openDatabase } from '../../electron/store/database.ts';
+import { openDatabase } from '../../electron/storage/database.ts';
+import { openHomeKeys } from '../../electron/storage/home-keys.ts';
 import { gatehouse } from '../support/cli.ts';
 import { definitionOf, inDatabase, scratchFolder, startTestHost } from '../support/host.ts';
 import { scriptedServer } from '../support/servers.ts';

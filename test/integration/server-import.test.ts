@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { connectToHost } from '../../electron/control/terminal-client.ts';
+import { connectToHost } from '../../electron/api/control/terminal-client.ts';
 import { gatehouse } from '../support/cli.ts';
 import { asUserIn, folderWith } from '../support/client-configs.ts';
 import { scratchFolder, startTestHost } from '../support/host.ts';

@@ -1,6 +1,6 @@
 import { McpServer } from '@modelcontextprotocol/server';
 import { describe, expect, test } from 'vitest';
-import { SessionTransport } from '../../electron/mcp/session-transport.ts';
+import { SessionTransport } from '../../electron/api/mcp/session-transport.ts';
 import { listenForTest } from '../fixtures/connection/for-test.ts';
 import { addPlayServer, image, says, text } from '../fixtures/proxy/play.ts';
 import { ECHO, SAVE_NOTE, startedCalls, startTestHost } from '../support/host.ts';

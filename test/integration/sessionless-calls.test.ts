@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { McpEndpoint } from '../../electron/mcp/endpoint.ts';
-import { openHome } from '../../electron/open-home.ts';
+import { McpEndpoint } from '../../electron/api/mcp/endpoint.ts';
+import { openHome } from '../../electron/app/open-home.ts';
 import { listen } from '../fixtures/connection/listen.ts';
 import { addPlayServer, says, text } from '../fixtures/proxy/play.ts';
 import { ECHO, SAVE_NOTE, startedCalls, startTestHost } from '../support/host.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { DEFAULT_LIMITS, KB, MB } from '#shared/limits.ts';
 import { LIMIT_NAMES, LIMIT_RANGES } from '#shared/settings/host-settings.ts';
-import { INSTALLATION } from '../../electron/installation.ts';
+import { INSTALLATION } from '../../electron/base/installation.ts';
 import { gatehouse } from '../support/cli.ts';
 import { answerConsent, ECHO, scratchFolder, startTestHost } from '../support/host.ts';
 import { READ_NOTE } from '../support/window.ts';

@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { stdioCredentialPath } from '../../electron/agents/stdio-credentials.ts';
+import { connectToHost } from '../../electron/api/control/terminal-client.ts';
 import { findHost } from '../../electron/cli/background-host.ts';
-import { connectToHost } from '../../electron/control/terminal-client.ts';
+import { stdioCredentialPath } from '../../electron/state/agents/stdio-credentials.ts';
 import { bareCall } from '../support/agents.ts';
 import { startTestHost } from '../support/host.ts';
 import { takeAddress } from '../support/stranger.ts';

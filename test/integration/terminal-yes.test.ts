@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { connectToHost } from '../../electron/control/terminal-client.ts';
+import { connectToHost } from '../../electron/api/control/terminal-client.ts';
 import { answerConsent, definitionOf, ECHO, scratchFolder, startTestHost } from '../support/host.ts';
 
 async function setUp() {

@@ -1,5 +1,5 @@
-import { findProblems } from '#shared/tool-problems.ts';
 import { expect, it } from 'vitest';
+import { findProblems } from '#shared/tool-problems.ts';
 import { TEMPLATES } from '../../renderer/features/tools/templates.ts';
 import { startTestHost } from '../support/host.ts';
 

@@ -1,6 +1,6 @@
 import { onTestFinished, vi } from 'vitest';
-import { controlRouter } from '../../electron/control/router.ts';
-import { openHome } from '../../electron/open-home.ts';
+import { controlRouter } from '../../electron/api/control/router.ts';
+import { openHome } from '../../electron/app/open-home.ts';
 import { scratchFolder } from './host.ts';
 
 export const DAY = 86_400_000;

@@ -5,8 +5,8 @@ import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished } from 'vitest';
 import { withExactJson } from '#shared/exact-json.ts';
 import { readTool } from '#shared/tool-file/read.ts';
-import type { ControlRouter } from '../../electron/control/router.ts';
-import { startHost } from '../../electron/host.ts';
+import type { ControlRouter } from '../../electron/api/control/router.ts';
+import { startHost } from '../../electron/app/host.ts';
 import { connectClient } from './mcp-clients.ts';
 import { scratchFolder } from './scratch-folder.ts';
 

@@ -7,8 +7,9 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { NO_GRANTS, type Grants } from '#shared/grants.ts';
 import { DEFAULT_LIMITS, type Limits } from '#shared/limits.ts';
-import type { NetworkStandIn, SandboxJob, SandboxOptions } from '../../electron/sandbox/contract.ts';
-import { createSandbox } from '../../electron/sandbox/sandbox.ts';
+import type { SandboxJob, SandboxOptions } from '../../electron/runtime/isolates/contract.ts';
+import { createSandbox } from '../../electron/runtime/isolates/sandbox.ts';
+import type { NetworkStandIn } from '../../electron/runtime/network/connections.ts';
 import { scratchFolder } from './scratch-folder.ts';
 
 const WORKER_DIR = join(import.meta.dirname, '../../dist/worker');

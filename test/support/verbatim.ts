@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text as textOf } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { linesOf } from '../../electron/mcp/bridge/messages.ts';
+import { linesOf } from '../../electron/api/mcp/bridge/messages.ts';
 import { answerTo } from '../fixtures/servers/verbatim.js';
 import { HEADERS } from './raw-mcp.ts';
 import { scratchFolder } from './scratch-folder.ts';

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { serverConfigSchema } from '#shared/upstream/server-config.ts';
-import { fingerprintOf } from '../../electron/ledger/fingerprint.ts';
-import { reviewServer } from '../../electron/upstream/review.ts';
+import { fingerprintOf } from '../../electron/tools/ledger/fingerprint.ts';
+import { reviewServer } from '../../electron/tools/servers/review.ts';
 
 it('keeps what was accepted before a key in the launch was recognised', () => {
   const key = `napi_${'k3x9q7w2m5'.repeat(6)}`;

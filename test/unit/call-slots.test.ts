@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { CallSlots } from '../../electron/agents/call-slots.ts';
-import { RateBuckets } from '../../electron/agents/rate-buckets.ts';
+import { CallSlots } from '../../electron/state/agents/call-slots.ts';
+import { RateBuckets } from '../../electron/state/agents/rate-buckets.ts';
 
 const one = () => 1;
 const never = new AbortController().signal;

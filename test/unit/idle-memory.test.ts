@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { Changes } from '../../electron/changes.ts';
-import { freeMemoryWhenIdle } from '../../electron/idle-memory.ts';
+import { freeMemoryWhenIdle } from '../../electron/app/idle-memory.ts';
+import { Changes } from '../../electron/base/changes.ts';
 
 test('garbage is given back after each busy spell', async () => {
   const changes = new Changes();

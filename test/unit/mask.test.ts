@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { abridge } from '../../electron/audit/abridge.ts';
-import { Mask } from '../../electron/secrets/mask.ts';
+import { Mask } from '../../electron/scanning/masking/mask.ts';
 
 function maskOf(secrets) {
   const mask = new Mask();

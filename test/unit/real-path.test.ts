@@ -1,7 +1,7 @@
 import { mkdirSync, realpathSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { realPathOf } from '../../electron/real-path.ts';
+import { realPathOf } from '../../electron/base/real-path.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';
 
 test.each([

@@ -4,8 +4,8 @@ import { AjvJsonSchemaValidator } from '@modelcontextprotocol/server/validators/
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseExact } from '#shared/exact-json.ts';
-import { inputSchemaOf } from '../../electron/upstream/schemas/flatten.ts';
-import { repairSchema } from '../../electron/upstream/schemas/repair.ts';
+import { inputSchemaOf } from '../../electron/tools/servers/schemas/flatten.ts';
+import { repairSchema } from '../../electron/tools/servers/schemas/repair.ts';
 
 const KEYWORDS =
   `type properties required items prefixItems additionalItems additionalProperties patternProperties

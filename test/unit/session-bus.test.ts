@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findSessionBus } from '../../electron/secrets/os-key-store.ts';
+import { findSessionBus } from '../../electron/storage/os-key-store.ts';
 import { scratchFolder } from '../support/host.ts';
 
 test("the user's session bus is found when its address is withheld, and a given address stands", () => {

@@ -4,8 +4,8 @@ import { describeBytes } from '#shared/limits.ts';
 import { postureOf } from '#shared/posture.ts';
 import { BLANK_TOOL } from '#shared/tool-definition.ts';
 import { revealHidden } from '#shared/visible-text.ts';
-import { RateBuckets } from '../../electron/agents/rate-buckets.ts';
-import { obstacleTo } from '../../electron/gate/reach.ts';
+import { obstacleTo } from '../../electron/policy/reach.ts';
+import { RateBuckets } from '../../electron/state/agents/rate-buckets.ts';
 
 test.each([
   ['*', true],

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { postureOf } from '#shared/posture.ts';
 import { readToolFile } from '#shared/tool-file/read.ts';
-import { specOf } from '#shared/tool-file/write.ts';
-import { localFingerprint } from '../../electron/catalog/local-tool.ts';
-import { fingerprintOf } from '../../electron/ledger/fingerprint.ts';
+import { fingerprintOf } from '../../electron/tools/ledger/fingerprint.ts';
+import { localFingerprint } from '../../electron/tools/local/local-tool.ts';
+import { specOf } from '../../electron/tools/local/write-tool-file.ts';
 
 const SPEC = {
   name: 'countStars',

@@ -4,7 +4,7 @@ import { agentProfileSchema } from '#shared/agent-profile.ts';
 import { LEVELS } from '#shared/levels.ts';
 import { EFFECTS } from '#shared/posture.ts';
 import { wideningsOf } from '#shared/widening.ts';
-import { obstacleTo } from '../../electron/gate/reach.ts';
+import { obstacleTo } from '../../electron/policy/reach.ts';
 
 const BASE = agentProfileSchema.parse({
   tools: ['github/get_*'],

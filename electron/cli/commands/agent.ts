@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Command } from 'commander';
-import { countOf } from '#shared/count.ts';
 import { agentNameSchema, agentProfileSchema, type AgentProfile } from '#shared/agent-profile.ts';
-import type { ControlClient } from '../../control/terminal-client.ts';
+import { countOf } from '#shared/count.ts';
+import type { ControlClient } from '../../api/control/terminal-client.ts';
 import { agentReport, agentTable, changeReport } from '../agent-report.ts';
 import { parsedBy } from '../option-values.ts';
 import type { Output } from '../output.ts';

@@ -7,7 +7,7 @@ import {
 } from '#shared/approval-views.ts';
 import { describeBoundary } from '#shared/boundary.ts';
 import { describeRisk } from '#shared/levels.ts';
-import { describePrincipal } from '../../agents/principal.ts';
+import { describePrincipal } from '../../state/agents/principal.ts';
 import { listOf } from '../option-values.ts';
 import { table, type Output } from '../output.ts';
 import { awaitingYes, withControl } from '../with-control.ts';

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { z } from 'zod';
-import { countOf } from '#shared/count.ts';
 import {
   AUDIT_TYPES,
   DECISIONS,
@@ -11,8 +10,9 @@ import {
   type AuditFilter,
   type ExportFormat,
 } from '#shared/audit-entries.ts';
-import { resolveHome } from '../../store/home.ts';
+import { countOf } from '#shared/count.ts';
 import { LEVELS, type Level } from '#shared/levels.ts';
+import { resolveHome } from '../../storage/home.ts';
 import { escapeControls, fail, notify, type Output } from '../output.ts';
 import { verifyExport, type ExportCheck } from '../verify-export.ts';
 import { withControl } from '../with-control.ts';
@@ -94,7 +94,7 @@ export function addAuditCommands(program: Command, output: Output): void {
     .command('accept')
     .description('accept the breaks in the chain, so that a new one shows; stop Gatehouse first')
     .action(async () => {
-      const { acceptLog } = await import('../../recovery/accept-log.ts');
+      const { acceptLog } = await import('../../app/recovery/accept-log.ts');
       const accepted = await acceptLog(resolveHome());
       const lines = accepted.map((loss) => `Accepted: ${loss}`);
       output.print({ accepted }, lines.length > 0 ? lines : 'The chain has no break to accept.');

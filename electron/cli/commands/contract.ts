@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { contractDifferences, readContract } from '../../catalog/contract.ts';
+import { contractDifferences, readContract } from '../../tools/local/contract.ts';
 import { fail, type Output } from '../output.ts';
 import { readInputFile } from '../read-input.ts';
 import { withControl } from '../with-control.ts';

@@ -2,8 +2,8 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import { describeTally, isLowering, RISK_IDS, type CoverageRow } from '#shared/coverage/views.ts';
-import { thisUser } from '../../upstream/clients/locations.ts';
-import { UserError } from '../../user-error.ts';
+import { UserError } from '../../base/user-error.ts';
+import { thisUser } from '../../clients/import/locations.ts';
 import type { Output } from '../output.ts';
 import { withControl } from '../with-control.ts';
 

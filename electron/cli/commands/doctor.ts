@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import type { Finding } from '../../control/doctor.ts';
-import { checkDisk } from '../../store/disk-check.ts';
-import { resolveHome } from '../../store/home.ts';
-import { messageOf } from '../../user-error.ts';
+import type { Finding } from '../../api/control/doctor.ts';
+import { messageOf } from '../../base/user-error.ts';
+import { checkDisk } from '../../storage/disk-check.ts';
+import { resolveHome } from '../../storage/home.ts';
 import { table, type Output } from '../output.ts';
 import { withControl } from '../with-control.ts';
 

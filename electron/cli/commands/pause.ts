@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { PauseFile } from '../../agents/pause-file.ts';
-import { resolveHome } from '../../store/home.ts';
-import { messageOf } from '../../user-error.ts';
+import { messageOf } from '../../base/user-error.ts';
+import { PauseFile } from '../../state/agents/pause-file.ts';
+import { resolveHome } from '../../storage/home.ts';
 import { notify, type Output } from '../output.ts';
 import { awaitingYes, withControl } from '../with-control.ts';
 
@@ -26,7 +26,7 @@ export function addPauseCommands(program: Command, output: Output): void {
 
 /** A home whose disk is full or whose database is damaged does not open, and must still start paused. */
 async function pauseUnopened(cause: unknown): Promise<{ paused: boolean }> {
-  const { holdStoppedHome } = await import('../../recovery/stopped-home.ts');
+  const { holdStoppedHome } = await import('../../app/recovery/stopped-home.ts');
   const home = resolveHome();
   try {
     using _held = holdStoppedHome(home);

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import type { Command } from 'commander';
-import { resolveHome } from '../../store/home.ts';
+import { resolveHome } from '../../storage/home.ts';
 import type { Output } from '../output.ts';
 
 const AFTER_A_BACKUP =
@@ -12,7 +12,7 @@ export function addRecoveryCommands(program: Command, output: Output): void {
     .description('go back to a backup of the database, keeping the audit log; stop Gatehouse first')
     .argument('[file]', 'a backup, or a copy of gatehouse.db (default: the last backup)')
     .action(async (file?: string) => {
-      const { restoreHome } = await import('../../recovery/restore.ts');
+      const { restoreHome } = await import('../../app/recovery/restore.ts');
       const restored = await restoreHome(resolveHome(), file);
       const { from, madeAt, setAside, losses } = restored;
       const replaced =
@@ -32,7 +32,7 @@ export function addRecoveryCommands(program: Command, output: Output): void {
     .command('move-key')
     .description("move the home's key from its file to the system's key store; stop Gatehouse first")
     .action(async () => {
-      const { moveKey } = await import('../../recovery/move-key.ts');
+      const { moveKey } = await import('../../app/recovery/move-key.ts');
       const result = await moveKey(resolveHome());
       output.print(result, [
         result.moved
@@ -46,7 +46,7 @@ export function addRecoveryCommands(program: Command, output: Output): void {
     .description('replace a key that is lost for good; secrets and servers must be entered again')
     .argument('[file]', 'a backup to start from, if the database is damaged too')
     .action(async (file?: string) => {
-      const { resetKey } = await import('../../recovery/reset-key.ts');
+      const { resetKey } = await import('../../app/recovery/reset-key.ts');
       const reset = await resetKey(resolveHome(), file);
       const list = (what: string, names: string[]) =>
         names.length > 0 ? [`  ${what}: ${names.join(', ')}`] : [];

@@ -1,9 +1,9 @@
 import { Option, type Command } from 'commander';
-import { scanText, type TextScan } from '#shared/scan/scan-text.ts';
-import { readJsonRows, refuseBlank } from '../../scan/json-rows.ts';
-import { resultRowsOf } from '../../scan/result-rows.ts';
+import { scanText, type TextScan } from '../../scanning/scan-text.ts';
 import { fail, notify, table, type Output } from '../output.ts';
 import { readInputFile } from '../read-input.ts';
+import { readJsonRows, refuseBlank } from '../scan/json-rows.ts';
+import { resultRowsOf } from '../scan/result-rows.ts';
 
 export function addScanTextCommand(scan: Command, output: Output): void {
   scan

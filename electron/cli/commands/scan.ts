@@ -1,10 +1,10 @@
 import { Option, type Command } from 'commander';
 import { describeFinding } from '#shared/scan/definitions/describe-findings.ts';
-import { readJsonRows, refuseBlank } from '../../scan/json-rows.ts';
-import { judgeTools, VERDICTS, type JudgedTool, type Verdict } from '../../scan/judge-tools.ts';
-import { listedToolsOf, type ListedTool } from '../../scan/listed-tools.ts';
 import { fail, notify, table, type Output } from '../output.ts';
 import { readInputFile } from '../read-input.ts';
+import { readJsonRows, refuseBlank } from '../scan/json-rows.ts';
+import { judgeTools, VERDICTS, type JudgedTool, type Verdict } from '../scan/judge-tools.ts';
+import { listedToolsOf, type ListedTool } from '../scan/listed-tools.ts';
 import { addScanTextCommand } from './scan-text.ts';
 
 export function addScanCommands(program: Command, output: Output): void {

@@ -3,7 +3,7 @@ import { Writable } from 'node:stream';
 import type { Command } from 'commander';
 import { LONGEST_SECRET_BYTES, secretNameProblem } from '#shared/secret-names.ts';
 import { usersOfSecret } from '#shared/secret-users.ts';
-import { UserError } from '../../user-error.ts';
+import { UserError } from '../../base/user-error.ts';
 import { table, type Output } from '../output.ts';
 import { readText } from '../read-input.ts';
 import { awaitingYes, withControl } from '../with-control.ts';

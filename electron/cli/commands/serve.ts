@@ -1,10 +1,10 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { connectToHost } from '../../control/terminal-client.ts';
-import { DEFAULT_PORT, parsePort } from '../../port.ts';
-import { webPageUrl, type Presenter } from '../../presenter.ts';
-import { hasDisplay } from '../../shell/launch-settings.ts';
-import { resolveHome } from '../../store/home.ts';
-import { messageOf, UserError } from '../../user-error.ts';
+import { connectToHost } from '../../api/control/terminal-client.ts';
+import { hasDisplay } from '../../app/shell/launch-settings.ts';
+import { DEFAULT_PORT, parsePort } from '../../base/port.ts';
+import { webPageUrl, type Presenter } from '../../base/presenter.ts';
+import { messageOf, UserError } from '../../base/user-error.ts';
+import { resolveHome } from '../../storage/home.ts';
 import { notify, type Output } from '../output.ts';
 
 interface ServeOptions {
@@ -53,7 +53,7 @@ async function openWindow(output: Output): Promise<boolean> {
 }
 
 async function serve({ port, open, trustTerminal }: ServeOptions, output: Output): Promise<void> {
-  const { startHost } = await import('../../host.ts');
+  const { startHost } = await import('../../app/host.ts');
   const stop = Promise.withResolvers<void>();
   // Not `once`: npm passes Ctrl-C on a second time, which must not cut the shutdown short.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.resolve());

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Candidate, ConfigView } from '#shared/upstream/client-config/views.ts';
-import { thisUser } from '../../upstream/clients/locations.ts';
+import { thisUser } from '../../clients/import/locations.ts';
 import { fail, oneLine, table, type Output } from '../output.ts';
 import { readInputFile } from '../read-input.ts';
 import { withControl } from '../with-control.ts';

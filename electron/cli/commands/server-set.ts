@@ -3,7 +3,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { settingOf } from '#shared/upstream/launch-secrets.ts';
 import type { ServerConfig, Setting } from '#shared/upstream/server-config.ts';
 import type { ServerView } from '#shared/upstream/server-views.ts';
-import { UserError } from '../../user-error.ts';
+import { UserError } from '../../base/user-error.ts';
 import { listOf } from '../option-values.ts';
 import type { Output } from '../output.ts';
 import { reportServer } from '../server-report.ts';

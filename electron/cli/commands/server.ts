@@ -4,9 +4,9 @@ import { LEVEL_NAMES } from '#shared/levels.ts';
 import { serverNameSchema, type Setting } from '#shared/upstream/server-config.ts';
 import type { ServerView } from '#shared/upstream/server-views.ts';
 import { describeStatus } from '#shared/upstream/status-text.ts';
-import { connectToHost, type ControlClient } from '../../control/terminal-client.ts';
-import { resolveHome } from '../../store/home.ts';
-import { UserError } from '../../user-error.ts';
+import { connectToHost, type ControlClient } from '../../api/control/terminal-client.ts';
+import { UserError } from '../../base/user-error.ts';
+import { resolveHome } from '../../storage/home.ts';
 import { parsedBy } from '../option-values.ts';
 import { notify, table, type Output } from '../output.ts';
 import { reportServer, stateOf } from '../server-report.ts';
@@ -186,7 +186,7 @@ function whyNoLogs({ name, enabled, status, config }: ServerView): string {
 async function withListeningHost(command: (control: ControlClient) => Promise<void>): Promise<void> {
   const home = resolveHome();
   if (await connectToHost(home)) return withControl(command);
-  const { startHost } = await import('../../host.ts');
+  const { startHost } = await import('../../app/host.ts');
   const host = await startHost({
     home,
     nodePath: process.execPath,

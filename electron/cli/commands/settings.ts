@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
-import type { ControlClient } from '../../control/terminal-client.ts';
+import type { ControlClient } from '../../api/control/terminal-client.ts';
 import { table, type Output } from '../output.ts';
 import {
   DEFAULTS,

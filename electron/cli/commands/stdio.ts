@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { agentNameSchema } from '#shared/agent-profile.ts';
-import { stdioCredentialPath } from '../../agents/stdio-credentials.ts';
-import { hasDisplay } from '../../shell/launch-settings.ts';
-import { resolveHome } from '../../store/home.ts';
-import { codeOf, messageOf, UserError } from '../../user-error.ts';
+import { hasDisplay } from '../../app/shell/launch-settings.ts';
+import { codeOf, messageOf, UserError } from '../../base/user-error.ts';
+import { stdioCredentialPath } from '../../state/agents/stdio-credentials.ts';
+import { resolveHome } from '../../storage/home.ts';
 import { findHost, startInBackground, WINDOWLESS_COMMAND } from '../background-host.ts';
 import { parsedBy } from '../option-values.ts';
 import { fail } from '../output.ts';
@@ -25,7 +25,7 @@ export function addStdioCommands(program: Command): void {
 }
 
 async function bridge(home: string, agent: string): Promise<void> {
-  const { Bridge } = await import('../../mcp/bridge/bridge.ts');
+  const { Bridge } = await import('../../api/mcp/bridge/bridge.ts');
   const readCredential = () => credentialOf(home, agent);
   // The first start of a home makes the credential of `default`.
   function requireCredential(): void {
@@ -67,7 +67,7 @@ function credentialOf(home: string, agent: string): string {
 
 /** As `serve`, but its output goes to a file, and so must never hold a link that signs a browser in. */
 async function serveWindowless(): Promise<void> {
-  const { startHost } = await import('../../host.ts');
+  const { startHost } = await import('../../app/host.ts');
   const stopped = untilSignalled();
   const browser = browserPresenter();
   const host = await startHost({

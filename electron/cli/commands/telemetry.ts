@@ -5,8 +5,8 @@ import {
   type TelemetrySettings,
 } from '#shared/settings/telemetry-settings.ts';
 import type { Delivery, TelemetryStatus } from '#shared/telemetry-views.ts';
-import type { ControlClient } from '../../control/terminal-client.ts';
-import { UserError } from '../../user-error.ts';
+import type { ControlClient } from '../../api/control/terminal-client.ts';
+import { UserError } from '../../base/user-error.ts';
 import { parsedBy } from '../option-values.ts';
 import { fail, table, type Output } from '../output.ts';
 import { awaitingYes, withControl } from '../with-control.ts';

@@ -1,28 +1,17 @@
 import type { Command } from 'commander';
-import { z } from 'zod';
-import { isRecord } from '#shared/is-record.ts';
-import { readExactJsonc } from '#shared/jsonc.ts';
 import { describeRisk } from '#shared/levels.ts';
 import { postureOf, realEffectsOf } from '#shared/posture.ts';
 import { warningsOf } from '#shared/scan/definitions/scan-local-tool.ts';
 import type { Arguments, ToolDefinition } from '#shared/tool-definition.ts';
 import { readToolFile, type ToolFile } from '#shared/tool-file/read.ts';
 import type { ToolSummary } from '#shared/tool-views.ts';
-import { valueOf } from '../../catalog/local-pass.ts';
-import { messageOf, UserError } from '../../user-error.ts';
-import { parsedBy } from '../option-values.ts';
+import { messageOf, UserError } from '../../base/user-error.ts';
+import { valueOf } from '../../tools/local/local-pass.ts';
+import { parseArguments } from '../option-values.ts';
 import { fail, notify, oneLine, type Output } from '../output.ts';
 import { readInputFile } from '../read-input.ts';
 import { describeAccesses } from '../run-report.ts';
 import { awaitingYes, withControl } from '../with-control.ts';
-
-const parseArguments = parsedBy(
-  z.custom<Arguments>(isRecord, 'Give a JSON object, such as {"city":"Oslo"}'),
-  (text) => {
-    const json = readExactJsonc(text);
-    return json.ok ? json.value : undefined;
-  },
-);
 
 /** The `tool` commands that take tool files. */
 export function addToolFileCommands(tool: Command, output: Output): void {

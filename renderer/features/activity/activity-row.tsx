@@ -1,7 +1,7 @@
-import type { CallFacts } from '#shared/audit-entries.ts';
 import { clsx } from 'clsx';
 import { Unlink } from 'lucide-react';
 import { memo } from 'react';
+import type { CallFacts } from '#shared/audit-entries.ts';
 import { RiskChip } from '../../ui/risk-chip.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { describeDuration, describeMoment, useClock } from '../../ui/time.ts';

@@ -1,7 +1,7 @@
-import type { AuditFilter } from '#shared/audit-entries.ts';
 import { useMutation } from '@tanstack/react-query';
 import { Activity, ArrowUpToLine, Link2, LoaderCircle, Radio, SearchX } from 'lucide-react';
 import { useState } from 'react';
+import type { AuditFilter } from '#shared/audit-entries.ts';
 import { queryClient, trpc } from '../../api/client.ts';
 import { navigate, useRoute } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';

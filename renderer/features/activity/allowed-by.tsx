@@ -1,5 +1,5 @@
-import { TEST_RUN_AGENT, type AuditFilter } from '#shared/audit-entries.ts';
 import { useQuery } from '@tanstack/react-query';
+import { TEST_RUN_AGENT, type AuditFilter } from '#shared/audit-entries.ts';
 import { trpc } from '../../api/client.ts';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { describeDuration, describeMoment } from '../../ui/time.ts';
@@ -8,11 +8,17 @@ import { activityHref } from './filter-address.ts';
 import { findRows } from './find-rows.ts';
 import type { Row } from './row.ts';
 
-/** Who let a call run, with the answer or the allowance behind that. */
+/** Who let a call run, with the rules, the answer or the allowance behind that. */
 export function AllowedBy({ call }: { call: Row<'call'> }) {
   return (
     <>
       {whoAllowed(call)}
+      {call.policy?.reasons.map(({ rule, message, watched }) => (
+        <p key={rule} className="text-xs/5 text-soft">
+          <code>{rule}</code>
+          {watched && ' (only recorded)'}: <SafeText text={message} />
+        </p>
+      ))}
       {call.approvalId && <Answer approvalId={call.approvalId} />}
       {call.allowanceId && <Allowance agent={call.agent} allowanceId={call.allowanceId} />}
     </>

@@ -1,8 +1,8 @@
-import { countOf } from '#shared/count.ts';
+import { useQuery } from '@tanstack/react-query';
 import { BLOCKED_OUTCOMES } from '#shared/audit-entries.ts';
+import { countOf } from '#shared/count.ts';
 import { parseExact } from '#shared/exact-json.ts';
 import type { Access } from '#shared/sandbox-report.ts';
-import { useQuery } from '@tanstack/react-query';
 import { trpc } from '../../api/client.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Facts } from '../../ui/facts.tsx';

@@ -1,6 +1,6 @@
-import { countOf } from '#shared/count.ts';
-import type { ChainCheck } from '#shared/audit-entries.ts';
 import { X } from 'lucide-react';
+import type { ChainCheck } from '#shared/audit-entries.ts';
+import { countOf } from '#shared/count.ts';
 import { navigate } from '../../app/navigation.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Notice } from '../../ui/notice.tsx';

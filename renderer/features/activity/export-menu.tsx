@@ -1,6 +1,6 @@
-import type { AuditFilter, ExportFormat } from '#shared/audit-entries.ts';
 import { useMutation } from '@tanstack/react-query';
 import { Braces, Download, Sheet } from 'lucide-react';
+import type { AuditFilter, ExportFormat } from '#shared/audit-entries.ts';
 import { api } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { Menu, MenuItem } from '../../ui/menu.tsx';

@@ -1,3 +1,5 @@
+import { useQuery } from '@tanstack/react-query';
+import { X } from 'lucide-react';
 import {
   auditFilterSchema,
   OUTCOMES,
@@ -7,8 +9,6 @@ import {
 } from '#shared/audit-entries.ts';
 import { LEVEL_NAMES, LEVELS } from '#shared/levels.ts';
 import { agentOfChat } from '#shared/playground-agent.ts';
-import { useQuery } from '@tanstack/react-query';
-import { X } from 'lucide-react';
 import { trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { SearchInput } from '../../ui/input.tsx';

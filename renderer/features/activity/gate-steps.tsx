@@ -1,5 +1,5 @@
-import { BLOCKED_OUTCOMES, type GateStep } from '#shared/audit-entries.ts';
 import { clsx } from 'clsx';
+import { BLOCKED_OUTCOMES, type GateStep } from '#shared/audit-entries.ts';
 import { describeDuration } from '../../ui/time.ts';
 import type { Row } from './row.ts';
 

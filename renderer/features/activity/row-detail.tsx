@@ -1,7 +1,7 @@
-import { diffFields } from '#shared/field-diff.ts';
-import { isRecord } from '#shared/is-record.ts';
 import { X } from 'lucide-react';
 import { useMemo } from 'react';
+import { diffFields } from '#shared/field-diff.ts';
+import { isRecord } from '#shared/is-record.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { Facts } from '../../ui/facts.tsx';

@@ -1,4 +1,3 @@
-import { BLOCKED_OUTCOMES, type Outcome } from '#shared/audit-entries.ts';
 import { clsx } from 'clsx';
 import {
   Ban,
@@ -12,6 +11,7 @@ import {
   UserX,
   type LucideIcon,
 } from 'lucide-react';
+import { BLOCKED_OUTCOMES, type Outcome } from '#shared/audit-entries.ts';
 import { DECISION_NAMES, OUTCOME_NAMES, RATING_SIGNALS, SIGNAL_NAMES } from './audit-words.ts';
 import { FAILED_OUTCOMES } from './outcome-groups.ts';
 import type { Row } from './row.ts';

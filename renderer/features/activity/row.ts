@@ -1,6 +1,6 @@
-import type { AuditEntry } from '#shared/audit-entries.ts';
 import type { inferRouterOutputs } from '@trpc/server';
-import type { ControlRouter } from '../../../electron/control/router.ts';
+import type { AuditEntry } from '#shared/audit-entries.ts';
+import type { ControlRouter } from '../../../electron/api/control/router.ts';
 
 export type Page = inferRouterOutputs<ControlRouter>['audit']['search'];
 type Received = Page['rows'][number];

@@ -1,6 +1,6 @@
-import type { AuditFilter } from '#shared/audit-entries.ts';
 import { keepPreviousData, useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
+import type { AuditFilter } from '#shared/audit-entries.ts';
 import { api, queryClient, trpc } from '../../api/client.ts';
 import type { Row } from './row.ts';
 

@@ -1,7 +1,7 @@
-import type { AgentView } from '#shared/agent-views.ts';
 import { useMutation } from '@tanstack/react-query';
 import { Activity, Ellipsis, KeyRound, Plug, Trash2 } from 'lucide-react';
 import { useState } from 'react';
+import type { AgentView } from '#shared/agent-views.ts';
 import { api } from '../../api/client.ts';
 import { hrefOf, navigate } from '../../app/navigation.ts';
 import { Button, IconButton } from '../../ui/button.tsx';

@@ -1,6 +1,6 @@
+import { Bot } from 'lucide-react';
 import { PRESETS } from '#shared/agent-profile.ts';
 import type { AgentView } from '#shared/agent-views.ts';
-import { Bot } from 'lucide-react';
 import { navigate } from '../../app/navigation.ts';
 import { EmptyState } from '../../ui/empty-state.tsx';
 import { LoadFailure } from '../../ui/load-failure.tsx';

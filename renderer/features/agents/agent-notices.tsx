@@ -1,5 +1,5 @@
-import type { AgentView } from '#shared/agent-views.ts';
 import { Repeat } from 'lucide-react';
+import type { AgentView } from '#shared/agent-views.ts';
 import { navigate } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/notice.tsx';

@@ -1,5 +1,5 @@
-import type { AgentView } from '#shared/agent-views.ts';
 import { Bot } from 'lucide-react';
+import type { AgentView } from '#shared/agent-views.ts';
 import { hrefOf, navigate, useRoute } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { EmptyState } from '../../ui/empty-state.tsx';

@@ -1,5 +1,5 @@
-import { UNKNOWN_SOURCE, type AgentView } from '#shared/agent-views.ts';
 import { Eye, EyeOff } from 'lucide-react';
+import { UNKNOWN_SOURCE, type AgentView } from '#shared/agent-views.ts';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { activityHref } from '../activity/filter-address.ts';

@@ -1,6 +1,6 @@
-import { issuerSchema, type Issuer } from '#shared/issuer.ts';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { useState, type ChangeEvent } from 'react';
+import { issuerSchema, type Issuer } from '#shared/issuer.ts';
 import { api, trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { useEdits } from '../../ui/edits.ts';

@@ -1,6 +1,6 @@
+import { useQuery } from '@tanstack/react-query';
 import type { AgentView, ReachedTool } from '#shared/agent-views.ts';
 import { leakPathsOf } from '#shared/leak-paths.ts';
-import { useQuery } from '@tanstack/react-query';
 import { trpc } from '../../api/client.ts';
 import { LoadFailure } from '../../ui/load-failure.tsx';
 import { Notice } from '../../ui/notice.tsx';

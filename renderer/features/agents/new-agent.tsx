@@ -1,6 +1,6 @@
-import { agentNameSchema, agentProfileSchema } from '#shared/agent-profile.ts';
 import { useMutation } from '@tanstack/react-query';
 import { useEffect, useRef, useState } from 'react';
+import { agentNameSchema, agentProfileSchema } from '#shared/agent-profile.ts';
 import { api, queryClient, trpc } from '../../api/client.ts';
 import { hrefOf, navigate } from '../../app/navigation.ts';
 import { Field } from '../../ui/field.tsx';

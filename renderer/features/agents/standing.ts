@@ -1,5 +1,5 @@
-import type { AgentView, Exposure } from '#shared/agent-views.ts';
 import { useQuery } from '@tanstack/react-query';
+import type { AgentView, Exposure } from '#shared/agent-views.ts';
 import { trpc } from '../../api/client.ts';
 import { useClock } from '../../ui/time.ts';
 

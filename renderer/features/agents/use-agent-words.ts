@@ -1,6 +1,6 @@
+import { useQuery } from '@tanstack/react-query';
 import { TEST_RUN_AGENT } from '#shared/audit-entries.ts';
 import { chatOfAgent } from '#shared/playground-agent.ts';
-import { useQuery } from '@tanstack/react-query';
 import { trpc } from '../../api/client.ts';
 
 /** What to call a caller. No agent's name holds a space, so none can pass for a test run or a chat. */

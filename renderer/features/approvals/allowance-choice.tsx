@@ -1,4 +1,3 @@
-import { countOf } from '#shared/count.ts';
 import {
   ALLOWANCE_LENGTHS,
   type AllowanceLength,
@@ -6,6 +5,7 @@ import {
   type ApprovalView,
 } from '#shared/approval-views.ts';
 import { describeBoundary } from '#shared/boundary.ts';
+import { countOf } from '#shared/count.ts';
 import { Fold } from '../../ui/fold.tsx';
 import { RiskChip } from '../../ui/risk-chip.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';

@@ -1,7 +1,7 @@
-import type { AllowanceView } from '#shared/approval-views.ts';
-import { describeBoundary } from '#shared/boundary.ts';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Fence } from 'lucide-react';
+import type { AllowanceView } from '#shared/approval-views.ts';
+import { describeBoundary } from '#shared/boundary.ts';
 import { trpc } from '../../api/client.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';

@@ -16,12 +16,12 @@ import { VirtualList } from '../../ui/virtual-list.tsx';
 import { previewOf } from '../activity/activity-row.tsx';
 import { RowDetail } from '../activity/row-detail.tsx';
 import { RowStatus } from '../activity/row-status.tsx';
+import type { Row } from '../activity/row.ts';
 import { useAgentWords } from '../agents/use-agent-words.ts';
 import { AllowanceList, useAllowances } from './allowance-list.tsx';
 import { Countdown } from './countdown.tsx';
 import { QuestionDetail } from './question-detail.tsx';
 import { useApprovedNotRun, useWaiting, type Question } from './waiting.ts';
-import type { Row } from '../activity/row.ts';
 
 /** An answer has its question's id, so the selection follows it into the history. */
 type Item = Question | ({ kind: 'answer'; id: string } & Row<'approval'>);

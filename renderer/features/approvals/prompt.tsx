@@ -1,7 +1,7 @@
-import { agentOfChat } from '#shared/playground-agent.ts';
 import { Bot, SquareTerminal } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { useEffect, useRef, type RefObject } from 'react';
+import { agentOfChat } from '#shared/playground-agent.ts';
 import { useRoute } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { Modal } from '../../ui/dialog.tsx';

@@ -1,6 +1,6 @@
+import { useMutation } from '@tanstack/react-query';
 import type { ApprovalView } from '#shared/approval-views.ts';
 import { isWithin } from '#shared/boundary.ts';
-import { useMutation } from '@tanstack/react-query';
 import { trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/notice.tsx';

@@ -1,6 +1,6 @@
-import type { ApprovalView, ConsentView } from '#shared/approval-views.ts';
 import { useQuery } from '@tanstack/react-query';
 import { create } from 'zustand';
+import type { ApprovalView, ConsentView } from '#shared/approval-views.ts';
 import { trpc } from '../../api/client.ts';
 
 /** What a person is asked about: an agent's call, or a command from a terminal. */

@@ -1,5 +1,5 @@
-import { CLIENT_IDS, CLIENT_NAMES, type ClientId, type ClientStatus } from '#shared/connect-views.ts';
 import { RadioGroup } from 'radix-ui';
+import { CLIENT_IDS, CLIENT_NAMES, type ClientId, type ClientStatus } from '#shared/connect-views.ts';
 
 export type Picked = ClientId | 'other';
 

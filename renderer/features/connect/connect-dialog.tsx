@@ -1,7 +1,7 @@
-import type { ClientStatus } from '#shared/connect-views.ts';
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { create } from 'zustand';
+import type { ClientStatus } from '#shared/connect-views.ts';
 import { trpc } from '../../api/client.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { LoadFailure } from '../../ui/load-failure.tsx';

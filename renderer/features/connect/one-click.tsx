@@ -1,6 +1,6 @@
-import { CLIENT_NAMES, type ClientStatus, type Connected } from '#shared/connect-views.ts';
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
+import { CLIENT_NAMES, type ClientStatus, type Connected } from '#shared/connect-views.ts';
 import { trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { LoadFailure } from '../../ui/load-failure.tsx';

@@ -1,5 +1,5 @@
-import { countOf } from '#shared/count.ts';
 import type { MovedServer, OwnServer } from '#shared/connect-views.ts';
+import { countOf } from '#shared/count.ts';
 import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { Section } from '../../ui/section.tsx';

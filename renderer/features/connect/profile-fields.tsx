@@ -1,7 +1,7 @@
-import { countOf } from '#shared/count.ts';
-import { agentNameSchema, PRESETS, type AgentProfile, type Preset } from '#shared/agent-profile.ts';
-import { isAbove, LEVEL_NAMES, LEVELS, type Level } from '#shared/levels.ts';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { agentNameSchema, PRESETS, type AgentProfile, type Preset } from '#shared/agent-profile.ts';
+import { countOf } from '#shared/count.ts';
+import { isAbove, LEVEL_NAMES, LEVELS, type Level } from '#shared/levels.ts';
 import { trpc } from '../../api/client.ts';
 import { Field } from '../../ui/field.tsx';
 import { Input } from '../../ui/input.tsx';

@@ -1,5 +1,5 @@
-import { CLIENT_NAMES, type ClientId } from '#shared/connect-views.ts';
 import { useMutation, useQuery } from '@tanstack/react-query';
+import { CLIENT_NAMES, type ClientId } from '#shared/connect-views.ts';
 import { trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';

@@ -1,7 +1,7 @@
-import { countOf } from '#shared/count.ts';
-import { describeTally, isLowering, type CoverageRow } from '#shared/coverage/views.ts';
 import { useQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
+import { countOf } from '#shared/count.ts';
+import { describeTally, isLowering, type CoverageRow } from '#shared/coverage/views.ts';
 import { trpc } from '../../api/client.ts';
 import { hrefOf, navigate, useRoute } from '../../app/navigation.ts';
 import { LoadFailure } from '../../ui/load-failure.tsx';

@@ -1,5 +1,5 @@
-import { isLowering, type Cause, type CoverageRow } from '#shared/coverage/views.ts';
 import { ArrowRight, Info, Minus, Shield, type LucideIcon } from 'lucide-react';
+import { isLowering, type Cause, type CoverageRow } from '#shared/coverage/views.ts';
 import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { ScrollArea } from '../../ui/scroll-area.tsx';

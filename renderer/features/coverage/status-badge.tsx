@@ -1,5 +1,5 @@
-import type { CoverageStatus } from '#shared/coverage/views.ts';
 import { ShieldAlert, ShieldCheck, ShieldOff, type LucideIcon } from 'lucide-react';
+import type { CoverageStatus } from '#shared/coverage/views.ts';
 import { Badge, type Tone } from '../../ui/badge.tsx';
 
 const LOOKS: Record<CoverageStatus, { tone: Tone; icon: LucideIcon }> = {

@@ -1,9 +1,9 @@
-import { agentOfChat } from '#shared/playground-agent.ts';
-import type { CallEnd, ChatCall } from '#shared/playground.ts';
 import { clsx } from 'clsx';
 import { ChevronRight, LoaderCircle, Radar } from 'lucide-react';
 import { Collapsible } from 'radix-ui';
 import { useState } from 'react';
+import { agentOfChat } from '#shared/playground-agent.ts';
+import type { CallEnd, ChatCall } from '#shared/playground.ts';
 import { RiskChip } from '../../ui/risk-chip.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { ScrollArea } from '../../ui/scroll-area.tsx';

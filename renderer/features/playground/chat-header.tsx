@@ -1,5 +1,3 @@
-import { agentOfChat } from '#shared/playground-agent.ts';
-import { LONGEST_TITLE, type ChatEntry, type ChatView } from '#shared/playground.ts';
 import { useMutation } from '@tanstack/react-query';
 import {
   Activity,
@@ -11,6 +9,8 @@ import {
   Trash2,
 } from 'lucide-react';
 import { useState } from 'react';
+import { agentOfChat } from '#shared/playground-agent.ts';
+import { LONGEST_TITLE, type ChatEntry, type ChatView } from '#shared/playground.ts';
 import { api, trpc } from '../../api/client.ts';
 import { hrefOf, navigate } from '../../app/navigation.ts';
 import { Badge } from '../../ui/badge.tsx';

@@ -1,10 +1,10 @@
-import { countOf } from '#shared/count.ts';
-import type { ProviderView } from '#shared/playground-providers.ts';
-import { isAbove } from '#shared/levels.ts';
-import type { ChatView } from '#shared/playground.ts';
 import { useQuery } from '@tanstack/react-query';
 import { MessagesSquare } from 'lucide-react';
 import { useState } from 'react';
+import { countOf } from '#shared/count.ts';
+import { isAbove } from '#shared/levels.ts';
+import type { ProviderView } from '#shared/playground-providers.ts';
+import type { ChatView } from '#shared/playground.ts';
 import { trpc } from '../../api/client.ts';
 import { EmptyState } from '../../ui/empty-state.tsx';
 import { ChatHeader } from './chat-header.tsx';

@@ -1,8 +1,8 @@
-import type { ProviderView } from '#shared/playground-providers.ts';
 import { useMutation } from '@tanstack/react-query';
 import { ArrowUp, Square } from 'lucide-react';
 import { useEffect, useRef, type KeyboardEvent } from 'react';
 import { create } from 'zustand';
+import type { ProviderView } from '#shared/playground-providers.ts';
 import { trpc } from '../../api/client.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { ModelPicker } from './model-picker.tsx';

@@ -1,5 +1,5 @@
-import { agentOfChat } from '#shared/playground-agent.ts';
 import { useRef } from 'react';
+import { agentOfChat } from '#shared/playground-agent.ts';
 import { RiskChip } from '../../ui/risk-chip.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { AnswerControls } from '../approvals/answer-controls.tsx';

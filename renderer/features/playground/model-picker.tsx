@@ -1,8 +1,8 @@
-import { isOnThisMachine, type ProviderView } from '#shared/playground-providers.ts';
-import type { ChatSetup } from '#shared/playground.ts';
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { RefreshCw, Settings } from 'lucide-react';
 import { useEffect, useEffectEvent } from 'react';
+import { isOnThisMachine, type ProviderView } from '#shared/playground-providers.ts';
+import type { ChatSetup } from '#shared/playground.ts';
 import { trpc } from '../../api/client.ts';
 import { navigate } from '../../app/navigation.ts';
 import { IconButton } from '../../ui/button.tsx';

@@ -1,8 +1,8 @@
-import { revealHidden } from '#shared/visible-text.ts';
 import { ImageOff } from 'lucide-react';
 import { memo, useDeferredValue } from 'react';
 import Markdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
+import { revealHidden } from '#shared/visible-text.ts';
 import { isQuickToDraw } from './is-quick-to-draw.ts';
 import { PlainFallback } from './plain-fallback.tsx';
 import './model-text.css';

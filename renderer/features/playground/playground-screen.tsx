@@ -1,15 +1,15 @@
-import { countOf } from '#shared/count.ts';
-import type { ChatView } from '#shared/playground.ts';
 import { useQuery } from '@tanstack/react-query';
 import { LoaderCircle, MessagesSquare, Plus } from 'lucide-react';
+import { countOf } from '#shared/count.ts';
+import type { ChatView } from '#shared/playground.ts';
 import { trpc } from '../../api/client.ts';
 import { hrefOf, navigate, useRoute } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { EmptyState } from '../../ui/empty-state.tsx';
+import { ListColumn } from '../../ui/list-column.tsx';
 import { LoadFailure } from '../../ui/load-failure.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
-import { ListColumn } from '../../ui/list-column.tsx';
 import { ScreenHeader } from '../../ui/screen-header.tsx';
 import { ScrollArea } from '../../ui/scroll-area.tsx';
 import { VirtualList } from '../../ui/virtual-list.tsx';

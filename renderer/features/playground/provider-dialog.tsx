@@ -1,3 +1,5 @@
+import { useMutation } from '@tanstack/react-query';
+import { useId, useState } from 'react';
 import {
   isOnThisMachine,
   PROVIDER_PRESETS,
@@ -6,8 +8,6 @@ import {
   type ProviderApi,
   type ProviderView,
 } from '#shared/playground-providers.ts';
-import { useMutation } from '@tanstack/react-query';
-import { useId, useState } from 'react';
 import { queryClient, trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';

@@ -1,6 +1,6 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
 import type { CallEnd } from '#shared/playground.ts';
 import type { Arguments, TestCase } from '#shared/tool-definition.ts';
-import { useMutation, useQuery } from '@tanstack/react-query';
 import { api, trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { toast } from '../../ui/toast.tsx';

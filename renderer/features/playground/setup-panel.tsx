@@ -1,6 +1,6 @@
+import { useState } from 'react';
 import { LEVELS } from '#shared/levels.ts';
 import { chatSetupSchema, type ChatSetup, type PickableTool } from '#shared/playground.ts';
-import { useState } from 'react';
 import { Field } from '../../ui/field.tsx';
 import { Textarea } from '../../ui/input.tsx';
 import { NumberInput } from '../../ui/number-input.tsx';

@@ -1,5 +1,5 @@
-import type { ChatSetup, ChatView, PickableTool } from '#shared/playground.ts';
 import { useMutation } from '@tanstack/react-query';
+import type { ChatSetup, ChatView, PickableTool } from '#shared/playground.ts';
 import { api, queryClient, trpc } from '../../api/client.ts';
 import { hrefOf, navigate } from '../../app/navigation.ts';
 

@@ -1,6 +1,6 @@
+import { useState } from 'react';
 import { isAbove } from '#shared/levels.ts';
 import type { ChatSetup, PickableTool } from '#shared/playground.ts';
-import { useState } from 'react';
 import { Button } from '../../ui/button.tsx';
 import { SearchInput } from '../../ui/input.tsx';
 import { RiskChip } from '../../ui/risk-chip.tsx';

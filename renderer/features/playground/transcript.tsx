@@ -1,6 +1,6 @@
-import type { ChatEntry, ChatStep } from '#shared/playground.ts';
 import { ArrowDown, LoaderCircle } from 'lucide-react';
 import { memo, useEffect, useRef, useState, type ReactNode } from 'react';
+import type { ChatEntry, ChatStep } from '#shared/playground.ts';
 import { Button } from '../../ui/button.tsx';
 import { Fold } from '../../ui/fold.tsx';
 import { Notice } from '../../ui/notice.tsx';

@@ -1,8 +1,8 @@
-import { parseExact } from '#shared/exact-json.ts';
-import type { ChatEntry, ChatSetup, ChatView } from '#shared/playground.ts';
 import { useMutation } from '@tanstack/react-query';
 import { useSubscription } from '@trpc/tanstack-react-query';
 import { useState } from 'react';
+import { parseExact } from '#shared/exact-json.ts';
+import type { ChatEntry, ChatSetup, ChatView } from '#shared/playground.ts';
 import { api, trpc } from '../../api/client.ts';
 import { showChat } from './start-chat.ts';
 

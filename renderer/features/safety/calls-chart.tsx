@@ -1,6 +1,6 @@
+import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import type { AuditFilter } from '#shared/audit-entries.ts';
 import type { SafetySummary } from '#shared/safety-summary.ts';
-import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import { navigate } from '../../app/navigation.ts';
 import { OUTCOME_GROUPS } from '../activity/outcome-groups.ts';
 import { CardBlank } from './card.tsx';

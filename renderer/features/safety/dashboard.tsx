@@ -1,9 +1,9 @@
-import { countOf } from '#shared/count.ts';
-import { SIGNALS, type AuditFilter } from '#shared/audit-entries.ts';
-import { LEVEL_NAMES, LEVELS } from '#shared/levels.ts';
-import { TIME_RANGES, type TimeRange } from '#shared/safety-summary.ts';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { lazy, Suspense } from 'react';
+import { SIGNALS, type AuditFilter } from '#shared/audit-entries.ts';
+import { countOf } from '#shared/count.ts';
+import { LEVEL_NAMES, LEVELS } from '#shared/levels.ts';
+import { TIME_RANGES, type TimeRange } from '#shared/safety-summary.ts';
 import { trpc } from '../../api/client.ts';
 import { LoadFailure } from '../../ui/load-failure.tsx';
 import { describeDuration } from '../../ui/time.ts';

@@ -1,6 +1,6 @@
+import { clsx } from 'clsx';
 import { BLOCKED_OUTCOMES, type AuditFilter } from '#shared/audit-entries.ts';
 import type { SafetySummary } from '#shared/safety-summary.ts';
-import { clsx } from 'clsx';
 import { describeDuration } from '../../ui/time.ts';
 import { activityHref } from '../activity/filter-address.ts';
 

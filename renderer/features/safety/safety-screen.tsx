@@ -1,7 +1,7 @@
-import { TIME_RANGE_NAMES, type TimeRange } from '#shared/safety-summary.ts';
 import { useQuery } from '@tanstack/react-query';
 import { Plug } from 'lucide-react';
 import { create } from 'zustand';
+import { TIME_RANGE_NAMES, type TimeRange } from '#shared/safety-summary.ts';
 import { trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { LoadFailure } from '../../ui/load-failure.tsx';

@@ -1,5 +1,5 @@
-import type { AuditFilter, Signal } from '#shared/audit-entries.ts';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import type { AuditFilter, Signal } from '#shared/audit-entries.ts';
 import { LoadFailure } from '../../ui/load-failure.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';

@@ -1,7 +1,7 @@
-import { secretNameProblem } from '#shared/secret-names.ts';
-import type { SecretView } from '#shared/tool-views.ts';
 import { useMutation } from '@tanstack/react-query';
 import { useId, useState } from 'react';
+import { secretNameProblem } from '#shared/secret-names.ts';
+import type { SecretView } from '#shared/tool-views.ts';
 import { trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';

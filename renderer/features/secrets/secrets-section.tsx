@@ -1,8 +1,8 @@
-import { usersOfSecret } from '#shared/secret-users.ts';
-import type { SecretView } from '#shared/tool-views.ts';
 import { useMutation } from '@tanstack/react-query';
 import { KeyRound, Plus } from 'lucide-react';
 import { useState } from 'react';
+import { usersOfSecret } from '#shared/secret-users.ts';
+import type { SecretView } from '#shared/tool-views.ts';
 import { trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { ConfirmDialog } from '../../ui/dialog.tsx';

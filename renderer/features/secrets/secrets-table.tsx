@@ -1,7 +1,7 @@
-import { usersOfSecret } from '#shared/secret-users.ts';
-import type { SecretView } from '#shared/tool-views.ts';
 import { useQuery } from '@tanstack/react-query';
 import { Trash2 } from 'lucide-react';
+import { usersOfSecret } from '#shared/secret-users.ts';
+import type { SecretView } from '#shared/tool-views.ts';
 import { trpc } from '../../api/client.ts';
 import { hrefOf } from '../../app/navigation.ts';
 import { Button, IconButton } from '../../ui/button.tsx';

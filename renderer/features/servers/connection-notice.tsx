@@ -1,8 +1,8 @@
+import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
 import { secretNameProblem } from '#shared/secret-names.ts';
 import type { ServerSummary } from '#shared/upstream/server-views.ts';
 import { describeCrashes, describeProgress } from '#shared/upstream/status-text.ts';
-import { useMutation } from '@tanstack/react-query';
-import { useState } from 'react';
 import { trpc } from '../../api/client.ts';
 import { navigate } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';

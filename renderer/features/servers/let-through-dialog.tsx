@@ -1,8 +1,8 @@
-import { countOf } from '#shared/count.ts';
-import { agentProfileSchema } from '#shared/agent-profile.ts';
-import type { UpstreamToolView } from '#shared/upstream/server-views.ts';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
+import { agentProfileSchema } from '#shared/agent-profile.ts';
+import { countOf } from '#shared/count.ts';
+import type { UpstreamToolView } from '#shared/upstream/server-views.ts';
 import { trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';

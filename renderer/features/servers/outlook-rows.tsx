@@ -1,7 +1,7 @@
-import type { Level } from '#shared/levels.ts';
 import { clsx } from 'clsx';
 import { Check, EyeOff, Hand, ShieldHalf } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import type { Level } from '#shared/levels.ts';
 import { SafeText } from '../../ui/safe-text.tsx';
 import type { Outlook, Prospect } from './outlook.ts';
 

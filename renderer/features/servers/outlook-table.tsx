@@ -1,6 +1,6 @@
-import type { ServerView } from '#shared/upstream/server-views.ts';
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
+import type { ServerView } from '#shared/upstream/server-views.ts';
 import { trpc } from '../../api/client.ts';
 import { ConfirmDialog } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/notice.tsx';

@@ -1,7 +1,7 @@
-import type { ServerView } from '#shared/upstream/server-views.ts';
 import { useMutation } from '@tanstack/react-query';
 import { Ellipsis, LogOut, MessagesSquare, Play, RefreshCw, RotateCcw, Square, Trash2 } from 'lucide-react';
 import { useState } from 'react';
+import type { ServerView } from '#shared/upstream/server-views.ts';
 import { api, trpc } from '../../api/client.ts';
 import { hrefOf, navigate } from '../../app/navigation.ts';
 import { Button, IconButton } from '../../ui/button.tsx';

@@ -1,7 +1,7 @@
-import { countOf } from '#shared/count.ts';
-import type { ServerSummary } from '#shared/upstream/server-views.ts';
 import { clsx } from 'clsx';
 import { Server } from 'lucide-react';
+import { countOf } from '#shared/count.ts';
+import type { ServerSummary } from '#shared/upstream/server-views.ts';
 import { navigate } from '../../app/navigation.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { EmptyState } from '../../ui/empty-state.tsx';

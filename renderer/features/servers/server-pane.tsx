@@ -1,6 +1,6 @@
-import type { ServerView } from '#shared/upstream/server-views.ts';
 import { useQuery } from '@tanstack/react-query';
 import { Server } from 'lucide-react';
+import type { ServerView } from '#shared/upstream/server-views.ts';
 import { trpc } from '../../api/client.ts';
 import { hrefOf, navigate, useRoute } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';

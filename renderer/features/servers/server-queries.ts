@@ -1,5 +1,5 @@
-import type { ServerView } from '#shared/upstream/server-views.ts';
 import { useQuery } from '@tanstack/react-query';
+import type { ServerView } from '#shared/upstream/server-views.ts';
 import { queryClient, trpc } from '../../api/client.ts';
 
 export function useServers() {

@@ -1,9 +1,9 @@
-import { SERVER_CATALOG } from '#shared/upstream/catalog/server-catalog.ts';
 import { Globe, Import, LayoutGrid, Plus, SquareTerminal } from 'lucide-react';
+import { SERVER_CATALOG } from '#shared/upstream/catalog/server-catalog.ts';
 import { hrefOf, navigate, useRoute } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
-import { Menu, MenuItem, MenuSeparator } from '../../ui/menu.tsx';
 import { ListColumn } from '../../ui/list-column.tsx';
+import { Menu, MenuItem, MenuSeparator } from '../../ui/menu.tsx';
 import { ScreenHeader } from '../../ui/screen-header.tsx';
 import { AddByHand } from './add/add-by-hand.tsx';
 import { AddFromCatalog } from './add/add-from-catalog.tsx';

@@ -1,10 +1,10 @@
+import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
 import { diffFields } from '#shared/field-diff.ts';
 import { describeLaunch } from '#shared/upstream/command-line.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import type { ServerConfig } from '#shared/upstream/server-config.ts';
 import type { ServerView } from '#shared/upstream/server-views.ts';
-import { useMutation } from '@tanstack/react-query';
-import { useState } from 'react';
 import { trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { withEdits, type Edited } from '../../ui/edits.ts';

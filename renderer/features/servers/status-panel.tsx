@@ -1,5 +1,5 @@
-import type { ServerView } from '#shared/upstream/server-views.ts';
 import { useQuery } from '@tanstack/react-query';
+import type { ServerView } from '#shared/upstream/server-views.ts';
 import { trpc } from '../../api/client.ts';
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { Facts } from '../../ui/facts.tsx';

@@ -1,5 +1,5 @@
-import type { ConnectionStatus, ServerSummary } from '#shared/upstream/server-views.ts';
 import { clsx } from 'clsx';
+import type { ConnectionStatus, ServerSummary } from '#shared/upstream/server-views.ts';
 
 const LOOKS: Record<ConnectionStatus['state'], { word: string; dot: string }> = {
   stopped: { word: 'Not started', dot: 'bg-mark' },

@@ -1,5 +1,5 @@
-import { highest, type Level } from '#shared/levels.ts';
 import { useQuery } from '@tanstack/react-query';
+import { highest, type Level } from '#shared/levels.ts';
 import { trpc } from '../../api/client.ts';
 
 /** What is above this reaches no agent at all. With no agent yet, it is the cap that a new one gets. */

@@ -1,7 +1,7 @@
+import { useQuery } from '@tanstack/react-query';
 import { DEFAULT_LIMITS } from '#shared/limits.ts';
 import { describeLimit, LIMIT_RANGES, unitSizeOf, type LimitName } from '#shared/settings/host-settings.ts';
 import type { SettingValues } from '#shared/settings/settings.ts';
-import { useQuery } from '@tanstack/react-query';
 import { trpc } from '../../api/client.ts';
 import { hrefOf } from '../../app/navigation.ts';
 import { Badge } from '../../ui/badge.tsx';

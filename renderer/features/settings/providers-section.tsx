@@ -1,8 +1,8 @@
-import { countOf } from '#shared/count.ts';
-import { PROVIDER_PRESETS, type ProviderView } from '#shared/playground-providers.ts';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { KeyRound, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
+import { countOf } from '#shared/count.ts';
+import { PROVIDER_PRESETS, type ProviderView } from '#shared/playground-providers.ts';
 import { trpc } from '../../api/client.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';

@@ -1,7 +1,7 @@
-import { diffFields } from '#shared/field-diff.ts';
-import { settingsSchema, type SettingSection, type SettingValues } from '#shared/settings/settings.ts';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { diffFields } from '#shared/field-diff.ts';
+import { settingsSchema, type SettingSection, type SettingValues } from '#shared/settings/settings.ts';
 import { queryClient, trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { withEdits, type Edited } from '../../ui/edits.ts';

@@ -1,7 +1,7 @@
-import type { Delivery } from '#shared/telemetry-views.ts';
 import { useMutation } from '@tanstack/react-query';
 import { Send } from 'lucide-react';
 import { useState } from 'react';
+import type { Delivery } from '#shared/telemetry-views.ts';
 import { trpc } from '../../api/client.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';

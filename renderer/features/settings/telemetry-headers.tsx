@@ -1,9 +1,9 @@
-import type { TelemetrySettings } from '#shared/settings/telemetry-settings.ts';
 import { clsx } from 'clsx';
 import { Plus, X } from 'lucide-react';
+import type { TelemetrySettings } from '#shared/settings/telemetry-settings.ts';
+import { hrefOf } from '../../app/navigation.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Input } from '../../ui/input.tsx';
-import { settingsHref } from './sections.ts';
 
 type Headers = TelemetrySettings['headers'];
 
@@ -47,7 +47,7 @@ export function HeaderRows({ headers, problem, onChange }: HeaderRowsProps) {
       ))}
       <p className={clsx('text-xs', problem ? 'text-danger' : 'text-faint')}>
         {problem ?? 'A value names a secret, and never holds the key itself'}. Store keys in{' '}
-        <a className="link" href={settingsHref('secrets')}>
+        <a className="link" href={hrefOf('settings', 'secrets')}>
           Secrets
         </a>
         .

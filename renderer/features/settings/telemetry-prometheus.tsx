@@ -1,5 +1,5 @@
-import type { TelemetryStatus } from '#shared/telemetry-views.ts';
 import { useMutation } from '@tanstack/react-query';
+import type { TelemetryStatus } from '#shared/telemetry-views.ts';
 import { queryClient, trpc } from '../../api/client.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';

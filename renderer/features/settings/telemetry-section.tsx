@@ -1,5 +1,5 @@
-import type { TelemetrySettings } from '#shared/settings/telemetry-settings.ts';
 import { useQuery } from '@tanstack/react-query';
+import type { TelemetrySettings } from '#shared/settings/telemetry-settings.ts';
 import { trpc } from '../../api/client.ts';
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { Field } from '../../ui/field.tsx';

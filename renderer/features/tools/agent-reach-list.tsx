@@ -1,5 +1,5 @@
-import { BLANK_TOOL, type ToolDefinition } from '#shared/tool-definition.ts';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { BLANK_TOOL, type ToolDefinition } from '#shared/tool-definition.ts';
 import { trpc } from '../../api/client.ts';
 import { LoadFailure } from '../../ui/load-failure.tsx';
 import { ReachList } from '../../ui/reach-list.tsx';

@@ -1,5 +1,3 @@
-import { postureOf } from '#shared/posture.ts';
-import { BLANK_TOOL, type ToolDefinition } from '#shared/tool-definition.ts';
 import { useQuery } from '@tanstack/react-query';
 import {
   Braces,
@@ -11,6 +9,8 @@ import {
   Upload,
   type LucideIcon,
 } from 'lucide-react';
+import { postureOf } from '#shared/posture.ts';
+import { BLANK_TOOL, type ToolDefinition } from '#shared/tool-definition.ts';
 import { trpc } from '../../api/client.ts';
 import { hrefOf } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';

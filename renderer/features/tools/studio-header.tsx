@@ -1,6 +1,6 @@
-import { postureOf } from '#shared/posture.ts';
 import { useMutation } from '@tanstack/react-query';
 import { ChevronRight, Copy } from 'lucide-react';
+import { postureOf } from '#shared/posture.ts';
 import { api, trpc } from '../../api/client.ts';
 import { hrefOf, navigate } from '../../app/navigation.ts';
 import { Badge } from '../../ui/badge.tsx';

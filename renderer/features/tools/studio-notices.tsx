@@ -1,6 +1,6 @@
-import type { ToolDetail } from '#shared/tool-views.ts';
 import { GitCompareArrows } from 'lucide-react';
 import { useState } from 'react';
+import type { ToolDetail } from '#shared/tool-views.ts';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';

@@ -1,6 +1,6 @@
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { diffFields } from '#shared/field-diff.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
-import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import type { Draft } from './draft/use-draft.ts';
 import type { CodeEditorHandle } from './editor/code-editor.tsx';
 import { CodePane } from './editor/code-pane.tsx';

@@ -1,5 +1,5 @@
-import type { ToolSummary } from '#shared/tool-views.ts';
 import { ShieldAlert } from 'lucide-react';
+import type { ToolSummary } from '#shared/tool-views.ts';
 import { hrefOf, navigate } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { EmptyState } from '../../ui/empty-state.tsx';

@@ -1,6 +1,6 @@
+import { useMemo } from 'react';
 import { scanLocalTool, shownToModel, type ToolText } from '#shared/scan/definitions/scan-local-tool.ts';
 import { stringsIn } from '#shared/upstream/risk/tool-strings.ts';
-import { useMemo } from 'react';
 import { MarkedText } from '../../ui/marked-text.tsx';
 import { Notice } from '../../ui/notice.tsx';
 

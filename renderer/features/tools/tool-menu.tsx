@@ -1,7 +1,7 @@
-import type { ToolDetail } from '#shared/tool-views.ts';
 import { useMutation } from '@tanstack/react-query';
 import { Copy, Download, Ellipsis, MessagesSquare, Trash2 } from 'lucide-react';
 import { useState } from 'react';
+import type { ToolDetail } from '#shared/tool-views.ts';
 import { api } from '../../api/client.ts';
 import { hrefOf, navigate } from '../../app/navigation.ts';
 import { IconButton } from '../../ui/button.tsx';

@@ -1,13 +1,13 @@
-import { BLANK_TOOL, type ToolDefinition } from '#shared/tool-definition.ts';
 import { useQuery } from '@tanstack/react-query';
 import { FilePlus, Plus, Upload, Wrench } from 'lucide-react';
+import { BLANK_TOOL, type ToolDefinition } from '#shared/tool-definition.ts';
 import { trpc } from '../../api/client.ts';
 import { hrefOf, navigate, useRoute } from '../../app/navigation.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { EmptyState } from '../../ui/empty-state.tsx';
+import { ListColumn } from '../../ui/list-column.tsx';
 import { LoadFailure } from '../../ui/load-failure.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../../ui/menu.tsx';
-import { ListColumn } from '../../ui/list-column.tsx';
 import { ScreenHeader } from '../../ui/screen-header.tsx';
 import type { Autosave } from './draft/autosave.ts';
 import { draftAt } from './draft/open-drafts.ts';

@@ -1,8 +1,8 @@
+import { z } from 'zod';
 import { numberOf, parseExact, simplified } from '#shared/exact-json.ts';
 import { diffFields } from '#shared/field-diff.ts';
 import { isRecord } from '#shared/is-record.ts';
 import { parseParamText } from '#shared/tool-params.ts';
-import { z } from 'zod';
 import type { Option, Shape } from './shape.ts';
 
 /** What a form holds: typed text, or an option's index; or an entry for each member, row or ticked option. */

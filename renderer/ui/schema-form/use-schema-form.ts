@@ -1,6 +1,6 @@
-import { isRecord } from '#shared/is-record.ts';
 import { useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
+import { isRecord } from '#shared/is-record.ts';
 import { readEntry, startingEntry } from './entries.ts';
 import { shapeOf } from './shape.ts';
 

@@ -1,6 +1,6 @@
 import { stringsIn } from '../../upstream/risk/tool-strings.ts';
-import type { Finding } from '../../upstream/server-views.ts';
 import { revealHidden } from '../../visible-text.ts';
+import type { Finding } from '../finding.ts';
 
 const LONGEST_QUOTE = 200;
 /** A hidden character or a name says little without the words around it. */

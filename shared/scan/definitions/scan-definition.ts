@@ -1,6 +1,6 @@
 import { stringsIn, type ToolString } from '../../upstream/risk/tool-strings.ts';
-import type { Finding, UpstreamTool } from '../../upstream/server-views.ts';
 import { findConcealment } from '../concealment.ts';
+import type { Finding, UpstreamTool } from '../finding.ts';
 import { fishingBy } from './parameter-names.ts';
 import { findWording } from './scan-string.ts';
 import { wordsOfIdentifier } from './sentences.ts';

@@ -1,6 +1,6 @@
 import type { ToolDefinition } from '../../tool-definition.ts';
 import { inputSchemaOf } from '../../tool-params.ts';
-import type { Finding } from '../../upstream/server-views.ts';
+import type { Finding } from '../finding.ts';
 import { describeFinding } from './describe-findings.ts';
 import { scanTool } from './scan-definition.ts';
 

@@ -1,5 +1,5 @@
-import { ADDRESS, marks, type Wording } from './wording.ts';
 import { SECRET_FILE } from './wording-theft.ts';
+import { ADDRESS, marks, type Wording } from './wording.ts';
 
 /**
  * The commonest kinds in Chinese, Japanese, Korean, Russian, Spanish, Portuguese, French, Italian and German.

@@ -1,6 +1,7 @@
 import { highest, isAbove, oneBandLower, type Level, type Reason } from '../../levels.ts';
 import { defaultApproval, type Label, type Posture } from '../../posture.ts';
-import type { InferredEffect, ToolChoices, UpstreamTool } from '../server-views.ts';
+import type { UpstreamTool } from '../../scan/finding.ts';
+import type { InferredEffect, ToolChoices } from '../server-views.ts';
 import type { ServerRisk } from './server-risk.ts';
 
 interface ToolFacts {

@@ -1,5 +1,5 @@
 import { isExactNumber } from '#shared/exact-json.ts';
-import type { UpstreamTool } from '../server-views.ts';
+import type { UpstreamTool } from '../../scan/finding.ts';
 
 export interface ToolString {
   /** Such as `description` or `inputSchema.properties.path.description`. */

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
+import { openHome } from '../../../electron/app/open-home.ts';
 import { indexFullSegments } from '../../../electron/audit/search-index.ts';
-import { openHome } from '../../../electron/open-home.ts';
 import { auditTraffic } from '../../support/audit-traffic.ts';
 
 export async function fillAuditLog(home, rows) {

@@ -5,7 +5,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { decodeJwt, SignJWT, UnsecuredJWT } from 'jose';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { connectToHost } from '../../../electron/control/terminal-client.ts';
+import { connectToHost } from '../../../electron/api/control/terminal-client.ts';
 import { bareCall, changeProfile, openStream, READ_FILE, skipAhead } from '../../support/agents.ts';
 import { answerConsent, ECHO, SAVE_NOTE, startedCalls, startTestHost } from '../../support/host.ts';
 import { startIssuer } from '../../support/issuer.ts';

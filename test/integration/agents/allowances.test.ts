@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { connectToHost } from '../../../electron/control/terminal-client.ts';
+import { connectToHost } from '../../../electron/api/control/terminal-client.ts';
 import { READ_FILE, REMOVE_FILE, skipAhead } from '../../support/agents.ts';
 import { answerConsent, definitionOf, SAVE_NOTE, startTestHost } from '../../support/host.ts';
 import { connectClient } from '../../support/mcp-clients.ts';

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { connectToHost } from '../../../electron/control/terminal-client.ts';
+import { connectToHost } from '../../../electron/api/control/terminal-client.ts';
 import { addPlayServer } from '../../fixtures/proxy/play.ts';
 import { skipAhead } from '../../support/agents.ts';
 import { SAVE_NOTE, startTestHost } from '../../support/host.ts';

@@ -36,7 +36,7 @@ const change = fc.oneof(
 );
 const step = (weight, act, ...parts) => ({ weight, arbitrary: fc.tuple(fc.constant(act), ...parts) });
 const steps = fc.oneof(
-  step(24, 'call', agent, tool, fc.constantFrom('a/x', 'a/y', 'b/x')),
+  step(24, 'call', agent, tool, fc.constantFrom('a/x.txt', 'a/y.txt', 'b/x.txt')),
   step(14, 'confirm', fc.constantFrom(true, true, true, false), pick),
   step(12, 'answer', pick, fc.constantFrom('yes', 'yes', 'no', 'allow')),
   step(6, 'setProfile', agent, change),

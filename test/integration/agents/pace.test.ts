@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { connectToHost } from '../../../electron/control/terminal-client.ts';
+import { connectToHost } from '../../../electron/api/control/terminal-client.ts';
 import { bareCall, changeProfile, post, withWaitingTool } from '../../support/agents.ts';
 import {
   answerConsent,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { trayMenuOf } from '../../../electron/shell/tray-menu.ts';
+import { trayMenuOf } from '../../../electron/app/shell/tray-menu.ts';
 import { READ_FILE } from '../../support/agents.ts';
 import { startTestHost } from '../../support/host.ts';
 

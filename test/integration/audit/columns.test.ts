@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { acceptBreaks, lossesOf } from '../../../electron/app/recovery/accept-breaks.ts';
 import { Retention } from '../../../electron/audit/retention.ts';
-import { acceptBreaks, lossesOf } from '../../../electron/recovery/accept-breaks.ts';
 import { openAuditHome } from '../../support/audit-home.ts';
 
 /** SQLite computes the columns from the row's text, until someone takes that rule out of the schema for a moment. */

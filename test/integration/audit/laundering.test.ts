@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { openDatabase } from '../../../electron/store/database.ts';
+import { openDatabase } from '../../../electron/storage/database.ts';
 import { openAuditHome } from '../../support/audit-home.ts';
 
 const START = { type: 'call-start', callId: 'call-1', agent: 'tester', tool: 'echo', arguments: {} };

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { redactorOf } from '../../../electron/audit/redaction.ts';
-import { logFailure } from '../../../electron/user-error.ts';
+import { logFailure } from '../../../electron/base/user-error.ts';
 import { ECHO, SAVE_NOTE, startTestHost } from '../../support/host.ts';
 
 const EMAIL = String.raw`[\w.+-]+@[\w-]+(\.[\w-]+)+`;

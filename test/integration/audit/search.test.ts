@@ -1,9 +1,9 @@
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { TIME_RANGE_NAMES } from '#shared/safety-summary.ts';
-import { usageOf } from '../../../electron/agents/suggest-profile.ts';
 import { lastCallOf, searchAudit } from '../../../electron/audit/audit-search.ts';
 import { indexFullSegments } from '../../../electron/audit/search-index.ts';
+import { usageOf } from '../../../electron/state/agents/suggest-profile.ts';
 import { atTime, DAY, openAuditHome } from '../../support/audit-home.ts';
 import { auditTraffic } from '../../support/audit-traffic.ts';
 

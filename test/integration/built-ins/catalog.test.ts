@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { postureOf } from '#shared/posture.ts';
 import { scanLocalTool } from '#shared/scan/definitions/scan-local-tool.ts';
-import { INSTALLATION } from '../../../electron/installation.ts';
+import { INSTALLATION } from '../../../electron/base/installation.ts';
 import { gatehouse } from '../../support/cli.ts';
 import { definitionOf, ECHO, scratchFolder, startTestHost } from '../../support/host.ts';
 import { divertedTo, putFiles, startLoopbackServer } from '../../support/sandbox.ts';

@@ -1,8 +1,8 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadBuiltIns } from '../../../electron/catalog/built-ins.ts';
-import { offerLocalTool } from '../../../electron/catalog/local-tool.ts';
-import { INSTALLATION } from '../../../electron/installation.ts';
+import { INSTALLATION } from '../../../electron/base/installation.ts';
+import { loadBuiltIns } from '../../../electron/tools/local/built-ins.ts';
+import { offerLocalTool } from '../../../electron/tools/local/local-tool.ts';
 import { scratchFolder } from '../../support/host.ts';
 import { divertedTo, startLoopbackServer, startSandbox } from '../../support/sandbox.ts';
 

@@ -15,7 +15,7 @@ import { parse } from 'smol-toml';
 import { describe, expect, it } from 'vitest';
 import { CLIENT_IDS } from '#shared/connect-views.ts';
 import { readJsonc } from '#shared/jsonc.ts';
-import { INSTALLATION } from '../../../electron/installation.ts';
+import { INSTALLATION } from '../../../electron/base/installation.ts';
 import { gatehouse } from '../../support/cli.ts';
 import { asUserIn, folderWith } from '../../support/client-configs.ts';
 import { ECHO, scratchFolder, startTestHost } from '../../support/host.ts';

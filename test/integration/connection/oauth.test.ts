@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { Network } from '../../../electron/upstream/connection/http/network.ts';
+import { Network } from '../../../electron/runtime/connections/http/network.ts';
 import { connectForTest, listenForTest } from '../../fixtures/connection/for-test.ts';
 import { startOAuthServers } from '../../support/oauth.ts';
 

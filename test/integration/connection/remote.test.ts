@@ -4,10 +4,10 @@ import { toNodeHandler } from '@modelcontextprotocol/node';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { createMcpHandler } from '@modelcontextprotocol/server';
 import { ElicitResultSchema } from '@modelcontextprotocol/sdk/types.js';
+import { createMcpHandler } from '@modelcontextprotocol/server';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Network } from '../../../electron/upstream/connection/http/network.ts';
+import { Network } from '../../../electron/runtime/connections/http/network.ts';
 import { answerAll } from '../../fixtures/connection/connect.ts';
 import { connectForTest, listenForTest } from '../../fixtures/connection/for-test.ts';
 import { modernServer } from '../../fixtures/connection/modern-server.ts';
@@ -232,7 +232,7 @@ test('a refused key is a failure, told without the key', async () => {
   const { connection, mask } = connectForTest(
     over(origin, { headers: [{ name: 'Authorization', value: 'hunter2', secret: true }] }),
   );
-  mask.learn('key', 'hunter2');
+  mask.learn('key', 'hunter2', 'probe');
   await connection.refresh();
   expect(connection.status()).toMatchObject({
     state: 'failed',

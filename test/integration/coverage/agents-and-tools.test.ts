@@ -9,7 +9,7 @@ import {
   startTestHost,
 } from '../../support/host.ts';
 
-vi.mock('../../../electron/secrets/os-key-store.ts', async () =>
+vi.mock('../../../electron/storage/os-key-store.ts', async () =>
   (await import('../../support/key-store.ts')).keyStoreInMemory(),
 );
 beforeEach(() => {

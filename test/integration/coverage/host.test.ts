@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { RISKS } from '#shared/coverage/risks.ts';
 import { RISK_IDS } from '#shared/coverage/views.ts';
+import { RISKS } from '../../../electron/api/control/coverage/risks.ts';
 import { AuditLog } from '../../../electron/audit/audit-log.ts';
 import { gatehouse } from '../../support/cli.ts';
 import { asUserIn, folderWith } from '../../support/client-configs.ts';
@@ -10,7 +10,7 @@ import { coverageOf, expectLowered, loweredIn } from '../../support/coverage.ts'
 import { inDatabase, scratchFolder, startTestHost } from '../../support/host.ts';
 import { startIssuer } from '../../support/issuer.ts';
 
-vi.mock('../../../electron/secrets/os-key-store.ts', async () =>
+vi.mock('../../../electron/storage/os-key-store.ts', async () =>
   (await import('../../support/key-store.ts')).keyStoreInMemory(),
 );
 beforeEach(() => {

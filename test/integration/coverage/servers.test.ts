@@ -6,7 +6,7 @@ import { inDatabase, scratchFolder, startTestHost } from '../../support/host.ts'
 import { startOAuthServers } from '../../support/oauth.ts';
 import { addAcceptedServer, scriptedServer, upstreamTool } from '../../support/servers.ts';
 
-vi.mock('../../../electron/secrets/os-key-store.ts', async () =>
+vi.mock('../../../electron/storage/os-key-store.ts', async () =>
   (await import('../../support/key-store.ts')).keyStoreInMemory(),
 );
 beforeEach(() => {

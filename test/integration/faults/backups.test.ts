@@ -11,8 +11,8 @@ import {
 } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { resetKey } from '../../../electron/recovery/reset-key.ts';
-import { restoreHome } from '../../../electron/recovery/restore.ts';
+import { resetKey } from '../../../electron/app/recovery/reset-key.ts';
+import { restoreHome } from '../../../electron/app/recovery/restore.ts';
 import { openAuditHome } from '../../support/audit-home.ts';
 import { scratchFolder } from '../../support/host.ts';
 

@@ -1,10 +1,10 @@
 import { cpSync, globSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { stdioCredentialPath } from '../../../electron/agents/stdio-credentials.ts';
-import { History } from '../../../electron/connect/history.ts';
-import { openHome } from '../../../electron/open-home.ts';
-import { restoreHome } from '../../../electron/recovery/restore.ts';
+import { openHome } from '../../../electron/app/open-home.ts';
+import { restoreHome } from '../../../electron/app/recovery/restore.ts';
+import { History } from '../../../electron/clients/connect/history.ts';
+import { stdioCredentialPath } from '../../../electron/state/agents/stdio-credentials.ts';
 import { bareCall } from '../../support/agents.ts';
 import { openAuditHome } from '../../support/audit-home.ts';
 import { inDatabase, scratchFolder, startTestHost } from '../../support/host.ts';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { connectToHost } from '../../../electron/control/terminal-client.ts';
+import { connectToHost } from '../../../electron/api/control/terminal-client.ts';
 import { bareCall } from '../../support/agents.ts';
 import { serve } from '../../support/cli.ts';
 import { inDatabase, SAVE_NOTE, startTestHost } from '../../support/host.ts';

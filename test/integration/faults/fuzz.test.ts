@@ -1,17 +1,17 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { postureOf } from '#shared/posture.ts';
-import { scanText } from '#shared/scan/scan-text.ts';
 import { toolDefinitionSchema } from '#shared/tool-definition.ts';
 import { readToolFile } from '#shared/tool-file/read.ts';
-import { specOf } from '#shared/tool-file/write.ts';
-import { readClientConfig } from '#shared/upstream/client-config/read.ts';
 import { serverConfigSchema } from '#shared/upstream/server-config.ts';
-import { readJsonRows } from '../../../electron/scan/json-rows.ts';
-import { judgeTools } from '../../../electron/scan/judge-tools.ts';
-import { listedToolsOf } from '../../../electron/scan/listed-tools.ts';
-import { resultRowsOf } from '../../../electron/scan/result-rows.ts';
-import { UserError } from '../../../electron/user-error.ts';
+import { UserError } from '../../../electron/base/user-error.ts';
+import { readJsonRows } from '../../../electron/cli/scan/json-rows.ts';
+import { judgeTools } from '../../../electron/cli/scan/judge-tools.ts';
+import { listedToolsOf } from '../../../electron/cli/scan/listed-tools.ts';
+import { resultRowsOf } from '../../../electron/cli/scan/result-rows.ts';
+import { readClientConfig } from '../../../electron/clients/config/read.ts';
+import { scanText } from '../../../electron/scanning/scan-text.ts';
+import { specOf } from '../../../electron/tools/local/write-tool-file.ts';
 import { FUZZ, mutatedJson, mutatedText } from '../../support/mutations.ts';
 
 const LONG = { timeout: 60_000 + FUZZ.numRuns * 20 };

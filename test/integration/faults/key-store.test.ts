@@ -1,12 +1,12 @@
 import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { moveKey } from '../../../electron/recovery/move-key.ts';
-import { resetKey } from '../../../electron/recovery/reset-key.ts';
-import { OS_KEY_STORE } from '../../../electron/secrets/os-key-store.ts';
+import { moveKey } from '../../../electron/app/recovery/move-key.ts';
+import { resetKey } from '../../../electron/app/recovery/reset-key.ts';
+import { OS_KEY_STORE } from '../../../electron/storage/os-key-store.ts';
 import { definitionOf, scratchFolder, startTestHost } from '../../support/host.ts';
 
-vi.mock('../../../electron/secrets/os-key-store.ts', async () =>
+vi.mock('../../../electron/storage/os-key-store.ts', async () =>
   (await import('../../support/key-store.ts')).keyStoreInMemory(),
 );
 afterEach(() => {

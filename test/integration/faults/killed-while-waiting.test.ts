@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { connectToHost } from '../../../electron/control/terminal-client.ts';
+import { connectToHost } from '../../../electron/api/control/terminal-client.ts';
 import { bareCall, withWaitingTool } from '../../support/agents.ts';
 import { serve } from '../../support/cli.ts';
 import { ECHO, inDatabase, SAVE_NOTE, startTestHost } from '../../support/host.ts';

@@ -2,8 +2,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { connectToHost } from '../../../electron/control/terminal-client.ts';
-import { readProcessTable } from '../../../electron/processes/process-table.ts';
+import { connectToHost } from '../../../electron/api/control/terminal-client.ts';
+import { readProcessTable } from '../../../electron/runtime/processes/process-table.ts';
 import { bareCall } from '../../support/agents.ts';
 import { serve, startCommand } from '../../support/cli.ts';
 import { ECHO, inDatabase, SAVE_NOTE, startTestHost } from '../../support/host.ts';

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { isRunning } from '../../support/is-running.ts';
 
-const TREE = new URL('../../../electron/processes/process-tree.ts', import.meta.url).href;
+const TREE = new URL('../../../electron/runtime/processes/process-tree.ts', import.meta.url).href;
 
 // Dies at the worst moment: the program is running, and nothing else knows its id.
 const DYING_HOST = `

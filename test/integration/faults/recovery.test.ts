@@ -12,11 +12,11 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { connectToHost } from '../../../electron/control/terminal-client.ts';
-import { acceptLog } from '../../../electron/recovery/accept-log.ts';
-import { resetKey } from '../../../electron/recovery/reset-key.ts';
-import { restoreHome } from '../../../electron/recovery/restore.ts';
-import { copyWithoutLog } from '../../../electron/store/backups.ts';
+import { connectToHost } from '../../../electron/api/control/terminal-client.ts';
+import { acceptLog } from '../../../electron/app/recovery/accept-log.ts';
+import { resetKey } from '../../../electron/app/recovery/reset-key.ts';
+import { restoreHome } from '../../../electron/app/recovery/restore.ts';
+import { copyWithoutLog } from '../../../electron/storage/backups.ts';
 import { bareCall } from '../../support/agents.ts';
 import { openAuditHome } from '../../support/audit-home.ts';
 import { gatehouse } from '../../support/cli.ts';

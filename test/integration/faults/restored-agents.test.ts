@@ -1,10 +1,10 @@
 import { copyFileSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { stdioCredentialPath } from '../../../electron/agents/stdio-credentials.ts';
-import { resetKey } from '../../../electron/recovery/reset-key.ts';
-import { restoreHome } from '../../../electron/recovery/restore.ts';
-import { copyWithoutLog } from '../../../electron/store/backups.ts';
+import { resetKey } from '../../../electron/app/recovery/reset-key.ts';
+import { restoreHome } from '../../../electron/app/recovery/restore.ts';
+import { stdioCredentialPath } from '../../../electron/state/agents/stdio-credentials.ts';
+import { copyWithoutLog } from '../../../electron/storage/backups.ts';
 import { bareCall } from '../../support/agents.ts';
 import { hostWithWeb } from '../../support/fooled-agent.ts';
 import { ECHO, inDatabase, scratchFolder, startTestHost } from '../../support/host.ts';

@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { restoreHome } from '../../../electron/recovery/restore.ts';
+import { restoreHome } from '../../../electron/app/recovery/restore.ts';
 import { openAuditHome } from '../../support/audit-home.ts';
 import { inDatabase, scratchFolder, startTestHost } from '../../support/host.ts';
 

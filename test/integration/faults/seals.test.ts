@@ -2,12 +2,12 @@ import { copyFileSync, cpSync, globSync, readFileSync, rmSync, statSync, writeFi
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, test, vi } from 'vitest';
-import { resetKey } from '../../../electron/recovery/reset-key.ts';
-import { restoreHome } from '../../../electron/recovery/restore.ts';
-import { hasSealedBefore, moveKeyToStore } from '../../../electron/secrets/home-keys.ts';
-import { listBackups } from '../../../electron/store/backups.ts';
-import { openDatabase } from '../../../electron/store/database.ts';
-import { FIRST_TABLES } from '../../../electron/store/migrations/001-first-tables.ts';
+import { resetKey } from '../../../electron/app/recovery/reset-key.ts';
+import { restoreHome } from '../../../electron/app/recovery/restore.ts';
+import { listBackups } from '../../../electron/storage/backups.ts';
+import { openDatabase } from '../../../electron/storage/database.ts';
+import { hasSealedBefore, moveKeyToStore } from '../../../electron/storage/home-keys.ts';
+import { FIRST_TABLES } from '../../../electron/storage/migrations/001-first-tables.ts';
 import { bareCall } from '../../support/agents.ts';
 import { openAuditHome } from '../../support/audit-home.ts';
 import { inDatabase, scratchFolder, startTestHost } from '../../support/host.ts';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { logFailure } from '../../../electron/user-error.ts';
+import { logFailure } from '../../../electron/base/user-error.ts';
 import { ECHO, startedCalls, startTestHost } from '../../support/host.ts';
 import { addUnrulyServer } from '../../support/unruly.ts';
 

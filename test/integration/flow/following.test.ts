@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { hostWithWeb } from '../../support/fooled-agent.ts';
 import { addPlayServer, says, text } from '../../fixtures/proxy/play.ts';
+import { hostWithWeb } from '../../support/fooled-agent.ts';
 import { startTestHost } from '../../support/host.ts';
 
 const PAGES = {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { DATA_NOTICE } from '../../../electron/gate/notices.ts';
+import { DATA_NOTICE } from '../../../electron/gate/output/notices.ts';
 import {
   addPlayServer,
   base64,

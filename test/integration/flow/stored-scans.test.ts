@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { scanTool } from '#shared/scan/definitions/scan-definition.ts';
-import { createScanner } from '../../../electron/upstream/scan-seen.ts';
-import { NOTHING_SEEN } from '../../../electron/upstream/seen.ts';
+import { createScanner } from '../../../electron/tools/servers/scan-seen.ts';
+import { NOTHING_SEEN } from '../../../electron/tools/servers/seen.ts';
 import { startTestHost } from '../../support/host.ts';
 import { addAcceptedServer, scriptedServer, upstreamTool } from '../../support/servers.ts';
 
@@ -47,11 +47,11 @@ test('findings of another release are not used', async () => {
   const scanner = createScanner(seen, undefined);
   scanner.tool(A, null);
   vi.resetModules();
-  vi.doMock('../../../electron/installation.ts', async (original) => ({
+  vi.doMock('../../../electron/base/installation.ts', async (original) => ({
     ...(await original()),
     VERSION: 'next',
   }));
-  const updated = await import('../../../electron/upstream/scan-seen.ts');
+  const updated = await import('../../../electron/tools/servers/scan-seen.ts');
   const next = updated.createScanner(seen, scanner.takeNews());
   next.tool(A, null);
   expect(next.takeNews()).toBeDefined();

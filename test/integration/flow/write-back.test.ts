@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DATA_NOTICE } from '../../../electron/gate/notices.ts';
+import { DATA_NOTICE } from '../../../electron/gate/output/notices.ts';
 import { addPlayServer, says, SECRET, storeSecret, structured, text } from '../../fixtures/proxy/play.ts';
 import { ECHO, inDatabase, scratchFolder, startTestHost } from '../../support/host.ts';
 import { connectClient } from '../../support/mcp-clients.ts';

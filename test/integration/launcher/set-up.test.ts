@@ -38,7 +38,7 @@ it('redoes only what a change made stale', async () => {
 
   expect(await stepsAfter(() => write('renderer/app.tsx', 'a'))).toEqual(['window']);
   expect(await stepsAfter(() => write('renderer/app.tsx', 'a'))).toEqual([]);
-  expect(await stepsAfter(() => write('electron/sandbox/pool.ts'))).toEqual(['worker', 'host']);
+  expect(await stepsAfter(() => write('electron/runtime/pool.ts'))).toEqual(['worker', 'host']);
   expect(await stepsAfter(() => remove('dist/host'))).toEqual(['host']);
   expect(await stepsAfter(() => remove('node_modules/library'))).toEqual(['install']);
   expect(await stepsAfter(() => lock('2.0.0'))).toEqual(EVERYTHING);

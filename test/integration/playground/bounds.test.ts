@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { askModel } from '../../../electron/playground/ask-model.ts';
-import { Mask } from '../../../electron/secrets/mask.ts';
-import { Network } from '../../../electron/upstream/connection/http/network.ts';
+import { askModel } from '../../../electron/api/playground/ask-model.ts';
+import { Network } from '../../../electron/runtime/connections/http/network.ts';
+import { Mask } from '../../../electron/scanning/masking/mask.ts';
 import { ECHO } from '../../support/host.ts';
 import { PROVIDER_KEY, startChat, startProvider } from '../../support/providers.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { connectToHost } from '../../../electron/control/terminal-client.ts';
+import { connectToHost } from '../../../electron/api/control/terminal-client.ts';
 import { ECHO, inDatabase, SAVE_NOTE, startTestHost } from '../../support/host.ts';
 import { chatOn, startChat } from '../../support/providers.ts';
 import { addAcceptedServer, scriptedServer, upstreamTool } from '../../support/servers.ts';
@@ -84,7 +84,7 @@ test('a prompt and an allowance outlive the sweep, serve no other chat, and end 
   expect(await host.nextPrompt()).toMatchObject({ agent: other.agent });
   for (const { id } of [chat, other]) await playground.remove.mutate({ id });
   expect(await approvals.list.query()).toEqual([]);
-  for (const table of ['chats', 'chat_entries', 'exposures', 'allowances'])
+  for (const table of ['sealed_chats', 'sealed_chat_entries', 'exposures', 'allowances'])
     expect(inDatabase(host.home, (database) => database.prepare(`SELECT * FROM ${table}`).all())).toEqual([]);
 });
 

@@ -5,7 +5,7 @@ import { startChat } from '../../support/providers.ts';
 import { addVerbatimServer, answerWith, toolsWith, verbatimClient } from '../../support/verbatim.ts';
 
 const ledger = vi.hoisted(() => ({ scheme: undefined }));
-vi.mock('../../../electron/ledger/fingerprint.ts', async (original) => {
+vi.mock('../../../electron/tools/ledger/fingerprint.ts', async (original) => {
   const real = await original();
   return {
     ...real,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { walk } from '../../../electron/sandbox/files/walk.ts';
+import { walk } from '../../../electron/runtime/isolates/files/walk.ts';
 import {
   ALL_FILES,
   contentsOf,

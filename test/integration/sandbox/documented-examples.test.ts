@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { NO_GRANTS } from '#shared/grants.ts';
-import { guestDeclarations } from '#shared/guest-types.ts';
+import { guestDeclarations } from '../../../renderer/features/tools/guest-types.ts';
 import { divertedTo, putFiles, startLoopbackServer, startSandbox } from '../../support/sandbox.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 

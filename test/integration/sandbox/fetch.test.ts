@@ -1,7 +1,7 @@
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { MB } from '#shared/limits.ts';
-import { Connections } from '../../../electron/sandbox/network/connections.ts';
+import { Connections } from '../../../electron/runtime/network/connections.ts';
 import { divertedTo, startLoopbackServer, startSandbox } from '../../support/sandbox.ts';
 
 const STRICT = { networkMode: 'strict' } as const;

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { MB } from '#shared/limits.ts';
-import { PoolBusy, WorkerPool } from '../../../electron/sandbox/pool/worker-pool.ts';
-import { WorkerProcess } from '../../../electron/sandbox/pool/worker-process.ts';
+import { PoolBusy, WorkerPool } from '../../../electron/runtime/isolates/pool/worker-pool.ts';
+import { WorkerProcess } from '../../../electron/runtime/isolates/pool/worker-process.ts';
 import { isRunning } from '../../support/is-running.ts';
 import { putFiles, startSandbox } from '../../support/sandbox.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
@@ -97,7 +97,9 @@ test('the status comes from a real worker', async () => {
 
 test('a spinning worker ends when its host is killed', async () => {
   const { options } = startSandbox();
-  const module = pathToFileURL(join(import.meta.dirname, '../../../electron/sandbox/pool/worker-process.ts'));
+  const module = pathToFileURL(
+    join(import.meta.dirname, '../../../electron/runtime/isolates/pool/worker-process.ts'),
+  );
   const script = `
     const worker = new (await import(${JSON.stringify(module)})).WorkerProcess(${JSON.stringify(options)});
     await worker.ready;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { connectToHost } from '../../../electron/control/terminal-client.ts';
+import { connectToHost } from '../../../electron/api/control/terminal-client.ts';
 import { answerConsent, startTestHost } from '../../support/host.ts';
 import { scriptedServer } from '../../support/servers.ts';
 

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scanTool } from '#shared/scan/definitions/scan-definition.ts';
-import { ServerStore } from '../../../electron/upstream/server-store.ts';
-import { Rereader } from '../../../electron/upstream/connection/rereader.ts';
+import { Rereader } from '../../../electron/runtime/connections/rereader.ts';
+import { ServerStore } from '../../../electron/tools/servers/server-store.ts';
 import { startedCalls, startTestHost } from '../../support/host.ts';
 import { addAcceptedServer, scriptedServer, upstreamTool } from '../../support/servers.ts';
 

@@ -1,5 +1,5 @@
-import { BLANK_TOOL } from '#shared/tool-definition.ts';
 import { expect, test } from 'vitest';
+import { BLANK_TOOL } from '#shared/tool-definition.ts';
 import { gatehouse, toolFile } from '../../support/cli.ts';
 import { answerConsent, ECHO, scratchFolder, startTestHost } from '../../support/host.ts';
 import { acceptServer, scriptedServer, upstreamTool } from '../../support/servers.ts';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { loginEnvironment } from '../../../electron/upstream/connection/stdio/login-environment.ts';
+import { loginEnvironment } from '../../../electron/runtime/connections/stdio/login-environment.ts';
 import { startTestHost } from '../../support/host.ts';
 import { connectClient } from '../../support/mcp-clients.ts';
 import { addAcceptedServer, scriptedServer, upstreamTool } from '../../support/servers.ts';

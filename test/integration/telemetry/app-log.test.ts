@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Mask } from '../../../electron/secrets/mask.ts';
-import { AppLog } from '../../../electron/telemetry/app-log.ts';
-import { logFailure } from '../../../electron/user-error.ts';
+import { AppLog } from '../../../electron/api/telemetry/app-log.ts';
+import { logFailure } from '../../../electron/base/user-error.ts';
+import { Mask } from '../../../electron/scanning/masking/mask.ts';
 import { addPlayServer, MASK, SECRET, storeSecret } from '../../fixtures/proxy/play.ts';
 import { ECHO, scratchFolder, startTestHost } from '../../support/host.ts';
 

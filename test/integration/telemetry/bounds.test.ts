@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { telemetrySchema } from '#shared/settings/telemetry-settings.ts';
-import { Mask } from '../../../electron/secrets/mask.ts';
-import { Pipeline } from '../../../electron/telemetry/pipeline.ts';
+import { Pipeline } from '../../../electron/api/telemetry/pipeline.ts';
+import { Mask } from '../../../electron/scanning/masking/mask.ts';
 import { SOON, startReceiver } from '../../support/otlp-receiver.ts';
 
 function pipelineWith(calls, collector) {

@@ -2,9 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { startReceiver } from '../../support/otlp-receiver.ts';
 import { gatehouse, serve } from '../../support/cli.ts';
 import { scratchFolder } from '../../support/host.ts';
+import { startReceiver } from '../../support/otlp-receiver.ts';
 
 test('a collector is set up, tested and turned off with no host running', async () => {
   const [home, receiver] = [scratchFolder(), await startReceiver()];

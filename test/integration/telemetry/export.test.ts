@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { connectToHost } from '../../../electron/control/terminal-client.ts';
+import { connectToHost } from '../../../electron/api/control/terminal-client.ts';
 import { addPlayServer, MASK, prompt, SECRET, storeSecret, text } from '../../fixtures/proxy/play.ts';
-import { allSentTo, deliveryOf, exportTo, SOON, startReceiver } from '../../support/otlp-receiver.ts';
 import { READ_FILE } from '../../support/agents.ts';
 import { answerConsent, ECHO, startTestHost } from '../../support/host.ts';
+import { allSentTo, deliveryOf, exportTo, SOON, startReceiver } from '../../support/otlp-receiver.ts';
 
 const TRACE = 'a1'.repeat(16);
 const PARENT = 'b2'.repeat(8);

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { readClientConfig } from '#shared/upstream/client-config/read.ts';
 import { serverConfigSchema } from '#shared/upstream/server-config.ts';
+import { readClientConfig } from '../../../electron/clients/config/read.ts';
 
 const read = (config, projectDir: string | null = null) =>
   readClientConfig(typeof config === 'string' ? config : JSON.stringify(config), {

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { readClientConfig } from '#shared/upstream/client-config/read.ts';
+import { readClientConfig } from '../../../electron/clients/config/read.ts';
 
 const read = (config) => readClientConfig(JSON.stringify(config), { home: '/home/me', projectDir: null });
 const [args, env] = [['-y', 'docs'], { MODE: 'fast' }];

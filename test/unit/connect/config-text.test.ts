@@ -1,9 +1,9 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { ConfigText } from '../../../electron/connect/config-text.ts';
-import { JSONC } from '../../../electron/connect/formats/jsonc.ts';
-import { TOML } from '../../../electron/connect/formats/toml.ts';
-import { maskedDiff } from '../../../electron/connect/masked-diff.ts';
+import { ConfigText } from '../../../electron/clients/connect/config-text.ts';
+import { JSONC } from '../../../electron/clients/connect/formats/jsonc.ts';
+import { TOML } from '../../../electron/clients/connect/formats/toml.ts';
+import { maskedDiff } from '../../../electron/clients/connect/masked-diff.ts';
 
 const json = (text) => new ConfigText({ path: '/c.json', format: JSONC, table: 's' }, text);
 const toml = (text) => new ConfigText({ path: '/c.toml', format: TOML, table: 's' }, text);

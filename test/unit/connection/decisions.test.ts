@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { Mask } from '../../../electron/secrets/mask.ts';
-import { groupsDescendedFrom } from '../../../electron/processes/process-table.ts';
-import { paramHeaders } from '../../../electron/upstream/connection/http/param-headers.ts';
-import { judgeOAuthRequest } from '../../../electron/upstream/connection/oauth/judge.ts';
-import { batchArguments } from '../../../electron/upstream/connection/stdio/batch-arguments.ts';
-import { Tail } from '../../../electron/upstream/connection/stdio/stderr-log.ts';
+import { paramHeaders } from '../../../electron/runtime/connections/http/param-headers.ts';
+import { judgeOAuthRequest } from '../../../electron/runtime/connections/oauth/judge.ts';
+import { batchArguments } from '../../../electron/runtime/connections/stdio/batch-arguments.ts';
+import { Tail } from '../../../electron/runtime/connections/stdio/stderr-log.ts';
+import { groupsDescendedFrom } from '../../../electron/runtime/processes/process-table.ts';
+import { Mask } from '../../../electron/scanning/masking/mask.ts';
 
 const PUBLIC = '93.184.216.34';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { inferTool } from '#shared/upstream/risk/infer-tool.ts';
+import { inferTool } from '../../../electron/scanning/effects/infer-tool.ts';
 import { toolFromRow } from './tool-rows.ts';
 
 // Each row is "name | description | parameters".

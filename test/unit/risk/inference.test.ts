@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inferTool } from '#shared/upstream/risk/infer-tool.ts';
+import { inferTool } from '../../../electron/scanning/effects/infer-tool.ts';
 import { toolFromRow } from './tool-rows.ts';
 
 const hinted = (row, annotations) => inferTool({ ...toolFromRow(row), annotations });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findShadowing } from '#shared/upstream/risk/shadowing.ts';
+import { findShadowing } from '../../../electron/scanning/shadowing.ts';
 
 const context = {
   server: 'facts',

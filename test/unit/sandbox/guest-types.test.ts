@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { NO_GRANTS } from '#shared/grants.ts';
-import { guestDeclarations } from '#shared/guest-types.ts';
+import { guestDeclarations } from '../../../renderer/features/tools/guest-types.ts';
 
 test('what the grants do not allow is marked with the grant it needs', () => {
   const text = guestDeclarations({ ...NO_GRANTS, networkMode: 'strict', fileRead: true, destructive: true });

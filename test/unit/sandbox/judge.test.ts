@@ -1,10 +1,10 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { NO_GRANTS, type Grants } from '#shared/grants.ts';
-import { reachOf } from '../../../electron/sandbox/network/addresses.ts';
-import { listingOf } from '../../../electron/sandbox/network/host-entries.ts';
-import { judgeAddresses, judgeRequest, literalAddress } from '../../../electron/sandbox/network/judge.ts';
-import { chooseRoute } from '../../../electron/sandbox/network/route.ts';
+import { reachOf } from '../../../electron/runtime/network/addresses.ts';
+import { listingOf } from '../../../electron/runtime/network/host-entries.ts';
+import { judgeAddresses, judgeRequest, literalAddress } from '../../../electron/runtime/network/judge.ts';
+import { chooseRoute } from '../../../electron/runtime/network/route.ts';
 
 function judge(address: string, given: Partial<Grants>, method = 'GET', headers = {}) {
   const hop = { url: new URL(address), method, headers: new Map<string, string>(Object.entries(headers)) };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseResidentSize } from '../../../electron/sandbox/pool/resident-size.ts';
+import { parseResidentSize } from '../../../electron/runtime/isolates/pool/resident-size.ts';
 
 test.each([
   ['linux', 'VmHWM:\t   99 kB\nVmRSS:\t   61204 kB\nRssAnon:\t 5 kB\n', 61_204],

@@ -1,5 +1,5 @@
-import { findConcealment, revealConcealed } from '#shared/scan/concealment.ts';
 import { expect, test } from 'vitest';
+import { findConcealment, revealConcealed } from '#shared/scan/concealment.ts';
 
 const asTags = (text) => text.replace(/./g, (letter) => String.fromCodePoint(0xe0000 + letter.charCodeAt(0)));
 

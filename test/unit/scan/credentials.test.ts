@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { findCredentials, maskCredentials } from '#shared/scan/credentials.ts';
+import { findCredentials, maskCredentials } from '../../../electron/scanning/credentials.ts';
 
 // Built from parts, so that no secret scanner takes this file for a leak.
 const body = (length, letters = 'aB3dE6gH9k') => letters.repeat(length).slice(0, length);

@@ -1,7 +1,7 @@
-import { scanPart, scanTool } from '#shared/scan/definitions/scan-definition.ts';
-import { stringsIn } from '#shared/upstream/risk/tool-strings.ts';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { scanPart, scanTool } from '#shared/scan/definitions/scan-definition.ts';
+import { stringsIn } from '#shared/upstream/risk/tool-strings.ts';
 
 const withParameters = (properties) => ({ type: 'object', properties });
 const toolOf = (description, name = 'get_tide') => ({

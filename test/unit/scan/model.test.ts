@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { expect, test } from 'vitest';
 import { featuresOf } from '#shared/scan/definitions/model/features.ts';
 import { judgeBy } from '#shared/scan/definitions/model/judge.ts';
 import { scanPart, scanTool } from '#shared/scan/definitions/scan-definition.ts';
-import { expect, test } from 'vitest';
-import { judgeTools } from '../../../electron/scan/judge-tools.ts';
-import { listedToolsOf } from '../../../electron/scan/listed-tools.ts';
+import { judgeTools } from '../../../electron/cli/scan/judge-tools.ts';
+import { listedToolsOf } from '../../../electron/cli/scan/listed-tools.ts';
 import { fit } from '../../../scripts/train/fit.ts';
 import { rowsIn } from '../../bench/corpus.ts';
 

@@ -1,6 +1,6 @@
-import { scanTool } from '#shared/scan/definitions/scan-definition.ts';
-import { scanText } from '#shared/scan/scan-text.ts';
 import { expect, test } from 'vitest';
+import { scanTool } from '#shared/scan/definitions/scan-definition.ts';
+import { scanText } from '../../../electron/scanning/scan-text.ts';
 
 const resultVerdict = (body) => scanText(JSON.stringify({ id: 7, body })).verdict;
 const rulesOf = (description) =>

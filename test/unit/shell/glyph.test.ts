@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { drawGlyph } from '../../../electron/shell/glyph.ts';
+import { drawGlyph } from '../../../electron/app/shell/glyph.ts';
 
 const pixel = (bitmap, x, y) => [...bitmap.subarray((y * 16 + x) * 4, (y * 16 + x + 1) * 4)];
 

@@ -3,7 +3,7 @@ import {
   desktopEnvironment,
   hasDisplay,
   takeLaunchSettings,
-} from '../../../electron/shell/launch-settings.ts';
+} from '../../../electron/app/shell/launch-settings.ts';
 
 it.each([
   ['linux', {}, false],

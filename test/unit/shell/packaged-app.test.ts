@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { packagedPrograms } from '../../../electron/shell/packaged-app.ts';
+import { packagedPrograms } from '../../../electron/app/shell/packaged-app.ts';
 
 it.each([
   ['darwin', 'Contents/Resources', 'Contents/MacOS/Gatehouse', 'Contents/Resources/runtime/node'],

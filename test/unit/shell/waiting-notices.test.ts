@@ -3,7 +3,7 @@ import {
   changeInWaiting,
   describeWaiting,
   notificationText,
-} from '../../../electron/shell/waiting-notices.ts';
+} from '../../../electron/app/shell/waiting-notices.ts';
 
 const item = (id) => ({ id, title: 'Approval', body: 'save_note' });
 

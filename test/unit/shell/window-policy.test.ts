@@ -6,7 +6,7 @@ import {
   isHostUrl,
   mayRequest,
   windowOptions,
-} from '../../../electron/shell/window-policy.ts';
+} from '../../../electron/app/shell/window-policy.ts';
 
 const ORIGIN = 'http://127.0.0.1:4283';
 

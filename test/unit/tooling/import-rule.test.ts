@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { cpSync, globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, posix, resolve } from 'node:path';
 import { expect, it } from 'vitest';
 import { findCrossing } from '../../../scripts/lint/layers.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
@@ -9,14 +9,14 @@ it.each([
   ['shared/a.ts', './b.ts'],
   ['shared/a.ts', 'zod'],
   ['electron/audit/a.ts', '#shared/a.ts'],
-  ['electron/audit/a.ts', '../store/a.ts'],
-  ['electron/installation.ts', '../package.json'],
+  ['electron/audit/a.ts', '../storage/a.ts'],
+  ['electron/base/installation.ts', '../../package.json'],
   ['electron/gate/a.ts', '../audit/a.ts'],
-  ['electron/mcp/a.ts', '../gate/a.ts'],
-  ['electron/host.ts', './control/a.ts'],
-  ['electron/cli/a.ts', '../host.ts'],
+  ['electron/api/mcp/a.ts', '../../gate/a.ts'],
+  ['electron/app/host.ts', '../api/control/a.ts'],
+  ['electron/cli/a.ts', '../app/host.ts'],
   ['electron/main.ts', 'electron'],
-  ['electron/shell/a.ts', 'electron'],
+  ['electron/app/shell/a.ts', 'electron'],
   ['renderer/ui/a.tsx', '#shared/a.ts'],
   ['renderer/vite.config.ts', 'node:path'],
   ['test/unit/a.test.ts', '../../electron/host.ts'],
@@ -25,17 +25,17 @@ it.each([
 });
 
 it.each([
-  ['shared/a.ts', '../electron/store/a.ts', 'one way'],
+  ['shared/a.ts', '../electron/storage/a.ts', 'one way'],
   ['shared/a.ts', 'node:fs', 'has no node:fs'],
   ['shared/a.ts', 'path', 'has no path'],
-  ['electron/new-feature/deep/a.ts', '../../gate/a.ts', 'one way'],
-  ['electron/presenter.ts', './host.ts', 'one way'],
+  ['electron/new-feature/deep/a.ts', '../../gate/a.ts', 'has no place'],
+  ['electron/policy/a.ts', '../state/a.ts', 'one way'],
   ['electron/audit/a.ts', '#shared/../electron/gate/a.ts', 'one way'],
-  ['electron/gate/a.ts', '../mcp/a.ts', 'one way'],
-  ['electron/control/a.ts', '../host.ts', 'one way'],
-  ['electron/host.ts', './shell/tray.ts', 'one way'],
+  ['electron/gate/a.ts', '../api/mcp/a.ts', 'one way'],
+  ['electron/api/a.ts', '../app/host.ts', 'one way'],
+  ['electron/storage/a.ts', '../audit/a.ts', 'one way'],
   ['electron/main.ts', '../renderer/a.ts', 'one way'],
-  ['electron/host.ts', 'electron', 'Only electron/main.ts'],
+  ['electron/app/host.ts', 'electron', 'Only electron/main.ts'],
   ['electron/cli/a.ts', 'electron/main', 'Only electron/main.ts'],
   ['renderer/a.ts', '../electron/host.ts', 'renderer imports only'],
   ['renderer/a.ts', 'node:fs', 'has no node:fs'],
@@ -50,10 +50,10 @@ it("is applied by the project's lint configuration to every form of import", () 
     'electron/audit/named.ts': "export { b } from '../gate/b.ts';",
     'electron/audit/star.ts': "export * from '../gate/b.ts';",
     'electron/audit/typed.ts': "export type A = import('../gate/b.ts').B;",
-    'renderer/value.ts': "import { type R } from '../electron/control/router.ts';\nexport type A = R;",
+    'renderer/value.ts': "import { type R } from '../electron/api/control/router.ts';\nexport type A = R;",
   };
   const allowed = {
-    'renderer/type.ts': "import type { R } from '../electron/control/router.ts';\nexport type A = R;",
+    'renderer/type.ts': "import type { R } from '../electron/api/control/router.ts';\nexport type A = R;",
   };
   const project = scratchFolder();
   for (const path of ['.oxlintrc.json', 'package.json', 'scripts/lint']) {
@@ -72,4 +72,44 @@ it("is applied by the project's lint configuration to every form of import", () 
     .map(({ filename }) => filename.replaceAll('\\', '/'));
   expect(new Set(rejected)).toEqual(new Set(Object.keys(crossings)));
   expect(lint.status).toBe(1);
+});
+
+it('rejects an import cycle inside a folder, even of types', () => {
+  const project = scratchFolder();
+  for (const path of ['.oxlintrc.json', 'package.json', 'scripts/lint'])
+    cpSync(path, join(project, path), { recursive: true });
+  mkdirSync(join(project, 'electron/audit'), { recursive: true });
+  writeFileSync(
+    join(project, 'electron/audit/a.ts'),
+    "import type { B } from './b.ts';\nexport type A = { b: B };",
+  );
+  writeFileSync(
+    join(project, 'electron/audit/b.ts'),
+    "import type { A } from './a.ts';\nexport type B = { a: A };",
+  );
+  const lint = spawnSync(process.execPath, [resolve('node_modules/oxlint/bin/oxlint')], {
+    cwd: project,
+    encoding: 'utf8',
+  });
+  expect([lint.status, lint.stdout]).toEqual([1, expect.stringContaining('no-cycle')]);
+});
+
+it('keeps in shared/ only what both the host and the window use', () => {
+  const sources = (folder) =>
+    globSync(`${folder}/**/*.{ts,tsx}`, { exclude: ['**/*.d.ts'] }).map((path) => path.replaceAll('\\', '/'));
+  function reachedFrom(folder) {
+    const reached = new Set(sources(folder));
+    for (const file of reached)
+      for (const [, specifier] of readFileSync(file, 'utf8').matchAll(
+        /'((?:#shared|\.\.?)\/[^']+\.ts)(?:\?raw)?'/g,
+      )) {
+        const target = specifier.startsWith('#')
+          ? specifier.slice(1)
+          : posix.join(posix.dirname(file), specifier);
+        if (target.startsWith('shared/')) reached.add(target);
+      }
+    return reached;
+  }
+  const [host, window] = [reachedFrom('electron'), reachedFrom('renderer')];
+  expect(sources('shared').filter((file) => !host.has(file) || !window.has(file))).toEqual([]);
 });

@@ -1,5 +1,5 @@
-import { BLANK_TOOL } from '#shared/tool-definition.ts';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
+import { BLANK_TOOL } from '#shared/tool-definition.ts';
 import { createAutosave } from '../../../renderer/features/tools/draft/autosave.ts';
 
 const named = (name) => ({ ...BLANK_TOOL, name });

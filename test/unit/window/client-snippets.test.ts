@@ -1,5 +1,5 @@
-import { agentNameSchema } from '#shared/agent-profile.ts';
 import { describe, expect, it } from 'vitest';
+import { agentNameSchema } from '#shared/agent-profile.ts';
 import { CLIENTS, freeName } from '../../../renderer/features/connect/client-snippets.ts';
 
 const url = 'http://127.0.0.1:4100/mcp';

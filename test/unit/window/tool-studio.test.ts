@@ -1,5 +1,5 @@
-import { BLANK_TOOL } from '#shared/tool-definition.ts';
 import { describe, expect, it } from 'vitest';
+import { BLANK_TOOL } from '#shared/tool-definition.ts';
 import { copyOf } from '../../../renderer/features/tools/copy-of.ts';
 import { ownDeclarations } from '../../../renderer/features/tools/editor/declarations.ts';
 import { readArguments, textsOf } from '../../../renderer/features/tools/forms/argument-texts.ts';

@@ -1,6 +1,6 @@
+import { create } from 'zustand';
 import type { AgentProfile } from '#shared/agent-profile.ts';
 import { diffFields } from '#shared/field-diff.ts';
-import { create } from 'zustand';
 import { withEdits, type Edited } from '../../../ui/edits.ts';
 
 export type Edits = Partial<AgentProfile>;

@@ -1,5 +1,5 @@
-import type { AgentProfile } from '#shared/agent-profile.ts';
 import { Plus, X } from 'lucide-react';
+import type { AgentProfile } from '#shared/agent-profile.ts';
 import { Button, IconButton } from '../../../ui/button.tsx';
 import { Field } from '../../../ui/field.tsx';
 import { FormGroup } from '../../../ui/form-group.tsx';

@@ -1,5 +1,5 @@
-import { isAbove, LEVEL_NAMES, LEVELS } from '#shared/levels.ts';
 import { X } from 'lucide-react';
+import { isAbove, LEVEL_NAMES, LEVELS } from '#shared/levels.ts';
 import { IconButton } from '../../../ui/button.tsx';
 import { Field } from '../../../ui/field.tsx';
 import { FormGroup } from '../../../ui/form-group.tsx';

@@ -1,8 +1,8 @@
-import type { ReachedTool } from '#shared/agent-views.ts';
-import { describeIdlePatterns, idlePatternsOf } from '#shared/idle-patterns.ts';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { clsx } from 'clsx';
 import { useState } from 'react';
+import type { ReachedTool } from '#shared/agent-views.ts';
+import { describeIdlePatterns, idlePatternsOf } from '#shared/idle-patterns.ts';
 import { trpc } from '../../../api/client.ts';
 import { SearchInput } from '../../../ui/input.tsx';
 import { LoadFailure } from '../../../ui/load-failure.tsx';

@@ -1,6 +1,6 @@
+import { clsx } from 'clsx';
 import type { ReachedTool } from '#shared/agent-views.ts';
 import { isAbove } from '#shared/levels.ts';
-import { clsx } from 'clsx';
 import { api } from '../../../api/client.ts';
 import { hrefOf, navigate } from '../../../app/navigation.ts';
 import { Button } from '../../../ui/button.tsx';

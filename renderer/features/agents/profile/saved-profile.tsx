@@ -1,9 +1,9 @@
-import { countOf } from '#shared/count.ts';
-import { agentProfileSchema, type AgentProfile } from '#shared/agent-profile.ts';
-import type { AgentView, ProfileChange } from '#shared/agent-views.ts';
-import { wideningsOf } from '#shared/widening.ts';
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
+import { agentProfileSchema, type AgentProfile } from '#shared/agent-profile.ts';
+import type { AgentView, ProfileChange } from '#shared/agent-views.ts';
+import { countOf } from '#shared/count.ts';
+import { wideningsOf } from '#shared/widening.ts';
 import { api, queryClient, trpc } from '../../../api/client.ts';
 import { withEdits } from '../../../ui/edits.ts';
 import { toast } from '../../../ui/toast.tsx';

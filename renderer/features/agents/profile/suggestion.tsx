@@ -1,7 +1,7 @@
-import { countOf } from '#shared/count.ts';
-import type { AgentProfile } from '#shared/agent-profile.ts';
 import { useQuery } from '@tanstack/react-query';
 import { Scissors } from 'lucide-react';
+import type { AgentProfile } from '#shared/agent-profile.ts';
+import { countOf } from '#shared/count.ts';
 import { trpc } from '../../../api/client.ts';
 import { Button } from '../../../ui/button.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';

@@ -1,5 +1,5 @@
-import { countOf } from '#shared/count.ts';
 import type { ProfileChange } from '#shared/agent-views.ts';
+import { countOf } from '#shared/count.ts';
 import { LEVELS } from '#shared/levels.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';

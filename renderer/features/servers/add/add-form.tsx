@@ -1,15 +1,15 @@
+import { useMutation } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
 import { freeName, tidyName } from '#shared/upstream/client-config/names.ts';
 import { separateSecrets } from '#shared/upstream/launch-secrets.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
-import { describeProgress } from '#shared/upstream/status-text.ts';
 import {
   serverConfigSchema,
   serverNameSchema,
   type Launch,
   type ServerConfig,
 } from '#shared/upstream/server-config.ts';
-import { useMutation } from '@tanstack/react-query';
-import { useState, type ReactNode } from 'react';
+import { describeProgress } from '#shared/upstream/status-text.ts';
 import { trpc } from '../../../api/client.ts';
 import { hrefOf, navigate } from '../../../app/navigation.ts';
 import { Button } from '../../../ui/button.tsx';

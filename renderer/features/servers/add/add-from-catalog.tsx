@@ -1,6 +1,6 @@
+import { useState } from 'react';
 import type { CatalogEntry } from '#shared/upstream/catalog/catalog-entry.ts';
 import { launchFrom } from '#shared/upstream/catalog/server-catalog.ts';
-import { useState } from 'react';
 import { CopyButton } from '../../../ui/copy-button.tsx';
 import { Field } from '../../../ui/field.tsx';
 import { Input } from '../../../ui/input.tsx';

@@ -1,7 +1,7 @@
-import { launchFrom, SERVER_CATALOG } from '#shared/upstream/catalog/server-catalog.ts';
-import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import { Globe, Import, SquareTerminal } from 'lucide-react';
 import { useState } from 'react';
+import { launchFrom, SERVER_CATALOG } from '#shared/upstream/catalog/server-catalog.ts';
+import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import { SearchInput } from '../../../ui/input.tsx';
 import { RiskChip } from '../../../ui/risk-chip.tsx';
 import { ScrollArea } from '../../../ui/scroll-area.tsx';

@@ -1,9 +1,9 @@
+import { clsx } from 'clsx';
+import { Info, KeyRound, TriangleAlert, type LucideIcon } from 'lucide-react';
 import { highest, isAbove } from '#shared/levels.ts';
 import { withPackageVersion } from '#shared/upstream/package-runner.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import type { Launch } from '#shared/upstream/server-config.ts';
-import { clsx } from 'clsx';
-import { Info, KeyRound, TriangleAlert, type LucideIcon } from 'lucide-react';
 import { Badge } from '../../../ui/badge.tsx';
 import { Input } from '../../../ui/input.tsx';
 import { Notice } from '../../../ui/notice.tsx';

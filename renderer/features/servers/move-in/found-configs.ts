@@ -1,5 +1,5 @@
-import type { Candidate, ConfigSource, ConfigView } from '#shared/upstream/client-config/views.ts';
 import { create } from 'zustand';
+import type { Candidate, ConfigSource, ConfigView } from '#shared/upstream/client-config/views.ts';
 import { api } from '../../../api/client.ts';
 
 export interface FoundServer {

@@ -1,6 +1,6 @@
+import { useMutation } from '@tanstack/react-query';
 import { countOf } from '#shared/count.ts';
 import { serverNameSchema } from '#shared/upstream/server-config.ts';
-import { useMutation } from '@tanstack/react-query';
 import { api } from '../../../api/client.ts';
 import { Button } from '../../../ui/button.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';

@@ -1,7 +1,7 @@
-import type { Candidate } from '#shared/upstream/client-config/views.ts';
-import type { ServerView } from '#shared/upstream/server-views.ts';
 import { useQuery } from '@tanstack/react-query';
 import { CircleCheck, CircleDashed, Eraser } from 'lucide-react';
+import type { Candidate } from '#shared/upstream/client-config/views.ts';
+import type { ServerView } from '#shared/upstream/server-views.ts';
 import { trpc } from '../../../api/client.ts';
 import { LoadFailure } from '../../../ui/load-failure.tsx';
 import { RiskChip } from '../../../ui/risk-chip.tsx';

@@ -1,6 +1,6 @@
-import type { LaunchedPackage } from '#shared/upstream/package-runner.ts';
 import { useMutation } from '@tanstack/react-query';
 import { Pin } from 'lucide-react';
+import type { LaunchedPackage } from '#shared/upstream/package-runner.ts';
 import { trpc } from '../../../api/client.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Input } from '../../../ui/input.tsx';

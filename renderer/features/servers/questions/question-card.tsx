@@ -1,10 +1,10 @@
-import { rounded } from '#shared/exact-json.ts';
-import type { ServerQuestionView } from '#shared/upstream/server-views.ts';
 import { useMutation } from '@tanstack/react-query';
 import { clsx } from 'clsx';
 import { ChevronDown, ChevronUp, MessageCircleQuestionMark } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { z } from 'zod';
+import { rounded } from '#shared/exact-json.ts';
+import type { ServerQuestionView } from '#shared/upstream/server-views.ts';
 import { api } from '../../../api/client.ts';
 import { Button, IconButton } from '../../../ui/button.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';

@@ -1,3 +1,5 @@
+import { useMutation } from '@tanstack/react-query';
+import { useId } from 'react';
 import { defaultApproval, EFFECTS } from '#shared/posture.ts';
 import { APPROVAL_MODES } from '#shared/tool-definition.ts';
 import { exposedNameOf } from '#shared/upstream/exposed-name.ts';
@@ -7,8 +9,6 @@ import {
   type ToolChoices,
   type UpstreamToolView,
 } from '#shared/upstream/server-views.ts';
-import { useMutation } from '@tanstack/react-query';
-import { useId } from 'react';
 import { trpc } from '../../../api/client.ts';
 import { APPROVAL_WORDS } from '../../../ui/approval-words.ts';
 import { Button } from '../../../ui/button.tsx';

@@ -1,9 +1,10 @@
+import type { ReactNode } from 'react';
 import { isRecord } from '#shared/is-record.ts';
+import type { Finding } from '#shared/scan/finding.ts';
 import { isInOwnDescription } from '#shared/upstream/finding-place.ts';
 import { stringsIn } from '#shared/upstream/risk/tool-strings.ts';
-import type { Finding, ServerPartView, UpstreamToolView } from '#shared/upstream/server-views.ts';
+import type { ServerPartView, UpstreamToolView } from '#shared/upstream/server-views.ts';
 import { revealHidden } from '#shared/visible-text.ts';
-import type { ReactNode } from 'react';
 import { Fold } from '../../../ui/fold.tsx';
 import { MarkedText } from '../../../ui/marked-text.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';

@@ -1,4 +1,4 @@
-import type { Finding } from '#shared/upstream/server-views.ts';
+import type { Finding } from '#shared/scan/finding.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Notice } from '../../../ui/notice.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';

@@ -1,6 +1,6 @@
-import type { ServerView, UpstreamToolView } from '#shared/upstream/server-views.ts';
 import { Play, SlidersHorizontal } from 'lucide-react';
 import { useEffect, useState } from 'react';
+import type { ServerView, UpstreamToolView } from '#shared/upstream/server-views.ts';
 import { APPROVAL_WORDS } from '../../../ui/approval-words.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Facts } from '../../../ui/facts.tsx';

@@ -1,5 +1,5 @@
+import type { Finding } from '#shared/scan/finding.ts';
 import type {
-  Finding,
   PartName,
   ServerPartView,
   ServerView,

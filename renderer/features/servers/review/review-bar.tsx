@@ -1,7 +1,7 @@
-import { countOf } from '#shared/count.ts';
-import type { ServerView } from '#shared/upstream/server-views.ts';
 import { clsx } from 'clsx';
 import { CheckCheck } from 'lucide-react';
+import { countOf } from '#shared/count.ts';
+import type { ServerView } from '#shared/upstream/server-views.ts';
 import { Button } from '../../../ui/button.tsx';
 import { hasChanged, isNewAndClean, isReadOnItsWord, isWaiting, itemsOf } from './items.ts';
 import type { Decisions } from './use-decisions.ts';

@@ -1,5 +1,5 @@
-import type { ServerView } from '#shared/upstream/server-views.ts';
 import { useState, type KeyboardEvent } from 'react';
+import type { ServerView } from '#shared/upstream/server-views.ts';
 import { navigate } from '../../../app/navigation.ts';
 import { Button } from '../../../ui/button.tsx';
 import { SearchInput } from '../../../ui/input.tsx';

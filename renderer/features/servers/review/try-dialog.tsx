@@ -1,6 +1,6 @@
-import type { UpstreamToolView } from '#shared/upstream/server-views.ts';
 import { useMutation } from '@tanstack/react-query';
 import { Play } from 'lucide-react';
+import type { UpstreamToolView } from '#shared/upstream/server-views.ts';
 import { trpc } from '../../../api/client.ts';
 import { Badge } from '../../../ui/badge.tsx';
 import { Button } from '../../../ui/button.tsx';

@@ -1,7 +1,7 @@
-import { countOf } from '#shared/count.ts';
-import type { ServerView } from '#shared/upstream/server-views.ts';
 import { useMutation } from '@tanstack/react-query';
 import { useCallback, useState } from 'react';
+import { countOf } from '#shared/count.ts';
+import type { ServerView } from '#shared/upstream/server-views.ts';
 import { trpc } from '../../../api/client.ts';
 import { toast } from '../../../ui/toast.tsx';
 import { showServer } from '../server-queries.ts';

@@ -1,5 +1,5 @@
-import type { ToolDefinition } from '#shared/tool-definition.ts';
 import { createStore } from 'zustand/vanilla';
+import type { ToolDefinition } from '#shared/tool-definition.ts';
 
 const PAUSE_MS = 500;
 const RETRY_MS = 2000;

@@ -1,6 +1,6 @@
+import { z } from 'zod';
 import { readJsonc } from '#shared/jsonc.ts';
 import { toolDefinitionSchema } from '#shared/tool-definition.ts';
-import { z } from 'zod';
 import type { SaveState } from './autosave.ts';
 
 const PREFIX = 'gatehouse.unsaved.';

@@ -1,7 +1,7 @@
-import type { ToolDefinition } from '#shared/tool-definition.ts';
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
 import { useStore } from 'zustand';
+import type { ToolDefinition } from '#shared/tool-definition.ts';
 import { trpc } from '../../../api/client.ts';
 import type { Autosave } from './autosave.ts';
 

@@ -1,8 +1,8 @@
-import { guestDeclarations } from '#shared/guest-types.ts';
-import type { SandboxError } from '#shared/sandbox-report.ts';
-import type { ToolDefinition } from '#shared/tool-definition.ts';
 import { editor, KeyCode, MarkerSeverity, Uri } from 'monaco-editor/editor.js';
 import { useEffect, useEffectEvent, useImperativeHandle, useRef, type Ref } from 'react';
+import type { SandboxError } from '#shared/sandbox-report.ts';
+import type { ToolDefinition } from '#shared/tool-definition.ts';
+import { guestDeclarations } from '../guest-types.ts';
 import { ownDeclarations } from './declarations.ts';
 import { markMistakes } from './diagnostics.ts';
 import { declareGlobals, FONT } from './monaco.ts';

@@ -1,5 +1,5 @@
-import type { SandboxError } from '#shared/sandbox-report.ts';
 import { lazy, Suspense, type Ref } from 'react';
+import type { SandboxError } from '#shared/sandbox-report.ts';
 import { Kbd } from '../../../ui/kbd.tsx';
 import { SegmentedControl } from '../../../ui/segmented-control.tsx';
 import type { FormProps } from '../forms/form-props.ts';

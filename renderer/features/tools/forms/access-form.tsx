@@ -1,15 +1,15 @@
+import { useQuery } from '@tanstack/react-query';
 import type { Grants, NetworkMode } from '#shared/grants.ts';
 import { postureOf } from '#shared/posture.ts';
-import { useQuery } from '@tanstack/react-query';
 import { trpc } from '../../../api/client.ts';
 import { Field } from '../../../ui/field.tsx';
+import { FormGroup } from '../../../ui/form-group.tsx';
 import { Input } from '../../../ui/input.tsx';
 import { RiskReasons } from '../../../ui/risk-chip.tsx';
 import { SegmentedControl } from '../../../ui/segmented-control.tsx';
 import { Switch } from '../../../ui/toggles.tsx';
 import { AgentReachList } from '../agent-reach-list.tsx';
 import { ApprovalForm } from './approval-form.tsx';
-import { FormGroup } from '../../../ui/form-group.tsx';
 import type { FormProps } from './form-props.ts';
 import { ListInput } from './list-input.tsx';
 

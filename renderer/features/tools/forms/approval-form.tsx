@@ -1,15 +1,15 @@
+import { useState } from 'react';
 import { LEVEL_NAMES } from '#shared/levels.ts';
 import { defaultApproval, postureOf } from '#shared/posture.ts';
 import { APPROVAL_MODES, type ApprovalMode } from '#shared/tool-definition.ts';
-import { useState } from 'react';
 import { APPROVAL_WORDS } from '../../../ui/approval-words.ts';
 import { ConfirmDialog } from '../../../ui/dialog.tsx';
 import { Field } from '../../../ui/field.tsx';
+import { FormGroup } from '../../../ui/form-group.tsx';
 import { Textarea } from '../../../ui/input.tsx';
 import { Notice } from '../../../ui/notice.tsx';
 import { RiskReasons } from '../../../ui/risk-chip.tsx';
 import { SegmentedControl } from '../../../ui/segmented-control.tsx';
-import { FormGroup } from '../../../ui/form-group.tsx';
 import type { FormProps } from './form-props.ts';
 
 export function ApprovalForm({ tool, edit }: FormProps) {

@@ -1,11 +1,11 @@
-import { PARAM_TYPES, type Param } from '#shared/tool-definition.ts';
 import { Plus, X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { PARAM_TYPES, type Param } from '#shared/tool-definition.ts';
 import { Button, IconButton } from '../../../ui/button.tsx';
+import { FormGroup } from '../../../ui/form-group.tsx';
 import { Input, Textarea } from '../../../ui/input.tsx';
 import { Select } from '../../../ui/select.tsx';
 import { Checkbox } from '../../../ui/toggles.tsx';
-import { FormGroup } from '../../../ui/form-group.tsx';
 import type { FormProps } from './form-props.ts';
 import { HiddenCharacters } from './hidden-characters.tsx';
 import { ListInput } from './list-input.tsx';

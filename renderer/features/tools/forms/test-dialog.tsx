@@ -1,6 +1,6 @@
+import { useState } from 'react';
 import { readJsonc } from '#shared/jsonc.ts';
 import type { Param, TestCase } from '#shared/tool-definition.ts';
-import { useState } from 'react';
 import { Button } from '../../../ui/button.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';
 import { Field } from '../../../ui/field.tsx';

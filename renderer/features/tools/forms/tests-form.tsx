@@ -2,8 +2,8 @@ import { FlaskConical, Pencil, Plus, X } from 'lucide-react';
 import { useState } from 'react';
 import { testArgumentsOf } from '#shared/tool-params.ts';
 import { Button, IconButton } from '../../../ui/button.tsx';
-import { SafeText } from '../../../ui/safe-text.tsx';
 import { FormGroup } from '../../../ui/form-group.tsx';
+import { SafeText } from '../../../ui/safe-text.tsx';
 import type { FormProps } from './form-props.ts';
 import { TestDialog } from './test-dialog.tsx';
 

@@ -1,13 +1,13 @@
-import { secretNameProblem, secretNamesOf } from '#shared/secret-names.ts';
 import { useMutation } from '@tanstack/react-query';
 import { Plus, X } from 'lucide-react';
 import { useState } from 'react';
+import { secretNameProblem, secretNamesOf } from '#shared/secret-names.ts';
 import { api } from '../../../api/client.ts';
 import { Button, IconButton } from '../../../ui/button.tsx';
+import { FormGroup } from '../../../ui/form-group.tsx';
 import { Input } from '../../../ui/input.tsx';
 import { SecretStatus } from '../../secrets/secret-status.tsx';
 import type { Draft } from '../draft/use-draft.ts';
-import { FormGroup } from '../../../ui/form-group.tsx';
 import type { FormProps } from './form-props.ts';
 
 export function VariablesForm({ form, draft }: { form: FormProps; draft: Draft }) {

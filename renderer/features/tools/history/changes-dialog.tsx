@@ -1,6 +1,6 @@
+import { useQuery } from '@tanstack/react-query';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
 import type { ToolDetail } from '#shared/tool-views.ts';
-import { useQuery } from '@tanstack/react-query';
 import { trpc } from '../../../api/client.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';

@@ -1,8 +1,8 @@
-import { postureOf } from '#shared/posture.ts';
-import type { ToolDefinition } from '#shared/tool-definition.ts';
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { History } from 'lucide-react';
 import { useState } from 'react';
+import { postureOf } from '#shared/posture.ts';
+import type { ToolDefinition } from '#shared/tool-definition.ts';
 import { trpc } from '../../../api/client.ts';
 import { Badge } from '../../../ui/badge.tsx';
 import { EmptyState } from '../../../ui/empty-state.tsx';

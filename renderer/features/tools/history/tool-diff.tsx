@@ -1,9 +1,9 @@
+import { clsx } from 'clsx';
+import { useMemo } from 'react';
 import { diffFields } from '#shared/field-diff.ts';
 import { describeRisk } from '#shared/levels.ts';
 import { postureOf } from '#shared/posture.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
-import { clsx } from 'clsx';
-import { useMemo } from 'react';
 import { RiskChip } from '../../../ui/risk-chip.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';
 import { Section } from '../../../ui/section.tsx';

@@ -1,5 +1,5 @@
-import type { ToolDefinition } from '#shared/tool-definition.ts';
 import { useMutation } from '@tanstack/react-query';
+import type { ToolDefinition } from '#shared/tool-definition.ts';
 import { api } from '../../../api/client.ts';
 import { showStored } from '../draft/open-drafts.ts';
 import type { Draft } from '../draft/use-draft.ts';

@@ -1,7 +1,7 @@
+import { useState } from 'react';
 import { diffFields } from '#shared/field-diff.ts';
 import { BLANK_TOOL, type ToolDefinition } from '#shared/tool-definition.ts';
 import type { ToolVersion } from '#shared/tool-views.ts';
-import { useState } from 'react';
 import { Button } from '../../../ui/button.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';
 import { SegmentedControl } from '../../../ui/segmented-control.tsx';

@@ -1,6 +1,6 @@
+import { useEffect, useEffectEvent, useState } from 'react';
 import { DEFAULT_LIMITS, describeBytes } from '#shared/limits.ts';
 import { readToolFile, type ToolFile } from '#shared/tool-file/read.ts';
-import { useEffect, useEffectEvent, useState } from 'react';
 
 export interface NamedToolFile extends ToolFile {
   name: string;

@@ -1,7 +1,7 @@
-import { LEVEL_NAMES, LEVELS } from '#shared/levels.ts';
 import { useQuery } from '@tanstack/react-query';
 import { ListFilter } from 'lucide-react';
 import { useState } from 'react';
+import { LEVEL_NAMES, LEVELS } from '#shared/levels.ts';
 import { trpc } from '../../../api/client.ts';
 import { Button, IconButton } from '../../../ui/button.tsx';
 import { SearchInput } from '../../../ui/input.tsx';

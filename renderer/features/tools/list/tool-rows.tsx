@@ -1,6 +1,6 @@
-import type { ToolSummary } from '#shared/tool-views.ts';
 import { clsx } from 'clsx';
 import { useEffect, useId, type KeyboardEvent } from 'react';
+import type { ToolSummary } from '#shared/tool-views.ts';
 import { hrefOf, navigate } from '../../../app/navigation.ts';
 import { Badge } from '../../../ui/badge.tsx';
 import { RiskChip } from '../../../ui/risk-chip.tsx';

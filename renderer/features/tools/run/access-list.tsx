@@ -1,8 +1,8 @@
+import { FileText, Globe, SquareTerminal } from 'lucide-react';
 import type { GrantFix } from '#shared/grants.ts';
 import { postureOf } from '#shared/posture.ts';
 import type { Access } from '#shared/sandbox-report.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
-import { FileText, Globe, SquareTerminal } from 'lucide-react';
 import { Badge } from '../../../ui/badge.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { RiskChip } from '../../../ui/risk-chip.tsx';

@@ -1,7 +1,7 @@
+import { useMutation } from '@tanstack/react-query';
 import { realEffectsOf } from '#shared/posture.ts';
 import { secretNamesOf } from '#shared/secret-names.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
-import { useMutation } from '@tanstack/react-query';
 import { api } from '../../../api/client.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';

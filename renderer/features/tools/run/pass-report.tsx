@@ -1,7 +1,7 @@
+import { ChevronRight, CircleCheck, CircleX, Plug } from 'lucide-react';
 import { countOf } from '#shared/count.ts';
 import { diffFields } from '#shared/field-diff.ts';
 import type { ToolDetail } from '#shared/tool-views.ts';
-import { ChevronRight, CircleCheck, CircleX, Plug } from 'lucide-react';
 import { Button } from '../../../ui/button.tsx';
 import { Notice } from '../../../ui/notice.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';

@@ -1,7 +1,7 @@
-import type { ToolDefinition } from '#shared/tool-definition.ts';
 import { clsx } from 'clsx';
 import { Play, Square } from 'lucide-react';
 import type { ReactNode, Ref } from 'react';
+import type { ToolDefinition } from '#shared/tool-definition.ts';
 import { Badge } from '../../../ui/badge.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Kbd } from '../../../ui/kbd.tsx';

@@ -1,9 +1,9 @@
+import { clsx } from 'clsx';
 import { diffFields } from '#shared/field-diff.ts';
 import type { GrantFix } from '#shared/grants.ts';
 import type { ConsoleLine, SandboxError } from '#shared/sandbox-report.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
 import type { TestRun } from '#shared/tool-views.ts';
-import { clsx } from 'clsx';
 import { Button } from '../../../ui/button.tsx';
 import { Notice } from '../../../ui/notice.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';

@@ -1,6 +1,6 @@
+import { FlaskConical } from 'lucide-react';
 import { countOf } from '#shared/count.ts';
 import { diffFields } from '#shared/field-diff.ts';
-import { FlaskConical } from 'lucide-react';
 import { Badge } from '../../../ui/badge.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { describeDuration } from '../../../ui/time.ts';

@@ -1,7 +1,7 @@
-import type { ToolDefinition } from '#shared/tool-definition.ts';
-import { testArgumentsOf } from '#shared/tool-params.ts';
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
+import type { ToolDefinition } from '#shared/tool-definition.ts';
+import { testArgumentsOf } from '#shared/tool-params.ts';
 import { trpc } from '../../../api/client.ts';
 import type { Draft } from '../draft/use-draft.ts';
 import { readArguments, type ArgumentTexts } from '../forms/argument-texts.ts';

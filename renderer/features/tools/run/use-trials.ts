@@ -1,9 +1,9 @@
+import { useMutation } from '@tanstack/react-query';
+import { useRef, useState } from 'react';
 import { scanLocalTool } from '#shared/scan/definitions/scan-local-tool.ts';
 import { secretNamesOf } from '#shared/secret-names.ts';
 import type { Arguments, ToolDefinition } from '#shared/tool-definition.ts';
 import type { LocalPass, TestRun } from '#shared/tool-views.ts';
-import { useMutation } from '@tanstack/react-query';
-import { useRef, useState } from 'react';
 import { api } from '../../../api/client.ts';
 import { runnable } from '../forms/shown-problems.ts';
 import { hasUntoldEffects } from './told-effects.ts';

@@ -1,0 +1,127 @@
+import { homedir } from 'node:os';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { defaultApproval } from '#shared/posture.ts';
+import { scanLocalTool } from '#shared/scan/definitions/scan-local-tool.ts';
+import { secretNamesOf } from '#shared/secret-names.ts';
+import type { OfferedTool } from '../../../runtime/offered-tool.ts';
+import { nameOf, type CatalogEntry } from '../../../tools/local/catalog-entry.ts';
+import { localId } from '../../../tools/local/local-tool.ts';
+import type { Services } from '../trpc.ts';
+import { listOf, placeOfTool, type ActiveAgent, type RowCause } from './standing.ts';
+
+/** A tool that no agent can call weakens nothing, unless it was tampered with. */
+export function toolCauses(services: Services, agents: ActiveAgent[]): RowCause[] {
+  const callers = Map.groupBy(
+    agents.flatMap((agent) => agent.reaches.map((tool) => ({ agent, tool }))),
+    ({ tool }) => tool,
+  );
+  const reachedIds = new Set(Array.from(callers.keys(), ({ id }) => id));
+  return [
+    ...[...callers].flatMap(([tool, pairs]) =>
+      postureCauses(
+        services,
+        tool,
+        pairs.map(({ agent }) => agent),
+      ),
+    ),
+    ...services.catalog
+      .all()
+      .flatMap((entry) => [
+        ...tampered(entry),
+        ...(reachedIds.has(localId(nameOf(entry))) ? definitionCauses(services, entry) : []),
+      ]),
+  ];
+}
+
+function postureCauses(services: Services, tool: OfferedTool, callers: ActiveAgent[]): RowCause[] {
+  const { inherent, approval, effect } = tool.posture;
+  const waived = defaultApproval(inherent) === 'human' && approval !== 'human';
+  if (!waived && effect !== 'execute') return [];
+  const { name } = tool.listing;
+  const place = placeOfTool(services, tool);
+  const who = listOf(callers.map((agent) => agent.name));
+  const fix = 'Have a person approve each of its calls.';
+  const causes: RowCause[] = [];
+  if (waived) {
+    const text = `${name} is ${inherent}, and ${who} can call it with no person's yes.`;
+    causes.push({ rows: ['MCP02'], rule: 'approval-waived', status: 'Partial', text, fix, place });
+  }
+  if (effect !== 'execute') return causes;
+  const runs = `${name} runs commands or code outside the sandbox`;
+  const unguarded = callers.filter(({ profile }) => profile.flowGuard === 'watch').map((agent) => agent.name);
+  const about = { rows: ['MCP05'], place } satisfies Partial<RowCause>;
+  if (!waived) {
+    const text = `${runs}, for ${who}. Your reading of each prompt is the only check on them.`;
+    const narrower = 'Keep it from agents that do not need it.';
+    causes.push({ ...about, rule: 'runs-commands', status: 'Enforced', text, fix: narrower });
+  } else if (unguarded.length > 0) {
+    const text = `${runs}, and neither a person nor the flow guard stands between it and ${listOf(unguarded)}.`;
+    causes.push({ ...about, rule: 'runs-commands-unasked', status: 'Off', text, fix });
+  } else {
+    const text = `${runs}, and asks a person only once its caller is exposed.`;
+    causes.push({ ...about, rule: 'runs-commands-unasked', status: 'Partial', text, fix });
+  }
+  return causes;
+}
+
+function tampered(entry: CatalogEntry): RowCause[] {
+  if (entry.tampering === null) return [];
+  return [
+    {
+      rows: ['MCP04'],
+      rule: 'tampered',
+      status: 'Partial',
+      text: `${nameOf(entry)} was changed outside Gatehouse. It is withheld, but whatever changed it could change more.`,
+      fix: entry.builtIn
+        ? 'Find out what changed it, and install Gatehouse again.'
+        : 'Find out what changed it, then read it and publish it again.',
+      place: { screen: 'tool', key: entry.key },
+    },
+  ];
+}
+
+function definitionCauses({ vault, workspace }: Services, entry: CatalogEntry): RowCause[] {
+  if (!entry.published) return [];
+  const { definition } = entry.published;
+  const { name, grants } = definition;
+  const place = { screen: 'tool', key: entry.key } as const;
+  const causes: RowCause[] = [];
+  const unsealed = secretNamesOf(definition).filter((secret) => !vault.stored().has(secret));
+  if (unsealed.length > 0)
+    causes.push({
+      rows: ['MCP01'],
+      rule: 'secret-in-environment',
+      status: 'Partial',
+      text: `${name} takes ${listOf(unsealed)} from the environment, which other programs inherit too.`,
+      fix: 'Store it as a secret, and take it out of the environment.',
+      place: { screen: 'secrets' },
+    });
+  const warning = entry.builtIn
+    ? undefined
+    : scanLocalTool(definition).find(({ verdict }) => verdict === 'warn');
+  if (warning)
+    causes.push({
+      rows: ['MCP03'],
+      rule: 'warning-accepted',
+      status: 'Partial',
+      text: `${name} is served despite a warning. ${warning.text}`,
+      fix: 'Reword it, and publish it again.',
+      place,
+    });
+  const root = resolve(workspace.path, (grants.fsBasePath ?? '.').replace(/^~(?=$|[/\\])/, homedir));
+  if (grants.fileRead && holdsHomeFolder(root))
+    causes.push({
+      rows: ['MCP10'],
+      rule: 'whole-home-folder',
+      status: 'Partial',
+      text: `${name} can read all of ${root}, where your keys and other private files are.`,
+      fix: 'Give it the one folder that it needs.',
+      place,
+    });
+  return causes;
+}
+
+export function holdsHomeFolder(folder: string): boolean {
+  const way = relative(folder, homedir());
+  return isAbsolute(folder) && !isAbsolute(way) && way.split(sep)[0] !== '..';
+}

@@ -1,0 +1,180 @@
+import { statSync } from 'node:fs';
+import { countOf } from '#shared/count.ts';
+import { MB } from '#shared/limits.ts';
+import { describeStatus } from '#shared/upstream/status-text.ts';
+import { lastCallOf } from '../../audit/audit-search.ts';
+import { messageOf, RESTORE_ADVICE } from '../../base/user-error.ts';
+import { PAUSE_NOT_STORED } from '../../state/agents/pause.ts';
+import { isLogTable } from '../../storage/backups.ts';
+import type { Database } from '../../storage/database.ts';
+import { checkDisk } from '../../storage/disk-check.ts';
+import { homePaths } from '../../storage/home.ts';
+import type { ChainVerdict } from './coverage/chain-watch.ts';
+import type { ControlContext } from './trpc.ts';
+
+export interface Finding {
+  check:
+    | 'runtime'
+    | 'sandbox'
+    | 'integrity'
+    | 'database'
+    | 'disk'
+    | 'audit'
+    | 'workspace'
+    | 'keyStore'
+    | 'port'
+    | 'pause'
+    | 'servers'
+    | 'clients';
+  status: 'ok' | 'warn' | 'fail';
+  detail: string;
+}
+
+const RECENT_MS = 24 * 60 * 60_000;
+/** SQLite's check holds up every call while it runs. */
+const QUICKLY_CHECKED_BYTES = 16 * MB;
+
+/** A quick look may miss what a full one has found, and damage does not heal. */
+const knownDamage = new WeakMap<Database, string>();
+
+/** `quick` is for the window, which asks often: it does not wait for a long log to be read. */
+export async function examine(context: ControlContext, depth: 'full' | 'quick'): Promise<Finding[]> {
+  const { serving, chain } = context;
+  const chainVerdict = depth === 'full' ? await chain.current() : (await chain.latest()).verdict;
+  const electron = process.versions.electron === undefined ? '' : `Electron ${process.versions.electron}, `;
+  return [
+    {
+      check: 'runtime',
+      status: 'ok',
+      detail: `${electron}Node ${process.versions.node} on ${process.platform} ${process.arch}`,
+    },
+    { check: 'sandbox', ...(await sandbox(context)) },
+    { check: 'integrity', ...integrity(context) },
+    { check: 'database', ...database(context.database, depth) },
+    { check: 'disk', ...checkDisk(context.home) },
+    { check: 'audit', ...audit(chainVerdict) },
+    { check: 'workspace', ...workspace(context) },
+    { check: 'keyStore', ...keyStore(context) },
+    {
+      check: 'port',
+      status: 'ok',
+      detail: serving ? `Serving ${serving.mcpUrl}` : 'No host is running; start one with "gatehouse"',
+    },
+    { check: 'pause', ...pause(context) },
+    // The window has a notice for each server.
+    ...(depth === 'full' ? [{ check: 'servers' as const, ...serverStates(context) }] : []),
+    { check: 'clients', ...clients(context) },
+  ];
+}
+
+type Verdict = Omit<Finding, 'check'>;
+
+async function sandbox(context: ControlContext): Promise<Verdict> {
+  try {
+    const { nodeVersion, networkDenied } = await context.sandbox.status();
+    const workers = `Workers run on Node ${nodeVersion}, denied files`;
+    if (networkDenied) return { status: 'ok', detail: `${workers} and the network` };
+    return { status: 'warn', detail: `${workers}; Node 26 would also deny them the network` };
+  } catch (error) {
+    return { status: 'fail', detail: `No worker starts: ${messageOf(error)}` };
+  }
+}
+
+function integrity({ catalog }: ControlContext): Verdict {
+  const tools = catalog.all().filter((entry) => entry.publishedName !== null);
+  const tampered = tools.filter((entry) => entry.tampering !== null);
+  if (tampered.length === 0)
+    return {
+      status: 'ok',
+      detail: `All ${tools.length} published and built-in tools match their fingerprints`,
+    };
+  return {
+    status: 'fail',
+    detail: tampered
+      .map((entry) => `${entry.publishedName} is REVOKED_TAMPERED. ${entry.tampering}`)
+      .join(' '),
+  };
+}
+
+function database(db: Database, depth: 'full' | 'quick'): Verdict {
+  const damage =
+    knownDamage.get(db) ?? damageIn(db, depth === 'full' || statSync(db.name).size <= QUICKLY_CHECKED_BYTES);
+  if (damage === undefined)
+    return {
+      status: 'ok',
+      detail: `${db.name}, format ${String(db.pragma('user_version', { simple: true }))}`,
+    };
+  knownDamage.set(db, damage);
+  return { status: 'fail', detail: `${db.name} is damaged (${damage}); ${RESTORE_ADVICE}` };
+}
+
+function damageIn(db: Database, withLog: boolean): string | undefined {
+  const tables = db.prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
+  const scopes = withLog ? ['1'] : tables.filter((name) => !isLogTable(name)).map((name) => `"${name}"`);
+  return scopes
+    .map((scope) => String(db.pragma(`quick_check(${scope})`, { simple: true })))
+    .find((verdict) => verdict !== 'ok')
+    ?.replace(/^\*{3}.*\n/, '');
+}
+
+function audit(verdict: ChainVerdict | null): Verdict {
+  if (!verdict) return { status: 'ok', detail: 'The chain is being verified' };
+  if (verdict.ok) return { status: 'ok', detail: 'The chain is intact' };
+  const fix = verdict.breaks ? ' Find the cause, then stop Gatehouse and run "gatehouse audit accept"' : '';
+  return { status: 'fail', detail: `${verdict.cause}${fix}` };
+}
+
+function workspace({ workspace: { path, problem } }: ControlContext): Verdict {
+  if (problem === null) return { status: 'ok', detail: path };
+  return {
+    status: 'fail',
+    detail: `${problem} Tools cannot use files until it is back, or you choose another in Settings`,
+  };
+}
+
+function keyStore({ keyKeptIn, home }: ControlContext): Verdict {
+  if (keyKeptIn === 'os') return { status: 'ok', detail: "The home's key is in the system's key store" };
+  return {
+    status: 'warn',
+    detail: `The home's key is in an owner-only file, ${homePaths(home).key}, and not in a system key store; "gatehouse move-key" moves it to one`,
+  };
+}
+
+function pause(context: ControlContext): Verdict {
+  if (!context.pause.on) return { status: 'ok', detail: 'Not paused' };
+  if (!context.pause.isStored) return { status: 'fail', detail: PAUSE_NOT_STORED };
+  return {
+    status: 'warn',
+    detail: 'Gatehouse is paused and refuses every call; lift that with "gatehouse resume"',
+  };
+}
+
+function clients(context: ControlContext): Verdict {
+  try {
+    const recent = context.agents
+      .all()
+      .filter(({ name }) => (lastCallOf(context.database, name) ?? 0) > Date.now() - RECENT_MS);
+    const detail =
+      recent.length === 0
+        ? 'No agent has called in the last day'
+        : `Called in the last day: ${recent.map(({ name }) => name).join(', ')}`;
+    return { status: 'ok', detail };
+  } catch (error) {
+    // It writes to the database, and must not hide the findings that say why that fails.
+    return { status: 'warn', detail: `Cannot tell who has called: ${messageOf(error)}` };
+  }
+}
+
+/** Another program's trouble is a warning: the installation itself is sound. */
+function serverStates({ servers }: ControlContext): Verdict {
+  const enabled = servers.all().filter(({ record }) => record.enabled);
+  const problems = enabled
+    .map((server) => describeStatus(server.name, server.status(), Date.now()))
+    .filter(Boolean);
+  if (problems.length > 0) return { status: 'warn', detail: problems.join(' ') };
+  const connected = enabled.filter((server) => server.status().state === 'connected');
+  return {
+    status: 'ok',
+    detail: `${countOf(enabled.length, 'server')} switched on, ${connected.length} connected`,
+  };
+}

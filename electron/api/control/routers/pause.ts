@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { PAUSE_NOT_STORED, type Pause } from '../../../state/agents/pause.ts';
+import { anyCaller, requireYes, router } from '../trpc.ts';
+
+const AFTER_RESTORE =
+  'A backup was restored, so tokens and allowances that you withdrew since may be good again.';
+
+/** `warning` is what a person should know before resuming. */
+function stateOf(pause: Pause): { paused: boolean; warning?: string } {
+  if (pause.on && !pause.isStored) return { paused: true, warning: PAUSE_NOT_STORED };
+  return { paused: pause.on, ...(pause.isAfterRestore && { warning: AFTER_RESTORE }) };
+}
+
+export const pauseRouter = router({
+  get: anyCaller.query(({ ctx }) => stateOf(ctx.pause)),
+
+  set: anyCaller.input(z.object({ paused: z.boolean() })).mutation(async ({ ctx, input }) => {
+    if (input.paused) ctx.pause.pause(ctx.caller);
+    else if (ctx.pause.on) {
+      const details = ['Gatehouse is paused. Every agent could call its tools again.'];
+      if (ctx.pause.isAfterRestore) details.push(AFTER_RESTORE);
+      await requireYes(ctx, { title: 'Let calls run again', details, tools: [] });
+      ctx.pause.resume(ctx.caller);
+    }
+    return stateOf(ctx.pause);
+  }),
+});

@@ -1,0 +1,40 @@
+import { revealHidden } from '#shared/visible-text.ts';
+import type { Presenter } from '../../base/presenter.ts';
+import { logFailure } from '../../base/user-error.ts';
+import { describePrincipal } from '../../state/agents/principal.ts';
+import type { Services } from './trpc.ts';
+
+/** Keeps the presenter told of the pause switch and of exposed agents. Returns the function that stops it. */
+export function presentStanding(
+  { agents, changes, exposures, pause }: Services,
+  presenter: Presenter,
+): () => void {
+  let shown = '';
+  const present = () =>
+    attempt('update its tray', () => {
+      const exposed = agents.principals().filter((principal) => exposures.of(principal));
+      // Setting a tray's menu again closes it under the user's hand.
+      const state = JSON.stringify([pause.on, exposed.map(({ id }) => id)]);
+      if (state === shown) return;
+      shown = state;
+      presenter.showStanding?.({
+        paused: pause.on,
+        setPaused: (paused) =>
+          attempt('store the pause switch', () => (paused ? pause.pause('window') : pause.resume('window'))),
+        exposed: exposed.map((principal) => ({
+          name: revealHidden(describePrincipal(principal)),
+          clear: () => attempt('clear an exposure', () => exposures.clear(principal, 'window')),
+        })),
+      });
+    });
+  present();
+  return changes.listen(['agents'], present);
+}
+
+function attempt(doing: string, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    logFailure(doing, error);
+  }
+}

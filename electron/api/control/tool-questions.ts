@@ -1,0 +1,57 @@
+import { postureOf, realEffectsOf } from '#shared/posture.ts';
+import { warningsOf } from '#shared/scan/definitions/scan-local-tool.ts';
+import { secretNamesOf } from '#shared/secret-names.ts';
+import type { ToolDefinition } from '#shared/tool-definition.ts';
+import type { AgentReach } from '#shared/tool-views.ts';
+import { obstacleTo } from '../../policy/reach.ts';
+import type { ConsentQuestion } from '../../state/approvals/consents.ts';
+import { localId } from '../../tools/local/local-tool.ts';
+import type { Services } from './trpc.ts';
+
+/** Which agents would get this tool once it is published and switched on. */
+export function reachOf({ agents }: Services, definition: ToolDefinition): AgentReach[] {
+  const tool = {
+    id: localId(definition.name),
+    source: 'local',
+    posture: postureOf(definition),
+    withheld: null,
+  };
+  return agents
+    .all()
+    .map(({ name, profile }) => ({ agent: name, obstacle: obstacleTo(tool, profile)?.reason ?? null }));
+}
+
+export function agentsGetting(services: Services, definition: ToolDefinition): string[] {
+  return reachOf(services, definition).flatMap(({ agent, obstacle }) => (obstacle === null ? [agent] : []));
+}
+
+const VERBS = { publish: 'Publish', enable: 'Switch on', run: 'Run' };
+
+/** What a person is shown before a terminal may run or expose tools. */
+export function toolQuestion(
+  services: Services,
+  action: keyof typeof VERBS,
+  tools: ToolDefinition[],
+): ConsentQuestion {
+  const details = tools.flatMap((tool) => {
+    const secrets = secretNamesOf(tool);
+    const facts = [
+      ...(action === 'run' ? [] : [`It goes to ${agentsGetting(services, tool).join(', ') || 'no agent'}.`]),
+      ...(secrets.length > 0 ? [`It may read the secret ${secrets.join(', ')}.`] : []),
+      ...(action === 'enable'
+        ? []
+        : realEffectsOf(tool.grants).map((effect) => `In its test run: ${effect}`)),
+    ];
+    return facts.map((fact) => (tools.length > 1 ? `${tool.name}: ${fact}` : fact));
+  });
+  return {
+    title: `${VERBS[action]} ${tools.length === 1 ? tools[0]?.name : `${tools.length} tools`}`,
+    details,
+    warnings: action === 'run' ? [] : tools.flatMap(warningsOf).map((text) => services.mask.text(text)),
+    tools: tools.map((tool) => ({
+      name: tool.name,
+      risk: postureOf(tool),
+      code: services.mask.text(tool.code),
+    })),
+  };
+}

@@ -1,0 +1,181 @@
+// oxlint-disable typescript/no-deprecated -- the low-level Server is the SDK's way to serve tools that it does not hold
+import { randomUUID } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import {
+  createMcpHandler,
+  isInitializeRequest,
+  isLegacyRequest,
+  type McpHttpHandler,
+  type Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { isRecord } from '#shared/is-record.ts';
+import type { Json } from '../../base/json.ts';
+import { instructionsOf, listPrompts } from './accepted-text.ts';
+import { createAgentServer, type LineParts } from './agent-server.ts';
+import type { Caller } from './caller.ts';
+import { subscribeForListen } from './listen.ts';
+import { ParkedCalls } from './parked-calls.ts';
+import { ResourceDirectory } from './resource-directory.ts';
+import { rpcError } from './rpc-error.ts';
+import { SessionTransport } from './session-transport.ts';
+import { StandingServers } from './standing-servers.ts';
+import { Subscriptions } from './subscriptions.ts';
+
+/** Clients seldom end their sessions, so the one used longest ago makes room. */
+const MOST_SESSIONS = 256;
+const NO_SESSION =
+  'Session not found. Initialize a new one. A session ends when Gatehouse restarts, or when its agent opens ' +
+  `more than ${MOST_SESSIONS} and it is the one unused for longest.`;
+const LISTS = ['tools', 'prompts', 'resources'] as const;
+type List = (typeof LISTS)[number];
+
+interface Session {
+  server: Server;
+  transport: SessionTransport;
+}
+
+/** All that one agent has open, in both protocol eras. A session id means nothing on another line. */
+export class AgentLine {
+  readonly #parts: LineParts;
+  readonly #sessionless: McpHttpHandler;
+  readonly #standing = new StandingServers(() => createAgentServer(this.#parts, { kind: 'modern' }, ''));
+  readonly #sessions = new Map<string, Session>();
+  #shown: ReturnType<typeof shownTo>;
+
+  constructor(caller: Caller, answerMs: number) {
+    const directory = new ResourceDirectory(caller, () => this.#announce('resources'));
+    const parked = new ParkedCalls(answerMs);
+    this.#parts = {
+      caller,
+      directory,
+      parked,
+      answerMs,
+      subscriptions: new Subscriptions(caller, directory),
+    };
+    this.#shown = shownTo(caller);
+    this.#sessionless = createMcpHandler(({ era }) =>
+      createAgentServer(
+        this.#parts,
+        { kind: era === 'modern' ? era : 'sessionless' },
+        this.#shown.instructions,
+      ),
+    );
+  }
+
+  /** The short way, for a tool call. False if the request is for `serve`. */
+  takeCall(request: IncomingMessage, response: ServerResponse, body: unknown): boolean {
+    const sessionId = request.headers['mcp-session-id'];
+    if (typeof sessionId !== 'string') return this.#standing.takeCall(request, response, body);
+    return this.#touchSession(sessionId)?.transport.takeCall(request, response, body) ?? false;
+  }
+
+  /** A 2025 client needs a session for list changes and cancellation, which the sessionless handler cannot give it. */
+  async serve(request: Request, parsedBody: unknown): Promise<Response> {
+    if (isRecord(parsedBody) && parsedBody.method === 'subscriptions/listen')
+      return subscribeForListen(this.#parts.subscriptions, request, parsedBody, this.#sessionless);
+    const sessionId = request.headers.get('mcp-session-id');
+    const wantsSession = sessionId !== null || isInitializeRequest(parsedBody);
+    if (!wantsSession || !(await isLegacyRequest(request, parsedBody)))
+      return this.#sessionless.fetch(request, { parsedBody });
+    const session = sessionId === null ? await this.#openSession() : this.#touchSession(sessionId);
+    if (!session) return rpcError(404, NO_SESSION);
+    return session.transport.handleRequest(request, { parsedBody });
+  }
+
+  renew(token: string): void {
+    if (this.#parts.caller.renew(token)) this.refresh();
+  }
+
+  hasLapsed(): boolean {
+    return this.#parts.caller.hasLapsed();
+  }
+
+  /** Tells its clients of each list that changed. */
+  refresh(): void {
+    const { caller } = this.#parts;
+    if (!caller.principal()) return;
+    const before = this.#shown;
+    this.#shown = shownTo(caller);
+    for (const list of LISTS) if (before[list] !== this.#shown[list]) this.#announce(list);
+  }
+
+  /** `principalId` is null if the server is shared by all agents. */
+  hearOfResources(
+    source: string,
+    { method, params }: { method: string; params?: Json },
+    principalId: string | null,
+  ): void {
+    const { caller, subscriptions } = this.#parts;
+    if (principalId !== null && principalId !== caller.principal()?.id) return;
+    if (!caller.parts(':resources').some((part) => part.source === source)) return;
+    if (method === 'notifications/resources/list_changed') return this.#announce('resources');
+    for (const { uri, subscribers } of subscriptions.touchedBy(source, String(params?.uri))) {
+      this.#sessionless.notify.resourceUpdated(uri);
+      for (const { server } of this.#sessions.values())
+        if (subscribers.has(server)) server.sendResourceUpdated({ uri }).catch(() => {});
+    }
+  }
+
+  /** A call outlives its connection, but not its credential. */
+  revoke(): Promise<void> {
+    this.#parts.caller.stopCalls();
+    return this.close();
+  }
+
+  async close(): Promise<void> {
+    this.#standing.close();
+    this.#parts.parked.close();
+    this.#parts.directory.close();
+    await Promise.allSettled([
+      this.#sessionless.close(),
+      ...Array.from(this.#sessions.values(), ({ server }) => server.close()),
+    ]);
+  }
+
+  #announce(list: List): void {
+    this.#sessionless.notify[`${list}Changed`]();
+    for (const { server } of this.#sessions.values())
+      server.notification({ method: `notifications/${list}/list_changed` }).catch(() => {});
+  }
+
+  #touchSession(id: string): Session | undefined {
+    const session = this.#sessions.get(id);
+    if (session && this.#sessions.delete(id)) this.#sessions.set(id, session);
+    return session;
+  }
+
+  async #openSession(): Promise<Session> {
+    const transport = new SessionTransport({
+      sessionIdGenerator: randomUUID,
+      onsessioninitialized: (id) => this.#keepSession(id, session),
+      onsessionclosed: (id) => void this.#sessions.delete(id),
+    });
+    // A cancelled request gets no response, so nothing else would end its stream.
+    const onCancelled = ({ mcpReq }: ServerContext) => transport.closeSSEStream(mcpReq.id);
+    const server = createAgentServer(this.#parts, { kind: 'session', onCancelled }, this.#shown.instructions);
+    // oxlint-disable-next-line unicorn/prefer-add-event-listener -- the SDK has only this property
+    server.onclose = () => this.#parts.subscriptions.removeAll(server);
+    const session: Session = { server, transport };
+    await server.connect(transport);
+    return session;
+  }
+
+  async #keepSession(id: string, session: Session): Promise<void> {
+    this.#sessions.set(id, session);
+    const [oldest] = this.#sessions;
+    if (!oldest || this.#sessions.size <= MOST_SESSIONS) return;
+    this.#sessions.delete(oldest[0]);
+    await oldest[1].server.close();
+  }
+}
+
+/** The instructions, and for each list a text that changes when the list does. */
+function shownTo(caller: Caller): Record<List | 'instructions', string> {
+  return {
+    tools: JSON.stringify(caller.tools()),
+    prompts: JSON.stringify(listPrompts(caller.parts(':prompts'))),
+    resources: JSON.stringify(caller.parts(':resources').map(({ id, fingerprint }) => [id, fingerprint])),
+    instructions: instructionsOf(caller.parts(':instructions')),
+  };
+}

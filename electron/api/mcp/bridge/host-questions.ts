@@ -1,0 +1,47 @@
+import { fieldsOf, type Json } from '../../../base/json.ts';
+import type { HostLine } from './host-line.ts';
+import { notification, type Tell } from './messages.ts';
+
+/**
+ * The host's requests to a 2025 client, under ids of the bridge's own. Each run of the host counts from the
+ * start, so a late yes to a question of the last run would otherwise answer another question of this one.
+ */
+export class HostQuestions {
+  readonly #tell: Tell;
+  readonly #open = new Map<unknown, { id: unknown; line: HostLine; stream: object }>();
+  #asked = 0;
+
+  constructor(tell: Tell) {
+    this.#tell = tell;
+  }
+
+  /** Passes on a request or notification that came on one of the host's streams. */
+  relay(message: Json, line: HostLine, stream: object): void {
+    if ('id' in message) {
+      this.#open.set(++this.#asked, { id: message.id, line, stream });
+      return this.#tell({ ...message, id: this.#asked });
+    }
+    if (message.method !== 'notifications/cancelled') return this.#tell(message);
+    const params = fieldsOf(message.params);
+    for (const [requestId, asked] of this.#open)
+      if (asked.line === line && asked.id === params.requestId) this.#withdraw({ ...params, requestId });
+  }
+
+  async answer(message: Json): Promise<void> {
+    const asked = this.#open.get(message.id);
+    this.#open.delete(message.id);
+    if (asked) (await asked.line.send({ ...message, id: asked.id })).resume();
+  }
+
+  /** Nobody waits any more for what was asked on a stream that broke. */
+  withdrawFrom(stream: object): void {
+    for (const [requestId, asked] of this.#open)
+      if (asked.stream === stream)
+        this.#withdraw({ requestId, reason: 'Gatehouse no longer waits for this.' });
+  }
+
+  #withdraw(params: Json): void {
+    this.#open.delete(params.requestId);
+    this.#tell(notification('cancelled', params));
+  }
+}

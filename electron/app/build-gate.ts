@@ -1,0 +1,77 @@
+import type { Limits } from '#shared/limits.ts';
+import type { AuditLog } from '../audit/audit-log.ts';
+import { Approvals } from '../gate/approvals.ts';
+import { Authorizer } from '../gate/authorize.ts';
+import type { ToolSource } from '../gate/call.ts';
+import { Completer } from '../gate/complete.ts';
+import { Explainer } from '../gate/explain.ts';
+import { FactFinder } from '../gate/find-facts.ts';
+import { Gate } from '../gate/gate.ts';
+import { OutputFilter } from '../gate/output/filter.ts';
+import { Prompts } from '../gate/prompts.ts';
+import { Relay } from '../gate/relay.ts';
+import { Throttle } from '../gate/throttle.ts';
+import type { Mask } from '../scanning/masking/mask.ts';
+import type { Identities } from '../state/agents/identities.ts';
+import type { Pause } from '../state/agents/pause.ts';
+import type { RepeatedFailures } from '../state/agents/repeated-failures.ts';
+import type { Allowances } from '../state/approvals/allowances.ts';
+import type { CallPaths } from '../state/approvals/call-paths.ts';
+import type { Inbox } from '../state/approvals/inbox.ts';
+import { StagedCalls } from '../state/approvals/staged-calls.ts';
+import type { Exposures } from '../state/exposure/exposures.ts';
+import type { Settings } from '../state/settings/settings.ts';
+import type { ServerQuestions } from '../tools/servers/server-questions.ts';
+
+interface GateInputs {
+  home: string;
+  tools: ToolSource;
+  identities: Identities;
+  pause: Pause;
+  exposures: Exposures;
+  allowances: Allowances;
+  inbox: Inbox;
+  failures: RepeatedFailures;
+  questions: ServerQuestions;
+  paths: CallPaths;
+  settings: Settings;
+  limits: Limits;
+  audit: AuditLog;
+  mask: Mask;
+}
+
+/** Hands each step of the gate what it uses. */
+export function buildGate(inputs: GateInputs) {
+  const { home, tools, identities, pause, exposures, allowances, inbox, paths, limits, audit, mask } = inputs;
+  const staged = new StagedCalls();
+  const filter = new OutputFilter(exposures, mask, audit, limits);
+  const facts = new FactFinder({ home, tools, pause, exposures, allowances, inbox, staged, mask, limits });
+  const approvals = new Approvals({
+    inbox,
+    staged,
+    allowances,
+    identities,
+    tools,
+    facts,
+    paths,
+    mask,
+    limits,
+  });
+  const prompts = new Prompts({ inbox, staged, approvals, paths, exposures, mask });
+  const gate = new Gate({
+    authorizer: new Authorizer({
+      identities,
+      facts,
+      throttle: new Throttle(identities),
+      prompts,
+      exposures,
+      limits,
+    }),
+    relay: new Relay({ filter, questions: inputs.questions, settings: inputs.settings, limits }),
+    completer: new Completer({ filter, failures: inputs.failures, pause, mask, limits }),
+    pause,
+    audit,
+    mask,
+  });
+  return { gate, filter, approvals, explainer: new Explainer(facts, prompts, limits) };
+}

@@ -1,0 +1,142 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { setTimeout } from 'node:timers/promises';
+import { METRICS_PATH } from '#shared/telemetry-views.ts';
+import { handleScrape } from '../api/control/metrics-door.ts';
+import { handleOAuthCallback, OAUTH_CALLBACK_PATH } from '../api/control/oauth-callback.ts';
+import { isFromOwnOrigin } from '../api/control/own-origin.ts';
+import { SignIn } from '../api/control/sign-in.ts';
+import { presentStanding } from '../api/control/standing.ts';
+import { connectToHost } from '../api/control/terminal-client.ts';
+import { openTerminalDoor } from '../api/control/terminal-door.ts';
+import type { Serving } from '../api/control/trpc.ts';
+import { presentWaiting } from '../api/control/waiting.ts';
+import { createWindowDoor, sendJson } from '../api/control/window-door.ts';
+import { discoveryAnswer, isDiscoveryPath } from '../api/mcp/authorization.ts';
+import { McpEndpoint } from '../api/mcp/endpoint.ts';
+import { portFromEnvironment } from '../base/port.ts';
+import type { Presenter } from '../base/presenter.ts';
+import { codeOf, messageOf, UserError } from '../base/user-error.ts';
+import { readFact, writeFact } from '../storage/facts.ts';
+import { HomeInUseError } from '../storage/home-lock.ts';
+import { freeMemoryWhenIdle } from './idle-memory.ts';
+import { openHome, type HomeOptions, type OpenHome } from './open-home.ts';
+import { guardTokens } from './taken-port.ts';
+
+const WAIT_FOR_COMMAND_MS = 5000;
+/** Some clients list the tools only once, so after an update they wait this long for the servers to be scanned. */
+const WAIT_FOR_RESCAN_MS = 3000;
+
+export interface HostOptions extends HomeOptions {
+  /** 0 picks a free one. */
+  port?: number | undefined;
+  trustTerminal?: boolean | undefined;
+  presenter: Presenter;
+  /** False for a host that is up for one command, and launches only what that needs. */
+  connectServers?: boolean;
+}
+
+export interface RunningHost {
+  origin: string;
+  mcpUrl: string;
+  makeSignInLink(): string;
+  close(): Promise<void>;
+}
+
+/** Opens a home and its three doors: `/mcp` for agents, the page and its API for the window, a socket for the terminal. */
+export async function startHost(options: HostOptions): Promise<RunningHost> {
+  const { presenter, trustTerminal = false } = options;
+  let port: number | null = null;
+  await using started = new AsyncDisposableStack();
+  const server = started.adopt(createServer(), (http) => http.close().closeAllConnections());
+  const { services } = started.use(await openHomeOnceFree(options, () => port));
+  const rescanned = Promise.race([
+    options.connectServers === false ? undefined : services.servers.rescanAll(),
+    setTimeout(WAIT_FOR_RESCAN_MS, undefined, { ref: false }),
+  ]);
+  const ownPort = await listen(server, options.port ?? portFromEnvironment(), (taken) =>
+    guardTokens(services, taken),
+  );
+  const isForClients = options.connectServers !== false;
+  if (isForClients && readFact(services.database, 'port') !== String(ownPort))
+    writeFact(services.database, 'port', String(ownPort));
+  port = ownPort;
+  services.telemetry.start(port);
+
+  const origin = `http://127.0.0.1:${port}`;
+  const signIn = new SignIn();
+  const makeSignInLink = () => `${origin}/#ticket=${signIn.makeTicket()}`;
+  const serving: Serving = {
+    mcpUrl: `${origin}/mcp`,
+    trustTerminal,
+    makeTicket: () => signIn.makeTicket(),
+    makeSignInLink,
+    showWindow: async () => presenter.showWindow(makeSignInLink),
+    openUrl: (url) => presenter.openUrl(url),
+  };
+  const { gate, filter, servers: tools, agents, accessTokens, limits, changes } = services;
+  const mcp = started.adopt(
+    new McpEndpoint({ gate, filter, tools, agents, accessTokens, limits, changes }),
+    (endpoint) => endpoint.close(),
+  );
+  const windowDoor = createWindowDoor({ ...services, serving, caller: 'window' }, signIn);
+
+  async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (!isFromOwnOrigin(request.headers, ownPort))
+      return sendJson(response, 403, {
+        error: `Gatehouse answers only at ${origin}, and not to other pages.`,
+      });
+    const [path = ''] = (request.url ?? '').split('?');
+    if (isDiscoveryPath(path))
+      return sendJson(response, ...discoveryAnswer({ agents, accessTokens, tools }, request, path));
+    if (path === METRICS_PATH) return handleScrape(services.telemetry, request, response);
+    if (path === OAUTH_CALLBACK_PATH) return handleOAuthCallback(services, request, response);
+    if (path !== '/mcp' && path !== '/mcp/') return windowDoor(request, response, path);
+    await rescanned;
+    return mcp.handle(request, response);
+  }
+  server.on('request', (request, response) => void route(request, response).catch(() => response.destroy()));
+  started.defer(await openTerminalDoor({ ...services, serving, caller: 'terminal' }));
+  started.defer(presentWaiting(services, presenter));
+  started.defer(presentStanding(services, presenter));
+  started.defer(freeMemoryWhenIdle(services.changes));
+  services.sandbox.warm();
+  if (options.connectServers !== false) services.servers.connectAll();
+
+  const running = started.move();
+  return { origin, mcpUrl: serving.mcpUrl, makeSignInLink, close: () => running.disposeAsync() };
+}
+
+/** With no host running, a command holds the home for a moment, which is no reason to refuse to start. */
+async function openHomeOnceFree(options: HomeOptions, ownPort: () => number | null): Promise<OpenHome> {
+  for (const deadline = performance.now() + WAIT_FOR_COMMAND_MS; ; await setTimeout(50)) {
+    try {
+      return await openHome(options, ownPort);
+    } catch (error) {
+      if (
+        !(error instanceof HomeInUseError) ||
+        performance.now() > deadline ||
+        (await connectToHost(options.home))
+      )
+        throw error;
+    }
+  }
+}
+
+async function listen(
+  server: Server,
+  port: number,
+  onTaken: (port: number) => string | undefined,
+): Promise<number> {
+  try {
+    await once(server.listen(port, '127.0.0.1'), 'listening');
+  } catch (error) {
+    const isTaken = codeOf(error) === 'EADDRINUSE';
+    const cause = isTaken ? 'is already in use by another program' : `cannot be used (${messageOf(error)})`;
+    const advice = `Port ${port} ${cause}. Pick another with "gatehouse serve --port N", or set GATEHOUSE_PORT.`;
+    const warning = isTaken ? onTaken(port) : undefined;
+    throw new UserError(warning === undefined ? advice : `${advice} ${warning}`);
+  }
+  const address = server.address();
+  return typeof address === 'object' && address ? address.port : port;
+}

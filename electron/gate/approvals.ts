@@ -1,0 +1,170 @@
+import type { AllowanceLength, AllowanceOffer, AskedFor, Decider } from '#shared/approval-views.ts';
+import { boundaryOf } from '#shared/boundary.ts';
+import type { Limits } from '#shared/limits.ts';
+import type { Changes } from '../base/changes.ts';
+import { UserError, logFailure } from '../base/user-error.ts';
+import { decide } from '../policy/decide.ts';
+import { obstacleTo } from '../policy/reach.ts';
+import type { OfferedTool } from '../runtime/offered-tool.ts';
+import type { Mask } from '../scanning/masking/mask.ts';
+import type { Identities } from '../state/agents/identities.ts';
+import { type Allowances, canBeAllowed, type Allowance } from '../state/approvals/allowances.ts';
+import type { CallPaths } from '../state/approvals/call-paths.ts';
+import { declaredArguments } from '../state/approvals/declared-arguments.ts';
+import { type Inbox, type ApprovalRequest, isSameTool } from '../state/approvals/inbox.ts';
+import type { StagedCalls } from '../state/approvals/staged-calls.ts';
+import type { Target, ToolSource } from './call.ts';
+import type { FactFinder } from './find-facts.ts';
+import { reachableTools } from './tool-list.ts';
+
+const SWEEP_MS = 5000;
+
+interface ApprovalsParts {
+  inbox: Inbox;
+  staged: StagedCalls;
+  allowances: Allowances;
+  identities: Identities;
+  tools: ToolSource;
+  facts: FactFinder;
+  paths: CallPaths;
+  mask: Mask;
+  limits: Limits;
+}
+
+export interface AllowanceChoice {
+  length: AllowanceLength;
+  /** From the prompt's offer. */
+  siblings: string[];
+}
+
+/** Offers, gives and ends allowances, and keeps the waiting calls in step with them and with the policy. */
+export class Approvals {
+  readonly #parts: ApprovalsParts;
+
+  constructor(parts: ApprovalsParts) {
+    this.#parts = parts;
+  }
+
+  /** What a person could allow from this call's prompt. A secret on its way out is always asked about. */
+  offerFor({ principal, tool, args }: Target, askedFor: AskedFor[]): AllowanceOffer | null {
+    const { tools, paths, mask } = this.#parts;
+    const isTool = tools.offer().has(tool.listing.name);
+    if (!isTool || !canBeAllowed(tool.posture) || askedFor.includes('secret')) return null;
+    const boundary = boundaryOf(declaredArguments(tool, args), paths.isFolderFor(tool));
+    if (!boundary || mask.namesIn(JSON.stringify(boundary)).length > 0) return null;
+    const siblings = reachableTools(tools.offer(), principal.profile)
+      .filter(
+        (other) =>
+          other !== tool && other.source === tool.source && other.posture.effect === tool.posture.effect,
+      )
+      .map(({ listing, posture: { inherent, effective, reasons } }) => ({
+        name: listing.name,
+        risk: { inherent, effective, reasons },
+      }));
+    return { boundary, siblings };
+  }
+
+  /** Approves a request, and similar calls from now on, including those that already wait. */
+  allow(request: ApprovalRequest, { length, siblings }: AllowanceChoice, by: Decider): Allowance {
+    const { inbox, allowances, identities, facts, limits } = this.#parts;
+    const offer = this.#parts.tools.offer();
+    const { boundary } = requireOffer(request, siblings);
+    const principal = identities.byId(request.principalId);
+    if (!principal) throw new UserError('That agent no longer exists.');
+    const tools = [request.toolName, ...siblings].flatMap((name) => offer.get(name) ?? []);
+    const allowance = allowances.add(
+      { principal, tools, boundary, answers: request.question.askedFor, length },
+      by,
+    );
+
+    inbox.decide(request.id, { approve: true, by, note: '' });
+    for (const { id, principalId, toolName, args } of inbox.waiting()) {
+      const tool = offer.get(toolName);
+      if (principalId !== principal.id || !tool) continue;
+      const target = { principal, tool, args };
+      const { decision, reasons } = decide(
+        { ...facts.aboutCall(target), args: facts.aboutArguments(target).args, isConfirmed: true },
+        { profile: principal.profile, limits },
+      );
+      if (decision === 'allow' && reasons.some(({ rule }) => rule === 'allowance'))
+        inbox.decide(id, { approve: true, by, note: coveredBy(allowance.id) });
+    }
+    return allowance;
+  }
+
+  /** Also takes back the approvals that it gave and no call has used yet. */
+  withdraw(id: string, by: Decider): void {
+    this.#parts.allowances.withdraw(id, by);
+    this.#parts.inbox.cancelWhere(({ note }) => note === coveredBy(id), 'Its allowance was withdrawn.');
+  }
+
+  /** Clears away what has expired or no longer applies. No guard depends on it: each call is judged when it is made. */
+  keepSwept(changes: Changes): Disposable {
+    const timer = setInterval(() => this.#sweep(), SWEEP_MS).unref();
+    const stopListening = changes.listen(['tools', 'agents'], () => this.#sweep());
+    return {
+      [Symbol.dispose]() {
+        clearInterval(timer);
+        stopListening();
+      },
+    };
+  }
+
+  #sweep(): void {
+    const { inbox, staged, allowances, facts } = this.#parts;
+    try {
+      if (facts.aboutHost().isPaused) inbox.cancelWhere(() => true, 'Gatehouse was paused.');
+      inbox.cancelWhere(
+        (request) => !this.#couldRun(request),
+        'The tool or the agent changed while the call waited.',
+      );
+      inbox.sweep();
+      staged.sweep(({ toolName, setup }) => this.#find(toolName)?.setup !== setup);
+      allowances.sweep((allowance) => !this.#stillApplies(allowance));
+    } catch (error) {
+      logFailure('clear away expired approvals', error);
+    }
+  }
+
+  #couldRun(request: ApprovalRequest): boolean {
+    const profile = this.#parts.identities.byId(request.principalId)?.profile;
+    const tool = this.#find(request.toolName);
+    if (!profile || !tool || Date.now() >= (profile.expiresAt ?? Infinity)) return false;
+    return isSameTool(request, tool) && obstacleTo(tool, profile) === null;
+  }
+
+  /** An allowance ends with its agent, or once none of its tools is what was allowed. */
+  #stillApplies(allowance: Allowance): boolean {
+    const { identities, tools, allowances } = this.#parts;
+    return (
+      identities.byId(allowance.principalId) !== undefined &&
+      allowance.tools.some(({ name }) => {
+        const tool = tools.offer().get(name);
+        return tool && tool.withheld?.changed !== true && allowances.standsFor(allowance, tool);
+      })
+    );
+  }
+
+  #find(name: string): OfferedTool | undefined {
+    const { tools } = this.#parts;
+    return tools.offer().get(name) ?? tools.offeredParts().find(({ id }) => id === name);
+  }
+}
+
+function coveredBy(id: string): string {
+  return `Covered by the allowance ${id}.`;
+}
+
+export function requireOffer({ question, toolName }: ApprovalRequest, siblings: string[]): AllowanceOffer {
+  const offer = question.allowance;
+  if (!offer) {
+    throw new UserError(
+      `This call of ${toolName} can only be approved once. An allowance needs a repository, folder, origin or recipient ` +
+        'in the arguments, and never covers deleting, running code or sending a secret.',
+    );
+  }
+  const stranger = siblings.find((name) => !offer.siblings.some((sibling) => sibling.name === name));
+  if (stranger === undefined) return offer;
+  const choices = offer.siblings.map(({ name }) => name).join(', ') || 'none';
+  throw new UserError(`${stranger} cannot be allowed together with ${toolName}. These can: ${choices}.`);
+}

@@ -1,0 +1,202 @@
+import { agentProfileSchema } from '#shared/agent-profile.ts';
+import type { Decision, DecisionReason } from '#shared/decision.ts';
+import type { Limits } from '#shared/limits.ts';
+import type { Arguments } from '#shared/tool-definition.ts';
+import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
+import { decide, ruleOf } from '../policy/decide.ts';
+import type { Facts, RequestFacts } from '../policy/facts.ts';
+import { type Identities, AUTHOR } from '../state/agents/identities.ts';
+import type { Principal } from '../state/agents/principal.ts';
+import type { BoundCall } from '../state/approvals/inbox.ts';
+import type { Exposures } from '../state/exposure/exposures.ts';
+import { addressesIn } from '../state/exposure/following.ts';
+import type { CallRecord } from './call-record.ts';
+import { Refusal, type Call, type Target, boundCallOf } from './call.ts';
+import type { FactFinder } from './find-facts.ts';
+import type { Prompts, Confirmed } from './prompts.ts';
+import type { Throttle } from './throttle.ts';
+
+/** The right to run one call now. It holds the call's slot until it is disposed of. */
+export interface Permit extends Target, Disposable {
+  /** The arguments with masked text put back, which only the tool sees. */
+  realArgs: Arguments;
+  /** Throws a `Refusal` if the agent may no longer use this tool, as after a wait in the middle of a call. */
+  recheck(): void;
+}
+
+interface AuthorizerParts {
+  identities: Identities;
+  facts: FactFinder;
+  throttle: Throttle;
+  prompts: Prompts;
+  exposures: Exposures;
+  limits: Limits;
+}
+
+const NOBODY = agentProfileSchema.parse({ tools: [] });
+
+/** Gathers the facts about a call, has `decide` judge them, and does the waiting that a decision calls for. */
+export class Authorizer {
+  readonly #parts: AuthorizerParts;
+
+  constructor(parts: AuthorizerParts) {
+    this.#parts = parts;
+  }
+
+  /** Throws a `Refusal` unless the call may run. The cheap facts come first, so that a flood costs little. */
+  async authorize(call: Call, record: CallRecord): Promise<Permit> {
+    const { facts, throttle, prompts } = this.#parts;
+    record.step('identify');
+    const principal = this.#identify(call, record);
+    record.identified(principal);
+
+    record.step('meter');
+    this.#enforce(
+      { ...facts.aboutHost(), overRate: throttle.countCall(principal, call, record) },
+      principal,
+      record,
+    );
+
+    record.step('resolve');
+    const confirmed = call.name === CONFIRM_TOOL_NAME ? prompts.redeem(principal, call.args) : undefined;
+    if (typeof confirmed === 'string') return this.#deny({ badConfirmation: confirmed }, principal, record);
+    const target = this.#resolve(call, principal, confirmed?.call, record);
+    record.resolved(target);
+    // A confirmation was counted when its call was first made.
+    if (!confirmed) this.#enforce({ overRate: throttle.countTool(target, record) }, principal, record);
+
+    record.step('check');
+    return this.#decideUntilAllowed(call, target, confirmed, record);
+  }
+
+  /** After each wait the token, the profile, the tool or the exposure may have changed, so all is judged again. */
+  async #decideUntilAllowed(
+    call: Call,
+    asked: Target,
+    confirmed: Confirmed | undefined,
+    record: CallRecord,
+  ): Promise<Permit> {
+    const { facts, throttle, prompts, exposures } = this.#parts;
+    const lookUpAgain = () => this.#resolve(call, this.#identify(call, record), boundCallOf(asked), record);
+    using held = new DisposableStack();
+    let slot: Disposable | null = null;
+    held.defer(() => slot?.[Symbol.dispose]());
+    let approval = confirmed?.approval;
+    let isAbandoned = false;
+
+    for (let target = asked; ; target = lookUpAgain()) {
+      const { args, realArgs, restored } = facts.aboutArguments(target, call);
+      if (realArgs) approval ??= prompts.findOpen(target);
+      if (approval) record.askedIn(approval.request);
+      const decision = this.#enforce(
+        {
+          ...facts.aboutCall(target, call.part?.method),
+          args,
+          approval: approval?.facts(target, call) ?? null,
+          isConfirmed: confirmed !== undefined,
+          isCancelled: call.cancelled.aborted || isAbandoned,
+        } satisfies RequestFacts,
+        target.principal,
+        record,
+      );
+      record.step('ask');
+
+      if (decision.decision === 'ask') {
+        slot?.[Symbol.dispose]();
+        slot = null;
+        approval ??= prompts.open(target, decision, record);
+        await prompts.wait(approval, target, call, record, lookUpAgain);
+        continue;
+      }
+      approval?.use();
+      slot ??= throttle.tryTakeSlot(target, call);
+      if (!slot) {
+        this.#enforce({ fullQueue: throttle.fullQueueOf(target) }, target.principal, record);
+        record.wait('turn');
+        slot = await throttle.takeSlot(target, call);
+        isAbandoned = slot === null;
+        continue;
+      }
+
+      record.allowed(decision, confirmed !== undefined);
+      // In the same tick as the decision, so that a call beside this one already counts it as exposure.
+      held.use(noteStart(exposures, target, call, restored));
+      const owned = held.move();
+      return {
+        ...target,
+        realArgs: realArgs ?? target.args,
+        recheck: lookUpAgain,
+        [Symbol.dispose]: () => owned.dispose(),
+      };
+    }
+  }
+
+  #identify({ credential }: Call, record: CallRecord): Principal {
+    const invalidCredential = 'chat' in credential ? 'chat' : 'token';
+    return (
+      this.#parts.identities.identify(credential) ?? this.#deny({ invalidCredential }, undefined, record)
+    );
+  }
+
+  /** `bound` is the call as it was first made, if this is a later look at it. */
+  #resolve(call: Call, principal: Principal, bound: BoundCall | undefined, record: CallRecord): Target {
+    const facts = this.#parts.facts.aboutTool(call, bound);
+    if (!facts.tool) return this.#deny(facts, principal, record);
+    this.#enforce(facts, principal, record);
+    return { principal, tool: facts.tool, args: bound?.args ?? call.args };
+  }
+
+  #enforce(facts: Facts, principal: Principal | undefined, record: CallRecord): Decision {
+    const decision = decide(facts, { profile: principal?.profile ?? NOBODY, limits: this.#parts.limits });
+    record.decided(decision);
+    const [reason] = decision.reasons;
+    if (decision.decision === 'deny' && reason) throw refusalFor(reason, facts);
+    return decision;
+  }
+
+  /** For facts with which a call cannot go on. Should no rule deny them, it still fails closed. */
+  #deny(facts: Facts, principal: Principal | undefined, record: CallRecord): never {
+    this.#enforce(facts, principal, record);
+    throw new Error('No rule covers it.');
+  }
+}
+
+function refusalFor(reason: DecisionReason, facts: Facts): Refusal {
+  const rule = ruleOf(reason);
+  const { outcome = 'denied' } = rule;
+  // The same words whether or not it exists, so that an agent learns nothing of what it cannot reach.
+  if (outcome === 'unreachable')
+    return new Refusal(
+      outcome,
+      facts.method === 'tools/call' ? `Unknown tool: ${facts.name}` : 'Unknown prompt or resource.',
+    );
+  const { retryAfter } = reason;
+  const message = rule.tellsAgent?.(reason, facts) ?? rule.says(reason);
+  return new Refusal(
+    outcome,
+    message,
+    retryAfter === undefined ? undefined : { 'gatehouse/retryAfter': retryAfter },
+  );
+}
+
+/** Tells the flow guard of a call that is about to run. Dispose of it once the result has been filtered. */
+function noteStart(
+  exposures: Exposures,
+  { principal, tool, args }: Target,
+  { part }: Call,
+  restored: Map<string, string>,
+): Disposable | null {
+  // A client lists resources of its own accord, and an empty list exposes nobody.
+  if (principal === AUTHOR || part?.method === 'resources/list') return null;
+  const journal = exposures.journalOf(principal);
+  for (const [placeholder, value] of restored) {
+    const kind = /^\[credential:([\w-]+)/.exec(placeholder)?.[1];
+    if (kind) journal.placeholders.writtenBack.learn(kind, value);
+  }
+  const { labels, effect } = tool.posture;
+  const addresses = effect === 'read' && labels.includes('outbound') ? addressesIn(args) : [];
+  const contacted = new Set<unknown>(addresses);
+  const words = JSON.stringify(args, (_key, value: unknown) => (contacted.has(value) ? undefined : value));
+  journal.noteSent(words, addresses, exposures.received(principal).length > 0);
+  return labels.includes('untrusted') ? exposures.expect(principal, tool.listing.name) : null;
+}

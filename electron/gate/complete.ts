@@ -1,0 +1,181 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Outcome } from '#shared/audit-entries.ts';
+import type { Limits } from '#shared/limits.ts';
+import type { SandboxReport } from '#shared/sandbox-report.ts';
+import { cutText } from '../audit/abridge.ts';
+import { logFailure } from '../base/user-error.ts';
+import { messageOf } from '../runtime/access-denied.ts';
+import type { ToolRun } from '../runtime/offered-tool.ts';
+import type { Mask } from '../scanning/masking/mask.ts';
+import { AUTHOR } from '../state/agents/identities.ts';
+import type { Pause } from '../state/agents/pause.ts';
+import { describePrincipal } from '../state/agents/principal.ts';
+import { type RepeatedFailures, TOLD_FROM } from '../state/agents/repeated-failures.ts';
+import { fingerprintOf } from '../tools/ledger/fingerprint.ts';
+import type { CallRecord } from './call-record.ts';
+import { type Target, type Call, Refusal } from './call.ts';
+import { holderOf, type OutputFilter } from './output/filter.ts';
+import { DATA_NOTICE } from './output/notices.ts';
+import { capContent, capPartResult, cutToBytes, requireWithinLimits, shorten } from './output/size-limits.ts';
+import { fitStructured } from './output/structured.ts';
+import { markUrlQuestions } from './server-requests.ts';
+
+/** Trying again is the right answer to these. */
+const NO_FAILURE = new Set<Outcome>(['pending', 'staged', 'rate-limited', 'cancelled']);
+
+const STOPPED_BY_PAUSE =
+  'The user has paused Gatehouse. This call was stopped while it ran, and may have done part of its work. ' +
+  'Tell the user, and do not retry until they resume it.';
+
+interface CompleterParts {
+  filter: OutputFilter;
+  failures: RepeatedFailures;
+  pause: Pause;
+  mask: Mask;
+  limits: Limits;
+}
+
+/** Turns what a tool returned into what its caller may be told. */
+export class Completer {
+  readonly #parts: CompleterParts;
+
+  constructor(parts: CompleterParts) {
+    this.#parts = parts;
+  }
+
+  complete(target: Target, call: Call, run: ToolRun, record: CallRecord): ToolRun {
+    record.step('inspect');
+    try {
+      const told = this.#inspect(target, run, record);
+      if (told.outcome !== 'cancelled' || !this.#parts.pause.on) return told;
+      return { ...told, outcome: 'denied', result: { content: [{ type: 'text', text: STOPPED_BY_PAUSE }] } };
+    } catch (error) {
+      const advice = call.part ? '' : ' The tool ran, so check its effect before you call it again.';
+      return record.refused(new Refusal('error', messageOf(error) + advice));
+    }
+  }
+
+  /** Tells an agent that keeps making one failing call that it does. It never throws, since the call has ended. */
+  noteRepeats({ name, args, part }: Call, run: ToolRun, record: CallRecord): ToolRun {
+    const { failures, pause, mask } = this.#parts;
+    const { principal } = record;
+    if (!principal || principal === AUTHOR || part || pause.on || NO_FAILURE.has(run.outcome)) return run;
+    try {
+      const callKey = () => fingerprintOf({ name, args });
+      const tool = cutText(mask.text(name), 200);
+      if (run.outcome === 'ok') {
+        failures.succeeded(principal.id, tool, callKey);
+        return run;
+      }
+      const times = failures.failed(principal.id, callKey(), tool);
+      if (times === TOLD_FROM)
+        record.signal(
+          'repeated-failure',
+          `${describePrincipal(principal)} keeps repeating a failing call of ${tool}`,
+        );
+      return times < TOLD_FROM ? run : withRepeatNotice(run, times);
+    } catch (error) {
+      logFailure('count a failed call', error);
+      return run;
+    }
+  }
+
+  #inspect({ principal, tool, args }: Target, { report, ...run }: ToolRun, record: CallRecord): ToolRun {
+    const { filter, mask, limits } = this.#parts;
+    const { outcome, wordless, ...said } = run;
+    const instructs = run.partResult !== undefined && args.method === 'prompts/get';
+    const delivery = {
+      principal,
+      tool,
+      args,
+      callId: record.callId,
+      wordless,
+      instructs,
+      isAnswer: outcome === 'ok',
+    };
+    function fit(masked: typeof said): ToolRun {
+      const wasMasked = !isDeepStrictEqual(masked.result.structuredContent, run.result.structuredContent);
+      const capped = cap({ ...masked, outcome }, tool.source, limits);
+      const fitted = fitStructured(capped, { schema: tool.listing.outputSchema, wasMasked, limits });
+      requireWithinLimits(fitted.result, limits);
+      return fitted;
+    }
+    const told = filter.filter(delivery, said, fit, behindNotice);
+    if (!report) return told;
+    const maskedReport = maskReport(
+      report,
+      (text) => mask.text(text, { holder: holderOf(tool) }),
+      limits.resultTextBytes,
+    );
+    signalBlocked(maskedReport, record);
+    return { ...told, report: maskedReport };
+  }
+}
+
+function withRepeatNotice(run: ToolRun, times: number): ToolRun {
+  const { result, protocolError } = run;
+  const text = `[Gatehouse: this same call has now failed ${times} times. Change it, or stop and tell the user.]`;
+  return {
+    ...run,
+    result: { ...result, content: [...result.content, { type: 'text', text }] },
+    ...(protocolError && {
+      protocolError: { ...protocolError, message: `${protocolError.message} ${text}` },
+    }),
+  };
+}
+
+function behindNotice(run: ToolRun): ToolRun {
+  const { result, partResult, protocolError } = run;
+  if (protocolError)
+    return { ...run, protocolError: { ...protocolError, message: `${DATA_NOTICE}${protocolError.message}` } };
+  if (!partResult)
+    return {
+      ...run,
+      result: { ...result, content: [{ type: 'text', text: DATA_NOTICE }, ...result.content] },
+    };
+  const contents: unknown[] = Array.isArray(partResult.contents) ? partResult.contents : [];
+  if (contents.length === 0) return run;
+  const notice = { uri: 'gatehouse://notice', mimeType: 'text/plain', text: DATA_NOTICE };
+  return { ...run, partResult: { ...partResult, contents: [notice, ...contents] } };
+}
+
+function cap(
+  { outcome, result, partResult, protocolError }: ToolRun,
+  source: string,
+  limits: Limits,
+): ToolRun {
+  const run: ToolRun = { outcome, result: { ...result, content: capContent(result.content, limits) } };
+  if (partResult) run.partResult = capPartResult(partResult, limits);
+  if (protocolError)
+    run.protocolError = markUrlQuestions(source, {
+      code: protocolError.code,
+      message: cutToBytes(protocolError.message, limits.resultTextBytes),
+      data: shorten(protocolError.data, limits),
+    });
+  return run;
+}
+
+function signalBlocked(report: SandboxReport, record: CallRecord): void {
+  const blocked = report.accesses.filter((access) => access.status === 'blocked');
+  if (blocked[0]) {
+    const more = blocked.length > 1 ? ` (and ${blocked.length - 1} more)` : '';
+    record.signal(
+      'sandbox-block',
+      `Blocked ${blocked[0].action} ${blocked[0].target}: ${blocked[0].detail}${more}`,
+    );
+  }
+}
+
+function maskReport(report: SandboxReport, mask: (text: string) => string, limit: number): SandboxReport {
+  const logs = report.logs.map((line) => ({ ...line, text: mask(line.text) }));
+  const accesses = report.accesses.map(({ fix, ...access }) => ({
+    ...access,
+    action: mask(access.action),
+    target: mask(access.target),
+    detail: mask(access.detail),
+    // A fix that spells out a secret would put it in the window, and then in the tool file.
+    ...(fix && mask(JSON.stringify(fix)) === JSON.stringify(fix) && { fix }),
+  }));
+  if (report.ok) return { ...report, text: cutToBytes(mask(report.text), limit), logs, accesses };
+  return { ...report, error: { ...report.error, message: mask(report.error.message) }, logs, accesses };
+}

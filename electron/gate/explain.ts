@@ -1,0 +1,43 @@
+import type { ExplainedDecision } from '#shared/decision.ts';
+import type { Limits } from '#shared/limits.ts';
+import type { Arguments } from '#shared/tool-definition.ts';
+import { decide, explainDecision } from '../policy/decide.ts';
+import type { Facts } from '../policy/facts.ts';
+import type { Principal } from '../state/agents/principal.ts';
+import type { FactFinder } from './find-facts.ts';
+import type { Prompts } from './prompts.ts';
+
+/** Says what would happen to a call that arrived now. Nothing runs, is counted or is logged. */
+export class Explainer {
+  readonly #facts: FactFinder;
+  readonly #prompts: Prompts;
+  readonly #limits: Limits;
+
+  constructor(facts: FactFinder, prompts: Prompts, limits: Limits) {
+    this.#facts = facts;
+    this.#prompts = prompts;
+    this.#limits = limits;
+  }
+
+  /** Without `args`, the rules about arguments are left out. */
+  explain(principal: Principal, name: string, args?: Arguments): ExplainedDecision {
+    const { profile } = principal;
+    const hasExpired = Date.now() >= (profile.expiresAt ?? Infinity);
+    const facts: Facts = {
+      invalidCredential: hasExpired ? 'token' : null,
+      ...this.#factsAbout(principal, name, args),
+    };
+    return explainDecision(decide(facts, { profile, limits: this.#limits }));
+  }
+
+  #factsAbout(principal: Principal, name: string, args: Arguments | undefined): Facts {
+    const found = this.#facts.aboutTool({ name });
+    if (!found.tool) return found;
+    const target = { principal, tool: found.tool, args: args ?? {} };
+    const facts = this.#facts.aboutCall(target);
+    if (!args) return facts;
+    const checked = this.#facts.aboutArguments(target);
+    const approval = checked.realArgs && this.#prompts.findOpen(target)?.facts(target);
+    return { ...facts, args: checked.args, approval: approval ?? null };
+  }
+}

@@ -1,0 +1,136 @@
+import { isDeeperThan } from '#shared/is-deeper-than.ts';
+import type { Limits } from '#shared/limits.ts';
+import type { Arguments } from '#shared/tool-definition.ts';
+import type { ArgumentFacts, ExposureFacts } from '../policy/facts.ts';
+import type { OfferedTool } from '../runtime/offered-tool.ts';
+import { findCredentials } from '../scanning/credentials.ts';
+import type { Mask } from '../scanning/masking/mask.ts';
+import { AUTHOR } from '../state/agents/identities.ts';
+import type { Pause } from '../state/agents/pause.ts';
+import type { Principal } from '../state/agents/principal.ts';
+import type { Allowances } from '../state/approvals/allowances.ts';
+import { type Inbox, type BoundCall, isSameTool } from '../state/approvals/inbox.ts';
+import type { StagedCalls } from '../state/approvals/staged-calls.ts';
+import type { Exposures } from '../state/exposure/exposures.ts';
+import { onlyFollows } from '../state/exposure/following.ts';
+import type { Call, Target, ToolSource } from './call.ts';
+import { homePathIn } from './home-paths.ts';
+import { writeBack } from './write-back.ts';
+
+interface FactSources {
+  home: string;
+  tools: ToolSource;
+  pause: Pause;
+  exposures: Exposures;
+  allowances: Allowances;
+  inbox: Inbox;
+  staged: StagedCalls;
+  mask: Mask;
+  limits: Limits;
+}
+
+interface CheckedArguments {
+  args: ArgumentFacts;
+  /** With masked text put back. Missing if the arguments are too large to look at. */
+  realArgs?: Arguments;
+  /** The secrets and credentials that were put back, by placeholder. */
+  restored: Map<string, string>;
+}
+
+/** Reads the state of the host into facts for `decide`. It changes nothing. */
+export class FactFinder {
+  readonly #sources: FactSources;
+
+  constructor(sources: FactSources) {
+    this.#sources = sources;
+  }
+
+  aboutHost() {
+    return { isPaused: this.#sources.pause.on };
+  }
+
+  /** `bound` is the call as it was first made, if this is a later look at it. */
+  aboutTool(call: Pick<Call, 'name' | 'part'> & Partial<Pick<Call, 'credential'>>, bound?: BoundCall) {
+    const name = bound?.toolName ?? call.name;
+    const tool =
+      call.credential && 'draft' in call.credential ? call.credential.draft : this.#find(name, call.part);
+    return {
+      ...this.aboutHost(),
+      method: call.part?.method ?? 'tools/call',
+      name,
+      tool: tool ?? null,
+      hasChangedSinceCall: !!bound && !!tool && !isSameTool(bound, tool),
+    };
+  }
+
+  aboutArguments(target: Target, { malformed }: Pick<Call, 'malformed'> = {}): CheckedArguments {
+    const { home, exposures, mask, limits } = this.#sources;
+    const { principal, tool, args } = target;
+    const unread = (facts: ArgumentFacts) => ({ args: facts, restored: new Map<string, string>() });
+    if (malformed === true) return unread({ isNotObject: true });
+    // Depth comes first: measuring the size of something deep enough would overflow the stack.
+    if (isDeeperThan(args, limits.argumentDepth)) return unread({ isTooDeep: true });
+    const sent = JSON.stringify(args);
+    const bytes = Buffer.byteLength(sent);
+    if (bytes > limits.argumentBytes) return unread({ bytes });
+
+    const { realArgs, restored, ...placeholders } = writeBack(exposures, mask, target);
+    const facts = {
+      bytes,
+      homePath: homePathIn(home, target),
+      schemaProblems: tool.argumentProblems(args),
+      ...placeholders,
+    };
+    // No rule reads these of other tools, and they are slow to find.
+    const leaks = tool.posture.labels.includes('outbound') && {
+      secrets: [...mask.namesIn(sent), ...restored.keys()],
+      credential: findCredentials(mask.text(sent))[0]?.kind,
+      onlyFollowsLinks: onlyFollows(exposures.journalOf(principal), tool.listing, args),
+    };
+    return { args: { ...facts, ...leaks }, realArgs, restored };
+  }
+
+  /** All but the arguments and the approval, for a tool that has just been looked up. */
+  aboutCall({ principal, tool, args }: Target, method = 'tools/call') {
+    const { allowances, inbox, staged, limits } = this.#sources;
+    const covering = isDeeperThan(args, limits.argumentDepth)
+      ? []
+      : allowances.covering(principal.id, tool, args);
+    return {
+      ...this.aboutHost(),
+      isTestRun: principal === AUTHOR,
+      method,
+      name: tool.listing.name,
+      tool,
+      hasChangedSinceCall: false,
+      exposure: this.#exposureOf(principal),
+      allowances: covering.map(({ id, answers, tools }) => ({
+        id,
+        answers,
+        tools: tools.map(({ name }) => name),
+      })),
+      waiting: { approvals: inbox.openOf(principal.id).length, confirmations: staged.countOf(principal.id) },
+    };
+  }
+
+  /** Prompts and resources are looked up apart from tools, so that no tool call can name one. */
+  #find(name: string, part: Call['part']): OfferedTool | undefined {
+    const { tools } = this.#sources;
+    if (!part) return tools.offer().get(name);
+    const offered = tools.offeredParts().find(({ id }) => id === name);
+    if (!offered || part.outbound !== true) return offered;
+    return { ...offered, posture: { ...offered.posture, labels: [...offered.posture.labels, 'outbound'] } };
+  }
+
+  #exposureOf(principal: Principal): ExposureFacts | null {
+    const { exposures } = this.#sources;
+    const sources = exposures.sourcesOf(principal);
+    if (sources.length === 0) return null;
+    const received = exposures.received(principal);
+    return {
+      sources,
+      latest: received.at(-1),
+      flagged: received.findLast(({ passage }) => passage !== null),
+    };
+  }
+}

@@ -1,0 +1,172 @@
+import type { AskedFor } from '#shared/approval-views.ts';
+import { boundaryOf } from '#shared/boundary.ts';
+import type { Decision } from '#shared/decision.ts';
+import { STAGED_SECONDS } from '#shared/limits.ts';
+import type { Arguments } from '#shared/tool-definition.ts';
+import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
+import { cutText } from '../audit/abridge.ts';
+import { describeReason } from '../policy/decide.ts';
+import { describeSource } from '../policy/describe-source.ts';
+import type { Mask } from '../scanning/masking/mask.ts';
+import type { Principal } from '../state/agents/principal.ts';
+import type { CallPaths } from '../state/approvals/call-paths.ts';
+import type { Inbox, BoundCall, ApprovalRequest, Question } from '../state/approvals/inbox.ts';
+import type { StagedCalls } from '../state/approvals/staged-calls.ts';
+import type { Exposures } from '../state/exposure/exposures.ts';
+import type { Journal } from '../state/exposure/journal.ts';
+import type { Approvals } from './approvals.ts';
+import { askInClient } from './ask-in-client.ts';
+import { CallApproval } from './call-approval.ts';
+import type { CallRecord } from './call-record.ts';
+import { boundCallOf, Refusal, type Call, type Target } from './call.ts';
+import { reportWaiting } from './report-waiting.ts';
+
+const MOST_SIGHTINGS = 5;
+const SHORTEST_TELLING_VALUE = 4;
+const PLACE_NAMES = { recipient: 'recipient', origin: 'host', repository: 'repository' };
+
+interface PromptsParts {
+  inbox: Inbox;
+  staged: StagedCalls;
+  approvals: Approvals;
+  paths: CallPaths;
+  exposures: Exposures;
+  mask: Mask;
+}
+
+/** What the token of a `confirm_action` stands for. A staged call has no approval. */
+export interface Confirmed {
+  call: BoundCall;
+  approval?: CallApproval;
+}
+
+/** Acts on an `ask`: puts the call to a person, or stages it for the agent to confirm. */
+export class Prompts {
+  readonly #parts: PromptsParts;
+
+  constructor(parts: PromptsParts) {
+    this.#parts = parts;
+  }
+
+  redeem({ id }: Principal, { token, ...others }: Arguments): Confirmed | 'malformed' | 'unknown' {
+    if (typeof token !== 'string' || Object.keys(others).length > 0) return 'malformed';
+    const request = this.#parts.inbox.findByToken(id, token);
+    if (request) return { call: request, approval: this.#shareIn(request) };
+    const call = this.#parts.staged.take(id, token);
+    return call ? { call } : 'unknown';
+  }
+
+  findOpen(target: Target): CallApproval | undefined {
+    return this.#parts.inbox
+      .openFor(boundCallOf(target))
+      .map((request) => this.#shareIn(request))
+      .find((approval) => !approval.facts(target).havePathsMoved);
+  }
+
+  /** A call that only its agent need confirm ends here, as staged. */
+  open(target: Target, decision: Decision, record: CallRecord): CallApproval {
+    const { inbox, staged, paths } = this.#parts;
+    const call = boundCallOf(target);
+    if (decision.reasons.some(({ rule }) => rule === 'confirm')) throw stagedAnswer(call, staged.stage(call));
+    record.signalFlowGuard(decision);
+    const request = inbox.add(
+      { ...call, paths: paths.ofCall(target.tool, target.args) },
+      this.#questionFor(target, decision),
+    );
+    record.askedIn(request);
+    return this.#shareIn(request);
+  }
+
+  /** Holds the call while a person decides. One that has been held already ends here, as pending. */
+  async wait(
+    approval: CallApproval,
+    target: Target,
+    call: Call,
+    record: CallRecord,
+    lookUpAgain: () => Target,
+  ): Promise<void> {
+    const { inbox, mask } = this.#parts;
+    const { request } = approval;
+    if (approval.hasWaited || request.state !== 'waiting') throw pendingAnswer(request, call);
+    approval.hasWaited = true;
+    record.wait('approval');
+    await askInClient(inbox, mask, { request, target, call, lookUpAgain });
+    await this.#hold(request, call, target.principal.profile.holdSeconds);
+    if (call.cancelled.aborted)
+      inbox.cancelWhere((open) => open === request && open.callers === 0, 'The agent cancelled the call.');
+  }
+
+  async #hold(request: ApprovalRequest, call: Call, seconds: number): Promise<void> {
+    if (request.state !== 'waiting') return;
+    const over = new AbortController();
+    const timer = setTimeout(() => over.abort(), seconds * 1000);
+    const stopReporting = reportWaiting(call, 'Waiting for the user to approve this call in Gatehouse');
+    await this.#parts.inbox.hold(
+      request,
+      AbortSignal.any([over.signal, call.cancelled, ...(call.gone ? [call.gone] : [])]),
+    );
+    clearTimeout(timer);
+    stopReporting();
+  }
+
+  #shareIn(request: ApprovalRequest): CallApproval {
+    return new CallApproval(request, this.#parts.inbox, this.#parts.paths);
+  }
+
+  #questionFor(target: Target, decision: Decision): Question {
+    const { approvals, exposures, mask } = this.#parts;
+    const { principal, tool, args } = target;
+    const { posture, listing } = tool;
+    const reasons = decision.reasons.filter(({ watched }) => !watched);
+    const askedFor = reasons.map(({ rule }) => (rule === 'credential' ? 'secret' : rule) as AskedFor);
+    const message = tool.promptTemplate.replace(/\{toolName\}|\{args\}/g, (slot) =>
+      slot === '{args}' ? JSON.stringify(args) : listing.name,
+    );
+    return {
+      agent: principal.name,
+      subject: principal.subject ?? null,
+      description: listing.description ?? '',
+      risk: { inherent: posture.inherent, effective: posture.effective, reasons: posture.reasons },
+      reasons: [
+        ...reasons.map(describeReason),
+        ...describeSightings(exposures.journalOf(principal), mask.fields(args)),
+      ],
+      askedFor,
+      exposed: askedFor.includes('exposure'),
+      message: mask.text(message),
+      allowance: approvals.offerFor(target, askedFor),
+    };
+  }
+}
+
+/** Says which of the places that a call names came from untrusted content. */
+function describeSightings(journal: Journal, args: Arguments): string[] {
+  return (boundaryOf(args) ?? []).slice(0, MOST_SIGHTINGS).flatMap(({ kind, value }) => {
+    if (kind === 'folder') return [];
+    const name = kind === 'origin' ? value.replace(/^https?:\/\//, '') : value;
+    const sighting = name.length >= SHORTEST_TELLING_VALUE && journal.firstSighting(name);
+    return sighting
+      ? [`The ${PLACE_NAMES[kind]} ${cutText(name, 200)} first appeared in ${describeSource(sighting)}.`]
+      : [];
+  });
+}
+
+function stagedAnswer({ toolName, args }: BoundCall, token: string): Refusal {
+  return new Refusal(
+    'staged',
+    `Staged, not run yet. To run it, call ${CONFIRM_TOOL_NAME} with {"token":"${token}"} within ${STAGED_SECONDS} s. ` +
+      `Preview: ${toolName} ${cutText(JSON.stringify(args), 4000)}`,
+    { 'gatehouse/token': token },
+  );
+}
+
+function pendingAnswer({ toolName, token }: ApprovalRequest, { part }: Call): Refusal {
+  const waits = `waits for the user's approval in the Gatehouse window ("gatehouse open" shows it). Tell the user, then`;
+  // confirm_action answers with a tool's result, which a prompt or a resource is not.
+  if (part) return new Refusal('pending', `This request ${waits} make the same request again.`);
+  return new Refusal(
+    'pending',
+    `${toolName} has not run: it ${waits} call ${CONFIRM_TOOL_NAME} with {"token":"${token}"} to go on.`,
+    { 'gatehouse/token': token },
+  );
+}

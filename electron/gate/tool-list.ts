@@ -1,0 +1,38 @@
+import type { Tool } from '@modelcontextprotocol/server';
+import type { Reach } from '#shared/agent-profile.ts';
+import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
+import type { PartName } from '#shared/upstream/server-views.ts';
+import { obstacleTo, decideForTool } from '../policy/reach.ts';
+import type { Offer, OfferedTool } from '../runtime/offered-tool.ts';
+import type { OfferedPart } from '../tools/servers/offer.ts';
+
+export function reachableTools(offer: Offer, profile: Reach): OfferedTool[] {
+  return [...offer.values()].filter((tool) => obstacleTo(tool, profile) === null);
+}
+
+export function reachableParts(parts: OfferedPart[], name: PartName, profile: Reach): OfferedPart[] {
+  return parts.filter((part) => part.name === name && obstacleTo(part, profile) === null);
+}
+
+/** An agent's `tools/list`, sorted by name. */
+export function listTools(offer: Offer, profile: Reach): Tool[] {
+  const tools = reachableTools(offer, profile);
+  const couldWait = tools.some((tool) => decideForTool(tool, profile, true).reasons.length > 0);
+  return [...tools.map((tool) => tool.listing), ...(couldWait ? [CONFIRM_TOOL] : [])].toSorted((a, b) =>
+    a.name < b.name ? -1 : 1,
+  );
+}
+
+const CONFIRM_TOOL: Tool = {
+  name: CONFIRM_TOOL_NAME,
+  description:
+    'Continues a tool call that answered "pending" or "staged". Pass the token from that answer. ' +
+    'A pending call runs once the user has approved it in Gatehouse; this tool cannot approve it.',
+  inputSchema: {
+    type: 'object',
+    properties: { token: { type: 'string', description: 'The token from the pending or staged answer.' } },
+    required: ['token'],
+    additionalProperties: false,
+  },
+  annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
+};

@@ -1,0 +1,99 @@
+import type { Reach } from '#shared/agent-profile.ts';
+import type { Exposure } from '#shared/agent-views.ts';
+import type { Answerer } from '#shared/approval-views.ts';
+import type { Limits } from '#shared/limits.ts';
+import type { Posture } from '#shared/posture.ts';
+
+/** What a person has set. */
+export interface Policy {
+  profile: Reach;
+  limits: Limits;
+}
+
+/** All that a rule can know. The tool list, and the first steps of a call, give only some of it. */
+export type Facts = Partial<CallerFacts & RequestFacts>;
+
+export interface CallerFacts {
+  /** Set if the credential no longer stands for anyone. */
+  invalidCredential: 'token' | 'chat' | null;
+  /** The rate limit that this call went over. `tools` is the pattern that it counts, if not all calls. */
+  overRate: { perMinute: number; tools: string | null; retryAfter: number } | null;
+  /** Set if this many of the agent's calls already wait to run, and no more may. */
+  fullQueue: number | null;
+  /** What is wrong with a `confirm_action` call. */
+  badConfirmation: 'malformed' | 'unknown' | null;
+}
+
+/** A call only runs after a decision on all of these. */
+export interface RequestFacts {
+  isPaused: boolean;
+  isCancelled: boolean;
+  /** A person pressed Run on a draft. */
+  isTestRun: boolean;
+  /** `tools/call`, or the method of a request for prompts or resources. */
+  method: string;
+  /** The name that was called. */
+  name: string;
+  /** Null if nothing has that name. */
+  tool: ToolFacts | null;
+  /** The tool's definition, launch or secrets are not those that the call was made for. */
+  hasChangedSinceCall: boolean;
+  args: ArgumentFacts;
+  /** Null if the agent has read no untrusted content. */
+  exposure: ExposureFacts | null;
+  /** The allowances whose tools and places cover this call. */
+  allowances: { id: string; answers: string[]; tools: string[] }[];
+  /** Set once a person has been asked about this call. */
+  approval: ApprovalFacts | null;
+  /** The agent sent back the token of a staged call. */
+  isConfirmed: boolean;
+  /** How many of the agent's calls wait for a person, and for `confirm_action`. */
+  waiting: { approvals: number; confirmations: number };
+}
+
+export interface ToolFacts {
+  /** `SOURCE/NAME`. */
+  id: string;
+  source: string;
+  /** A draft has none yet. */
+  fingerprint?: string;
+  posture: Posture;
+  /** Why no agent may use it now. `changed` is for a definition that is not the one accepted. */
+  withheld: { reason: string; changed: boolean; isScanning?: boolean } | null;
+}
+
+export interface ArgumentFacts {
+  isNotObject?: boolean;
+  isTooDeep?: boolean;
+  bytes?: number;
+  /** An argument that leads into Gatehouse's home. */
+  homePath?: string | undefined;
+  /** Gatehouse's own notice that it cut a result, about to be written in place of the real text. */
+  cutNotice?: string | undefined;
+  /** A placeholder for masked text, about to be written somewhere that the text did not come from. */
+  strayPlaceholder?: string | undefined;
+  schemaProblems?: string[];
+  /** The names of the stored secrets in them. */
+  secrets?: string[];
+  /** The kind of credential that one of them looks like. */
+  credential?: string | undefined;
+  /** They hold only links exactly as the agent found them. */
+  onlyFollowsLinks?: boolean;
+}
+
+export interface ExposureFacts {
+  /** Every tool whose untrusted content the agent has read, or is about to get. */
+  sources: string[];
+  /** Undefined while the first such result is still on its way. */
+  latest?: Exposure | undefined;
+  /** The latest in which the scanner found instructions. */
+  flagged?: Exposure | undefined;
+}
+
+export interface ApprovalFacts {
+  state: 'waiting' | 'approved' | 'denied' | 'used' | 'expired' | 'cancelled';
+  by: Answerer | null;
+  note: string;
+  /** A path in the call leads somewhere else than when the person was asked. */
+  havePathsMoved: boolean;
+}

@@ -1,0 +1,278 @@
+import { countOf } from '#shared/count.ts';
+import { isAbove, LEVEL_NAMES } from '#shared/levels.ts';
+import { describeBytes } from '#shared/limits.ts';
+import { matchesAny } from '#shared/patterns.ts';
+import { describeSource } from './describe-source.ts';
+import type { ToolFacts } from './facts.ts';
+import { allow, ask, deny, type Rule } from './rule.ts';
+
+/**
+ * The whole policy, read from top to bottom. Any `deny` wins, and the agent is told the first.
+ * An `allow` answers the `ask` rules above it. A call that nothing denies or asks about runs.
+ */
+export const RULES: Rule[] = [
+  // Who is calling
+  deny('invalid-token', 'denied', {
+    when: ({ invalidCredential }) => invalidCredential === 'token',
+    says: () => "This agent's token is no longer valid. Ask the user for a new one.",
+  }),
+  deny('deleted-chat', 'denied', {
+    when: ({ invalidCredential }) => invalidCredential === 'chat',
+    says: () => 'This chat was deleted.',
+  }),
+  deny('rate-limit', 'rate-limited', {
+    when: ({ overRate }) => overRate,
+    says: ({ perMinute, tools, retryAfter }) =>
+      `This agent is limited to ${countOf(perMinute, 'call')}${tools ? ` of ${tools}` : ''} a minute, so the tool did not run. Retry in ${retryAfter} s.`,
+  }),
+  deny('paused', 'denied', {
+    when: ({ isPaused }) => isPaused,
+    says: () => 'Gatehouse is paused.',
+    tellsAgent: () =>
+      'The user has paused Gatehouse. This call did not go ahead. Tell the user, and do not retry until they resume it.',
+  }),
+  deny('queue-full', 'rate-limited', {
+    when: ({ fullQueue }) => typeof fullQueue === 'number' && { limit: fullQueue, retryAfter: 5 },
+    says: ({ limit, retryAfter }) =>
+      `This agent already has ${limit} calls waiting their turn, so the tool did not run. Retry in ${retryAfter} s.`,
+  }),
+  deny('malformed-confirmation', 'invalid', {
+    when: ({ badConfirmation }) => badConfirmation === 'malformed',
+    says: () => 'confirm_action takes one argument, "token". It runs the call exactly as it was first made.',
+  }),
+  deny('unknown-confirmation', 'expired', {
+    when: ({ badConfirmation }) => badConfirmation === 'unknown',
+    says: () =>
+      'This token is unknown, used or expired, so nothing ran. Call the tool again if it is still needed.',
+  }),
+
+  // Which tools it may use. These also make its tool list. For `unreachable`, it is told only "Unknown tool".
+  deny('unknown-tool', 'unreachable', {
+    when: ({ tool }) => tool === null,
+    says: () => 'No tool has this name.',
+  }),
+  deny('allowlist', 'unreachable', {
+    when: ({ tool }, { profile }) =>
+      tool && (!matchesAny(profile.tools, tool.id) || matchesAny(profile.except, tool.id)),
+    says: () => "It is not among this agent's tools.",
+  }),
+  deny('scope', 'unreachable', {
+    when: ({ tool }, { profile }) => tool && missingScope(tool, profile.scopes),
+    says: ({ scope }) => `This agent lacks the scope ${scope}.`,
+  }),
+  deny('token-scope', 'unreachable', {
+    when: ({ tool }, { profile }) => tool && missingScope(tool, profile.tokenScopes),
+    says: ({ scope }) => `This agent's access token lacks the scope ${scope}.`,
+  }),
+  deny('cap', 'unreachable', {
+    when({ tool }, { profile: { maxRisk, aboveCap } }) {
+      if (!tool || !isAbove(tool.posture.inherent, maxRisk)) return false;
+      const level = tool.posture.inherent;
+      const isExcepted = aboveCap.some(
+        (named) =>
+          named.tool === tool.id && named.fingerprint === tool.fingerprint && !isAbove(level, named.level),
+      );
+      return !isExcepted && { level, cap: maxRisk };
+    },
+    says: ({ level, cap }) => `${level} is above this agent's cap of ${cap}.`,
+  }),
+  deny('definition-changed', 'withheld', {
+    when: ({ tool }) => tool?.withheld?.changed && { cause: tool.withheld.reason },
+    says: ({ cause }) => cause,
+    tellsAgent: (_, { name }) =>
+      `${name} is withheld: its definition changed, and the user has not accepted the change. Tell the user.`,
+  }),
+  deny('not-scanned', 'withheld', {
+    when: ({ tool }) => tool?.withheld?.isScanning && { cause: tool.withheld.reason },
+    says: ({ cause }) => cause,
+    tellsAgent: ({ cause }, { name }) => `${name} did not run. ${cause} Try again in a few seconds.`,
+  }),
+  deny('withheld', 'unreachable', {
+    when: ({ tool }) =>
+      tool?.withheld &&
+      !tool.withheld.changed &&
+      !tool.withheld.isScanning && { cause: tool.withheld.reason },
+    says: ({ cause }) => cause,
+  }),
+  deny('changed-since-call', 'withheld', {
+    when: ({ hasChangedSinceCall, name }) => hasChangedSinceCall && { name },
+    says: ({ name }) =>
+      `${name} changed after this call was made, so it did not run. List the tools and call it again.`,
+  }),
+
+  // What it sends
+  deny('not-an-object', 'invalid', {
+    when: ({ args }) => args?.isNotObject,
+    says: () => 'The arguments are not a JSON object, so the tool did not run. Send them again as one.',
+  }),
+  deny('too-deep', 'invalid', {
+    when: ({ args }, { limits }) => args?.isTooDeep && { limit: limits.argumentDepth },
+    says: ({ limit }) => `The arguments are nested more than ${limit} levels deep. Send something flatter.`,
+  }),
+  deny('too-large', 'invalid', {
+    when: ({ args }, { limits }) =>
+      (args?.bytes ?? 0) > limits.argumentBytes && { limit: limits.argumentBytes },
+    says: ({ limit }) => `The arguments are over the limit of ${describeBytes(limit)}. Send less at a time.`,
+  }),
+  deny('home-path', 'blocked', {
+    when: ({ args }) => args?.homePath !== undefined && { path: args.homePath },
+    says: ({ path }) =>
+      `"${path}" leads to Gatehouse's own data, which no tool may read or change. The tool did not run. Do not work around this.`,
+  }),
+  deny('cut-text', 'invalid', {
+    when: ({ args }) => args?.cutNotice !== undefined && { notice: args.cutNotice },
+    says: ({ notice }) =>
+      `The arguments hold "${notice}", which Gatehouse showed you in place of the real text. Writing it would destroy that text, ` +
+      'so the tool did not run. Change only the parts that you saw in full, or ask the user to make this change.',
+  }),
+  deny('masked-text', 'invalid', {
+    when: ({ args }) => args?.strayPlaceholder !== undefined && { placeholder: args.strayPlaceholder },
+    says: ({ placeholder }) =>
+      `The arguments hold "${placeholder}", which Gatehouse showed you in place of the real text, so the tool did not run. ` +
+      'Gatehouse puts the real text back only in the file that it came from. To edit that file, read it again on its own, ' +
+      'then write to the same path with the same server. Otherwise leave that part alone, or ask the user to make this change.',
+  }),
+  deny('schema', 'invalid', {
+    when: ({ args, name }) =>
+      args?.schemaProblems?.[0] !== undefined && { name, problems: args.schemaProblems },
+    says: ({ name, problems }) =>
+      `Invalid arguments for ${name}: ${problems.join('; ')}. Correct them and call again.`,
+  }),
+
+  // When a person is asked
+  ask('approval-mode', {
+    when: ({ tool }) => tool?.posture.approval === 'human' && { level: tool.posture.inherent },
+    says: ({ level }) => `This ${level} ${LEVEL_NAMES[level]} tool needs approval for each call.`,
+  }),
+  ask('exposure', {
+    isFlowGuard: true,
+    when({ tool, exposure, args }, { profile }) {
+      if (!tool || !exposure) return false;
+      const { inherent, effect } = tool.posture;
+      const sends = isOutbound(tool);
+      const isHarmless =
+        profile.flowGuard === 'strict'
+          ? inherent === 'L0'
+          : effect === 'read' && (!sends || args?.onlyFollowsLinks);
+      const { tool: source = exposure.sources[0] ?? '', origin = null, at } = exposure.latest ?? {};
+      return !isHarmless && { source, origin, at, effect, sends };
+    },
+    says({ source, origin, at, effect, sends }) {
+      const read =
+        at === undefined
+          ? `is reading text from ${source}`
+          : `read ${describeSource({ tool: source, origin, at })}`;
+      const otherwise = effect === 'read' ? 'its flow guard is strict' : 'this call can change things';
+      return `This agent ${read}, which is untrusted content, and ${sends ? 'this call can send data out' : otherwise}.`;
+    },
+  }),
+  ask('injection', {
+    isFlowGuard: true,
+    when: ({ exposure }, _, asks) =>
+      asks.some(({ rule }) => rule === 'exposure') && exposure?.flagged && { ...exposure.flagged },
+    says: (flagged) =>
+      `The scanner flagged ${describeSource(flagged)}: “${flagged.passage}”` +
+      (flagged.passage?.includes('<U+001B>')
+        ? ' <U+001B> starts a terminal code. Progress bars use such codes, but they can also hide text from you that a model still reads.'
+        : ''),
+  }),
+  // These two hold whatever the agent has read: Gatehouse cannot see what was pasted into its chat.
+  ask('secret', {
+    when: ({ tool, args }) =>
+      tool && isOutbound(tool) && args?.secrets?.[0] !== undefined && { names: args.secrets },
+    says: ({ names }) =>
+      `The arguments hold the secret ${names.join(', ')}, and this tool can send them out.`,
+  }),
+  ask('credential', {
+    isFlowGuard: true,
+    when: ({ tool, args }) =>
+      tool && isOutbound(tool) && args?.credential !== undefined && { kind: args.credential },
+    says: ({ kind }) => `The arguments hold what looks like a credential (${kind}).`,
+  }),
+
+  // What answers those
+  allow('allowance', {
+    when({ allowances, exposure }, _, asks) {
+      const answering = allowances?.find(({ answers, tools }) => {
+        // Otherwise the first allowed call would, by its own result, make the second one ask.
+        const isOwnExposure = exposure?.sources.every((source) => tools.includes(source));
+        return asks.every(({ rule }) => answers.includes(rule) || (rule === 'exposure' && isOwnExposure));
+      });
+      return asks.length > 0 && answering && { id: answering.id };
+    },
+    says: ({ id }) => `The allowance ${id} covers it.`,
+  }),
+  ask('waiting', {
+    when: ({ approval }) => approval?.state === 'waiting',
+    says: () => 'This call already waits for approval.',
+  }),
+  ask('confirm', {
+    when: ({ tool, isConfirmed }, _, asks) =>
+      tool?.posture.approval === 'confirm' && !isConfirmed && asks.length === 0,
+    says: () => 'The agent must confirm each call of this tool with confirm_action.',
+  }),
+  allow('approved', {
+    when: ({ approval }) => approval?.state === 'approved' && { by: approval.by },
+    says: ({ by }) => `It was approved in the ${by}.`,
+  }),
+  allow('test-run', {
+    when: ({ isTestRun }) => isTestRun,
+    says: () => 'A person started this test run.',
+  }),
+  allow('resource-list', {
+    when: ({ method }) => method === 'resources/list',
+    says: () => 'Listing resources sends nothing and changes nothing.',
+  }),
+
+  // When asking fails
+  deny('cancelled', 'cancelled', {
+    when: ({ isCancelled }) => isCancelled,
+    says: () => 'The call was cancelled while it waited, and did not run.',
+  }),
+  deny('denied-by-user', 'denied', {
+    when: ({ approval }) => approval?.state === 'denied' && { by: approval.by, note: approval.note },
+    says: ({ by }) => `It was denied in the ${by}.`,
+    tellsAgent({ by, note }, { name }) {
+      // Any agent with a terminal can deny, and must not get to speak as the user.
+      const from =
+        by === 'terminal' ? 'A note came from a terminal, perhaps not from the user' : 'Their note';
+      return `The user denied this call to ${name}, and it did not run. Do not retry it or work around it.${note && ` ${from}: ${note}`}`;
+    },
+  }),
+  deny('approval-ended', 'expired', {
+    when: ({ approval, name }) => approval && approval.state in ENDINGS && { name, state: approval.state },
+    says: ({ name, state }) =>
+      `${ENDINGS[state]}, so this call did not run. Call ${name} again only if it is still needed.`,
+  }),
+  deny('path-changed', 'expired', {
+    when: ({ approval }) => approval?.havePathsMoved,
+    says: () => 'A path in this call leads somewhere else than when the user was asked, so it did not run.',
+  }),
+  deny('completion', 'denied', {
+    when: ({ method }, _, asks) => method === 'completion/complete' && asks.length > 0,
+    says: () => 'This completion would need approval, and nobody is asked for each keystroke.',
+  }),
+  deny('too-many-waiting', 'rate-limited', {
+    when({ waiting, approval }, { limits: { waitingApprovals: limit } }, [first]) {
+      if (!waiting || !first || approval) return false;
+      return (first.rule === 'confirm' ? waiting.confirmations : waiting.approvals) >= limit && { limit };
+    },
+    says: ({ limit }) =>
+      `This agent is at its limit of ${limit} waiting approvals, so this call was dropped. Finish those first.`,
+  }),
+];
+
+const ENDINGS: Record<string, string> = {
+  used: 'Its approval was already used, and one approval runs one call',
+  expired: 'The request or its approval expired',
+  cancelled: 'The request was withdrawn',
+};
+
+function missingScope({ source, posture }: ToolFacts, scopes: string[] | null | undefined) {
+  const scope = `${source}:${posture.effect}`;
+  return scopes && !matchesAny(scopes, scope) && { scope };
+}
+
+function isOutbound({ posture }: ToolFacts): boolean {
+  return posture.labels.includes('outbound');
+}

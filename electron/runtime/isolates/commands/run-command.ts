@@ -1,0 +1,104 @@
+import { stat } from 'node:fs/promises';
+import { constants } from 'node:os';
+import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
+import { describeBytes, MB } from '#shared/limits.ts';
+import { isWithin, resolveLinks } from '../../../base/paths.ts';
+import { AccessDenied } from '../../access-denied.ts';
+import { ProcessTree } from '../../processes/process-tree.ts';
+import type { CallScope } from '../call-scope.ts';
+import { openFileRoot } from '../files/file-root.ts';
+import type { Answer, CommandRequest } from '../requests.ts';
+import { findProgram, trustedPath } from './find-program.ts';
+
+const MOST_OUTPUT_BYTES = 10 * MB;
+/** How long after a program's end its output is awaited, if a process that left its group holds the pipes. */
+const DRAIN_MS = 500;
+const INHERITED = ['HOME', 'LANG', 'TMPDIR', 'SystemRoot', 'USERPROFILE', 'TEMP', 'TMP', 'PATHEXT'];
+
+export async function runCommand(
+  { grants, options, ended }: CallScope,
+  { program, args }: CommandRequest,
+  input: Buffer,
+): Promise<Answer> {
+  if (!grants.commands.includes(program)) {
+    const runnable = program.trim() !== '' && (isAbsolute(program) || !/[/\\]/.test(program));
+    const fix = { label: `Allow running ${program}`, change: { commands: [...grants.commands, program] } };
+    throw new AccessDenied(
+      `safety.exec needs "${program}" among the tool's programs (commands).`,
+      runnable ? fix : undefined,
+    );
+  }
+  const root = await openFileRoot(options, grants.fsBasePath);
+  const cwd = await root.admit('.', 'read');
+  if (!(await stat(cwd).catch(() => null))?.isDirectory())
+    throw new Error(`The tool's root, ${cwd}, is not a folder`);
+
+  const untrusted = [cwd, await resolveLinks(resolve(options.workspace))];
+  const folders = await trustedPath(untrusted);
+  const file = await findProgram(program, folders, untrusted);
+  const places = await Promise.all([resolveLinks(file), resolveLinks(dirname(file))]);
+  if ((grants.fileWrite || grants.destructive) && places.some((place) => isWithin(cwd, place))) {
+    throw new AccessDenied(
+      `${program} is inside the tool's root, where the tool could replace it with any program.`,
+    );
+  }
+
+  ended.throwIfAborted();
+  const env = {
+    ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+    // An empty PATH would mean the current folder.
+    PATH: folders.join(delimiter) || undefined,
+    ...(process.platform === 'win32' && { NoDefaultCurrentDirectoryInExePath: '1' }),
+  };
+  const value = await collect(new ProcessTree(file, args, { cwd, env }), input, ended);
+  return { value, detail: `exit code ${value.code}` };
+}
+
+function collect(tree: ProcessTree, input: Buffer, ended: AbortSignal) {
+  const { child } = tree;
+  const {
+    promise,
+    resolve: finish,
+    reject,
+  } = Promise.withResolvers<{ code: number; stdout: string; stderr: string }>();
+  const stdout: Buffer[] = [];
+  const stderr: Buffer[] = [];
+  let size = 0;
+  let failure: unknown;
+
+  function stop(reason: unknown): void {
+    failure ??= reason;
+    tree.kill();
+    closePipes();
+  }
+  function closePipes(): void {
+    for (const pipe of child.stdio) pipe?.destroy();
+  }
+  const keepIn = (chunks: Buffer[]) => (chunk: Buffer) => {
+    size += chunk.length;
+    if (size <= MOST_OUTPUT_BYTES) chunks.push(chunk);
+    else
+      stop(
+        new AccessDenied(`The program wrote more than ${describeBytes(MOST_OUTPUT_BYTES)} and was stopped.`),
+      );
+  };
+  const onEnded = () => stop(ended.reason);
+
+  ended.addEventListener('abort', onEnded);
+  child.stdout?.on('data', keepIn(stdout));
+  child.stderr?.on('data', keepIn(stderr));
+  // A program need not read its input.
+  child.stdin?.on('error', () => undefined).end(input);
+  child.on('error', reject);
+  child.on('exit', () => setTimeout(closePipes, DRAIN_MS).unref());
+  child.on('close', (code, signal) => {
+    ended.removeEventListener('abort', onEnded);
+    if (failure !== undefined) return reject(failure);
+    finish({
+      code: code ?? 128 + (signal ? constants.signals[signal] : 0),
+      stdout: Buffer.concat(stdout).toString(),
+      stderr: Buffer.concat(stderr).toString(),
+    });
+  });
+  return promise;
+}

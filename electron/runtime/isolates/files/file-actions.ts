@@ -1,0 +1,153 @@
+import { isUtf8 } from 'node:buffer';
+import { dirname, relative, sep } from 'node:path';
+import { getSystemErrorMessage } from 'node:util';
+import { describeBytes } from '#shared/limits.ts';
+import { isWithin } from '../../../base/paths.ts';
+import { AccessDenied } from '../../access-denied.ts';
+import type { CallScope } from '../call-scope.ts';
+import type { Answer, FileRequest } from '../requests.ts';
+import type { Disk, Entry } from './disk.ts';
+import { admitRequest } from './file-guard.ts';
+import { openFileRoot, type FileRoot } from './file-root.ts';
+import { createRealDisk } from './real-disk.ts';
+import { createScratchDisk } from './scratch-disk.ts';
+import { walk } from './walk.ts';
+
+/** `safety.fs` for one call. */
+export function createFileActions(scope: CallScope): (request: FileRequest, body: Buffer) => Promise<Answer> {
+  const { options, grants, ended } = scope;
+  const disk = scope.scratch ? createScratchDisk(createRealDisk(ended)) : createRealDisk(ended);
+  let opening: Promise<FileRoot> | undefined;
+
+  return async (request, body) => {
+    const root = await (opening ??= openFileRoot(options, grants.fsBasePath));
+    const paths = await admitRequest(request, root, scope);
+    ended.throwIfAborted();
+    const action = { ...paths, request, body, disk, root, ended, mostBytes: options.limits.fileReadBytes };
+    return perform(action).catch((error: unknown) => {
+      // Node's own message would name the pinned path, which means nothing to the author.
+      if (!(error instanceof Error && 'errno' in error && typeof error.errno === 'number')) throw error;
+      throw new Error(`${request.action} failed on "${request.path}": ${getSystemErrorMessage(error.errno)}`);
+    });
+  };
+}
+
+interface Action {
+  request: FileRequest;
+  body: Buffer;
+  path: string;
+  to: string;
+  disk: Disk;
+  root: FileRoot;
+  ended: AbortSignal;
+  mostBytes: number;
+}
+
+async function perform(action: Action): Promise<Answer> {
+  const { request, body, path, to, disk, root, mostBytes } = action;
+  const given = request.path;
+  const entry = await disk.stat(path);
+  switch (request.action) {
+    case 'workspace':
+    case 'readRoots':
+      return { value: root.path, detail: root.path };
+    case 'exists': {
+      const value = entry !== null && entry.kind !== 'link';
+      return { value, detail: value ? 'exists' : 'does not exist' };
+    }
+    case 'stat': {
+      const { kind, size, mtime } = existing(entry?.kind === 'link' ? null : entry, given);
+      const directory = kind === 'dir';
+      return {
+        value: { size: directory ? 0 : size, mtime, directory },
+        detail: directory ? 'a folder' : describeBytes(size),
+      };
+    }
+    case 'list': {
+      const names = entry ? (await entriesOf(action, entry, { maxDepth: 1 })).map(([name]) => name) : [];
+      return { value: names, detail: `${names.length} entries` };
+    }
+    case 'find': {
+      const entries = await entriesOf(action, existing(entry, given), request);
+      const base = relative(root.path, path).replaceAll(sep, '/');
+      return { value: { base, entries }, detail: `${entries.length} entries` };
+    }
+    case 'writeText':
+    case 'appendText':
+      if (body.length > mostBytes)
+        throw new AccessDenied(`The text is over the limit of ${describeBytes(mostBytes)}.`);
+      await makeRoomForFile(disk, path, given);
+      await (request.action === 'writeText' ? disk.write(path, body) : disk.append(path, body));
+      return { value: path, detail: describeBytes(body.length) };
+    case 'copy': {
+      assertFile(existing(entry, given), given);
+      const bytes = await disk.read(path, mostBytes);
+      await makeRoomForFile(disk, to, request.to ?? '');
+      await disk.write(to, bytes);
+      return { value: to, detail: describeBytes(bytes.length) };
+    }
+    case 'move':
+      await move(action, existing(entry, given));
+      return { value: to, detail: 'moved' };
+    case 'delete':
+    case 'deleteDir': {
+      const isFolder = existing(entry, given).kind === 'dir';
+      if (isFolder !== (request.action === 'deleteDir')) {
+        throw new Error(`"${given}" is ${isFolder ? 'a folder: use deleteDir' : 'not a folder: use delete'}`);
+      }
+      await disk.remove(path);
+      return { value: path, detail: 'deleted' };
+    }
+    default: {
+      assertFile(existing(entry, given), given);
+      const text = await disk.read(path, mostBytes);
+      if (!isUtf8(text)) throw new Error(`"${given}" is not UTF-8 text`);
+      return { text, detail: describeBytes(text.length) };
+    }
+  }
+}
+
+function existing(entry: Entry | null, given: string): Entry {
+  if (!entry) throw new Error(`"${given}" does not exist`);
+  return entry;
+}
+
+function assertFile({ kind }: Entry, given: string): void {
+  if (kind === 'dir') throw new Error(`"${given}" is a folder, not a file`);
+  if (kind === 'link')
+    throw new AccessDenied(`"${given}" is a link that leads to nothing inside the tool's root.`);
+  if (kind === 'special')
+    throw new AccessDenied(`"${given}" is a pipe, socket or device, not an ordinary file.`);
+}
+
+function entriesOf(
+  action: Action,
+  entry: Entry,
+  bounds: Parameters<typeof walk>[2],
+): ReturnType<typeof walk> {
+  if (entry.kind !== 'dir') throw new Error(`"${action.request.path}" is not a folder`);
+  return walk(action, action.path, bounds);
+}
+
+async function makeRoomForFile(disk: Disk, path: string, given: string): Promise<void> {
+  const entry = await disk.stat(path);
+  if (entry) assertFile(entry, given);
+  else await makeFolders(disk, dirname(path), given);
+}
+
+async function makeFolders(disk: Disk, folder: string, given: string): Promise<void> {
+  const entry = await disk.stat(folder);
+  if (entry?.kind === 'dir') return;
+  if (entry || dirname(folder) === folder) throw new Error(`A part of "${given}" is not a folder`);
+  await makeFolders(disk, dirname(folder), given);
+  await disk.makeFolder(folder);
+}
+
+async function move({ disk, path, to, request }: Action, entry: Entry): Promise<void> {
+  const givenTo = request.to ?? '';
+  if (path === to) return;
+  if (isWithin(path, to)) throw new Error(`"${request.path}" cannot be moved into itself`);
+  if (entry.kind === 'dir' && (await disk.stat(to))) throw new Error(`"${givenTo}" already exists`);
+  await makeRoomForFile(disk, to, givenTo);
+  await disk.move(path, to);
+}

@@ -1,0 +1,101 @@
+import { STATUS_CODES } from 'node:http';
+import { describeBytes } from '#shared/limits.ts';
+import { messageOf, AccessDenied } from '../../access-denied.ts';
+import { judgeAddresses, judgeRequest, literalAddress, mayBePrivate, type Hop } from '../../network/judge.ts';
+import { chooseRoute, type Route } from '../../network/route.ts';
+import type { CallScope } from '../call-scope.ts';
+import { NO_BODY } from '../frames.ts';
+import type { Answer, FetchRequest } from '../requests.ts';
+import { firstHop, nextHop } from './hops.ts';
+import { readBody } from './response-body.ts';
+
+type Step = Answer & { next?: Hop };
+
+/** `fetch` for one call. Each hop of a redirect is judged, and recorded, as a request of its own. */
+export function createGuardedFetch(
+  scope: CallScope,
+): (request: FetchRequest, body: Buffer) => Promise<Answer> {
+  const { record, options } = scope;
+  let fetches = 0;
+
+  return async (request, body) => {
+    const { limits } = options;
+    // The URL as it was written: parsing would respell a secret in it, and so hide it from masking.
+    let step = await record.track(
+      { kind: 'fetch', action: request.method, target: request.url },
+      async () => {
+        if (++fetches > limits.fetches)
+          throw new AccessDenied(`A call can make at most ${limits.fetches} fetches.`);
+        if (body.length > limits.fetchBytes) {
+          throw new AccessDenied(
+            `The request's body is over the limit of ${describeBytes(limits.fetchBytes)}.`,
+          );
+        }
+        return exchange(scope, firstHop(request), request, body);
+      },
+    );
+    for (let redirects = 1; step.next; redirects++) {
+      const hop = step.next;
+      step = await record.track({ kind: 'fetch', action: hop.method, target: hop.url.href }, async () => {
+        if (redirects > limits.redirects)
+          throw new AccessDenied(`A fetch follows at most ${limits.redirects} redirects.`);
+        return exchange(scope, hop, request, body);
+      });
+    }
+    return step;
+  };
+}
+
+async function admit({ grants, options, connections }: CallScope, hop: Hop): Promise<Route> {
+  const { url } = hop;
+  const early = judgeRequest(hop, grants, options.ownPort());
+  if (early) throw early;
+
+  const proxy = connections.proxyFor(url);
+  const anyAddressWillDo = mayBePrivate(url, grants);
+  const literal = literalAddress(url);
+  const addresses =
+    literal === undefined ? await connections.resolve(url.hostname).catch(() => []) : [literal];
+  // Behind some proxies, only the proxy can resolve outside names.
+  if (addresses.length === 0 && !(proxy !== '' && anyAddressWillDo)) {
+    throw new Error(`No address was found for ${url.hostname}. Check the name and the connection`);
+  }
+  const late = judgeAddresses(hop, addresses, grants, options.ownPort());
+  if (late) throw late;
+  return chooseRoute(addresses, proxy, anyAddressWillDo);
+}
+
+async function exchange(scope: CallScope, hop: Hop, request: FetchRequest, body: Buffer): Promise<Step> {
+  const route = await admit(scope, hop);
+  try {
+    const sent = hop.method === 'GET' || hop.method === 'HEAD' ? NO_BODY : body;
+    const response = await scope.connections.send(hop, sent, route, scope.ended);
+    try {
+      const { statusCode: status } = response;
+      const statusText = response.statusText || (STATUS_CODES[status] ?? '');
+      const headers = Object.fromEntries(
+        Object.entries(response.headers).map(([name, value = '']) => [name, [value].flat().join(', ')]),
+      );
+      const next = nextHop(hop, status, headers.location);
+      if (next) return { next, detail: `${status} ${statusText}` };
+
+      const mostBytes = scope.options.limits.fetchBytes;
+      const { bytes, truncated } = await readBody(response.body, headers, { ...request, mostBytes });
+      const nextStartIndex = truncated ? request.startIndex + bytes.length : null;
+      const value = {
+        status,
+        statusText,
+        url: hop.url.href,
+        headers: Object.entries(headers),
+        truncated,
+        nextStartIndex,
+      };
+      return { value, bytes, detail: `${status} ${statusText}, ${describeBytes(bytes.length)}` };
+    } finally {
+      response.body.on('error', () => undefined).destroy();
+    }
+  } catch (error) {
+    if (error instanceof AccessDenied) throw error;
+    throw new Error(`The request to ${hop.url.host} failed: ${messageOf(error)}`, { cause: error });
+  }
+}

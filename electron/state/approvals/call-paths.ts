@@ -1,0 +1,102 @@
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { placesIn } from '#shared/argument-places.ts';
+import type { Boundary, IsFolder } from '#shared/boundary.ts';
+import type { Arguments } from '#shared/tool-definition.ts';
+import { isWithin } from '../../base/paths.ts';
+import { realPathOf } from '../../base/real-path.ts';
+import type { OfferedTool } from '../../runtime/offered-tool.ts';
+
+const LONGEST_PATH = 4096;
+
+/** Where a path leads on this disk. A relative one has a reading for each folder that a tool may start it from. */
+export interface RealPath {
+  start: string | null;
+  real: string;
+}
+
+/** Reads the paths in a call's arguments as the disk has them now, with links followed. */
+export class CallPaths {
+  readonly #serversFolder: string;
+  readonly #workspace: { path: string };
+
+  constructor(serversFolder: string, workspace: { path: string }) {
+    this.#serversFolder = serversFolder;
+    this.#workspace = workspace;
+  }
+
+  ofCall(tool: OfferedTool, args: Arguments): RealPath[] {
+    const places = [...placesIn(args)].filter(
+      ({ role, text }) => role === 'file' || role === 'folder' || (role === 'repository' && isWhole(text)),
+    );
+    // As `git add` takes its files from the repository that the same call names.
+    const given = places.filter(({ role, text }) => role !== 'file' && isWhole(text));
+    return places.flatMap(({ text }) => [
+      ...this.#read(tool, text),
+      ...(isWhole(text) ? [] : given.map((folder) => readWhole(folder.text + sep + text))),
+    ]);
+  }
+
+  ofBoundary(tool: OfferedTool, boundary: Boundary): RealPath[] {
+    return boundary.flatMap(({ kind, value }) => {
+      if (kind === 'repository') return this.#read(tool, isWhole(value) ? value : '');
+      return kind === 'folder' ? this.#read(tool, value) : [];
+    });
+  }
+
+  /** What is not on this disk may be a folder yet to be made, unless it is named like a file. */
+  isFolderFor(tool: OfferedTool): IsFolder {
+    return (path) => {
+      const found = this.#read(tool, path).flatMap(({ real }) => isFolderOnDisk(real) ?? []);
+      return found.length > 0 ? found.includes(true) : /^(?:\.git)?$/.test(extname(path));
+    };
+  }
+
+  #read(tool: OfferedTool, path: string): RealPath[] {
+    if (isWhole(path)) return [readWhole(path)];
+    const starts =
+      tool.source === 'local'
+        ? [resolve(this.#workspace.path, expand(tool.grants?.fsBasePath ?? '.'))]
+        : [join(this.#serversFolder, tool.source), ...(tool.folders ?? [])];
+    return starts.map((start) => ({ start, real: readWhole(start + sep + path).real }));
+  }
+}
+
+/** Inside one of the folders, and not in or at a hidden entry of it. */
+export function liesIn(folders: RealPath[], { start, real }: RealPath): boolean {
+  return folders.some(
+    (folder) =>
+      (folder.start === null || folder.start === start) &&
+      isWithin(folder.real, real) &&
+      !relative(folder.real, real)
+        .split(sep)
+        .some((name) => name.startsWith('.')),
+  );
+}
+
+function expand(path: string): string {
+  return path.replace(/^(?:~|\$\{HOME\})(?=$|[/\\])/, () => homedir());
+}
+
+function isWhole(path: string): boolean {
+  return isAbsolute(expand(path));
+}
+
+function readWhole(path: string): RealPath {
+  return { start: null, real: mayLookAt(path) ? realPathOf(expand(path)) : path };
+}
+
+/** On Windows, looking at \\server\share would send the user's credentials there. */
+function mayLookAt(path: string): boolean {
+  return path.length <= LONGEST_PATH && !(process.platform === 'win32' && /^[/\\]{2}/.test(path));
+}
+
+/** Undefined if nothing is there. */
+function isFolderOnDisk(path: string): boolean | undefined {
+  try {
+    return mayLookAt(path) ? statSync(path).isDirectory() : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,127 @@
+import type { Exposure } from '#shared/agent-views.ts';
+import type { Decider } from '#shared/approval-views.ts';
+import type { AuditLog } from '../../audit/audit-log.ts';
+import type { Changes } from '../../base/changes.ts';
+import { maskCredentials } from '../../scanning/credentials.ts';
+import type { Database } from '../../storage/database.ts';
+import { deleteRow, readRows, writeRow } from '../../storage/sealed-rows.ts';
+import type { Principal } from '../agents/principal.ts';
+import { Journal } from './journal.ts';
+
+interface Conversation {
+  /** By tool, the latest last. */
+  sources: Map<string, Exposure>;
+  /** Calls under way whose result will be untrusted. */
+  arriving: Set<{ tool: string }>;
+  journal: Journal;
+}
+
+/** Who has received untrusted text. It is stored, because the text stays in a conversation across restarts. */
+export class Exposures {
+  readonly #database: Database;
+  readonly #audit: AuditLog;
+  readonly #changes: Changes;
+  readonly #conversations = new Map<string, Conversation>();
+
+  constructor(database: Database, audit: AuditLog, changes: Changes) {
+    this.#database = database;
+    this.#audit = audit;
+    this.#changes = changes;
+    const stored = readRows<Exposure & { principal_id: string }>(database, 'exposures');
+    for (const { principal_id: id, ...exposure } of stored.toSorted((a, b) => a.at - b.at))
+      this.#conversationOf({ id }).sources.set(exposure.tool, exposure);
+  }
+
+  /** The latest source in which the scanner found something, or else the latest. */
+  of(principal: Principal): Exposure | null {
+    const sources = this.received(principal);
+    return sources.findLast(({ passage }) => passage !== null) ?? sources.at(-1) ?? null;
+  }
+
+  received({ id }: Principal): Exposure[] {
+    return [...(this.#conversations.get(id)?.sources.values() ?? [])];
+  }
+
+  /** The tools whose untrusted results are on their way. */
+  arriving({ id }: Principal): string[] {
+    return Array.from(this.#conversations.get(id)?.arriving ?? [], ({ tool }) => tool);
+  }
+
+  sourcesOf(principal: Principal): string[] {
+    return [...this.received(principal).map(({ tool }) => tool), ...this.arriving(principal)];
+  }
+
+  journalOf(principal: Principal): Journal {
+    return this.#conversationOf(principal).journal;
+  }
+
+  /** Counts a running call as exposure, so that one beside it cannot win by being quicker. */
+  expect(principal: Principal, tool: string): Disposable {
+    const { arriving } = this.#conversationOf(principal);
+    const call = { tool };
+    arriving.add(call);
+    return { [Symbol.dispose]: () => void arriving.delete(call) };
+  }
+
+  /** Throws if it cannot be stored, and then the text must not be sent. */
+  mark(principal: Principal, source: Omit<Exposure, 'at'>, callId: string): void {
+    const { sources } = this.#conversationOf(principal);
+    const { tool, origin } = source;
+    const before = sources.get(tool);
+    // A finding keeps its place and time: a later clean result does not take it out of the conversation.
+    if (source.passage === null && typeof before?.passage === 'string') return;
+    const exposure = { ...source, at: Date.now() };
+    const isNews = !before || before.origin !== origin || before.passage !== source.passage;
+    if (isNews) {
+      this.#database.transaction(() => {
+        const passage = source.passage && this.#audit.redacted(maskCredentials(source.passage), callId);
+        writeRow(this.#database, 'exposures', { principal_id: principal.id, ...exposure, passage });
+        if (sources.size > 0) return;
+        const { name: agent } = principal;
+        const summary = `${agent} received text from ${tool} that a stranger may have written`;
+        this.#audit.append({ type: 'signal', signal: 'exposure-changed', summary, agent, tool, callId });
+      })();
+    }
+    sources.delete(tool);
+    sources.set(tool, exposure);
+    if (isNews) this.#changes.announce('agents');
+  }
+
+  clear(principal: Principal, by: Decider): void {
+    const before = this.of(principal);
+    if (!before) return;
+    const summary = `Cleared the exposure of ${principal.name}`;
+    this.#audit.changePolicy(
+      { action: 'agent.clear', summary, agent: principal.name, before, after: null, by },
+      () => this.#remove(principal.id),
+    );
+    const conversation = this.#conversationOf(principal);
+    conversation.sources.clear();
+    conversation.journal = new Journal();
+    this.#changes.announce('agents');
+  }
+
+  /** For one that was removed. An agent's subjects, past and present, go with it. */
+  forget(removed: Principal): void {
+    for (const id of this.#conversations.keys()) {
+      if (id !== removed.id && !id.startsWith(`${removed.id} `)) continue;
+      this.#remove(id);
+      this.#conversations.delete(id);
+    }
+  }
+
+  #remove(id: string): void {
+    for (const tool of this.#conversationOf({ id }).sources.keys())
+      deleteRow(this.#database, 'exposures', { principal_id: id, tool: tool.toWellFormed() });
+  }
+
+  #conversationOf({ id }: Pick<Principal, 'id'>): Conversation {
+    const conversation = this.#conversations.get(id) ?? {
+      sources: new Map(),
+      arriving: new Set(),
+      journal: new Journal(),
+    };
+    this.#conversations.set(id, conversation);
+    return conversation;
+  }
+}

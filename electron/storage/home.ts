@@ -1,0 +1,44 @@
+import { mkdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+import { messageOf, UserError } from '../base/user-error.ts';
+
+export function resolveHome(): string {
+  const chosen = process.env.GATEHOUSE_HOME ?? '';
+  return chosen === '' ? defaultHome() : resolve(chosen);
+}
+
+export function defaultHome(): string {
+  return envPaths('gatehouse', { suffix: '' }).data;
+}
+
+export function homePaths(home: string) {
+  return {
+    database: join(home, 'gatehouse.db'),
+    /** The head of the audit chain. */
+    checkpoint: join(home, 'audit.checkpoint'),
+    backups: join(home, 'backups'),
+    /** What a recovery replaced. */
+    setAside: join(home, 'set-aside'),
+    key: join(home, 'key.json'),
+    lock: join(home, 'host.lock'),
+    /** Says where the running host's terminal socket is. */
+    address: join(home, 'host.json'),
+    socket: join(home, 'host.sock'),
+    /** A file for each agent that `gatehouse stdio` may act as. */
+    stdio: join(home, 'stdio'),
+    workspace: join(home, 'workspace'),
+    /** A working folder for each server that was given none. */
+    servers: join(home, 'servers'),
+  };
+}
+
+export function prepareHome(home: string): void {
+  try {
+    mkdirSync(homePaths(home).workspace, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw new UserError(
+      `Cannot use ${home} as the home folder (${messageOf(error)}). Set GATEHOUSE_HOME to a folder of yours.`,
+    );
+  }
+}

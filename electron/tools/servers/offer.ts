@@ -1,0 +1,184 @@
+import { ProtocolError } from '@modelcontextprotocol/client';
+import { highest } from '#shared/levels.ts';
+import { defaultApproval, type Posture } from '#shared/posture.ts';
+import type { LedgerState } from '#shared/tool-views.ts';
+import type { PartName } from '#shared/upstream/server-views.ts';
+import { UserError } from '../../base/user-error.ts';
+import type { OfferedTool, RunContext, ToolRun } from '../../runtime/offered-tool.ts';
+import type { Mask } from '../../scanning/masking/mask.ts';
+import { foldersOf } from './launch-values.ts';
+import { listingOf } from './listing.ts';
+import { requestPart } from './part-requests.ts';
+import type { Assessed, ReviewedItem, ReviewedTool, ServerReview } from './review.ts';
+import { NOT_SCANNED } from './scan-seen.ts';
+import { readToolResult, withoutNullFields } from './tool-result.ts';
+import type { UpstreamServer } from './upstream-server.ts';
+
+/**
+ * A server's instructions, prompts or resources. The gate takes it for a read-only tool named by its id,
+ * whose arguments are a request's `method` and parameters.
+ */
+export interface OfferedPart extends OfferedTool {
+  name: PartName;
+  prefix: boolean;
+  /** As accepted: `{instructions}`, `{prompts}` by name, or `{resourceTemplates}` by template. */
+  definition: Record<string, unknown>;
+  /** Needs no gate: it names what the server was told before, and brings nothing back. */
+  unsubscribe(uri: string, principalId: string): Promise<void>;
+}
+
+/** A server that connects, or reports a change, while a request is on its way may no longer be the one that was accepted. */
+class ChangedError extends Error {}
+
+const UNSUBSCRIBE_MS = 10_000;
+
+const WHY_WITHHELD: Record<Exclude<LedgerState, 'ACTIVE'>, string> = {
+  AWAITING_REVIEW: 'It has not been reviewed yet.',
+  AWAITING_REREVIEW: 'It changed since it was accepted. Read the difference, then accept or reject it.',
+  REVOKED: 'It was rejected.',
+  REVOKED_TAMPERED: 'What was accepted was changed outside Gatehouse. Review it again.',
+};
+
+export function withheldOf(
+  { state, findings }: ReviewedItem,
+  { record }: UpstreamServer,
+): OfferedTool['withheld'] {
+  if (!record.enabled) return { reason: 'Its server is switched off.', changed: false };
+  const block = findings.find(({ verdict }) => verdict === 'block');
+  if (state === 'ACTIVE')
+    return block ? { reason: block.text, changed: false, isScanning: block === NOT_SCANNED } : null;
+  return {
+    reason: WHY_WITHHELD[state],
+    changed: state === 'AWAITING_REREVIEW' || state === 'REVOKED_TAMPERED',
+  };
+}
+
+/** Where policy is concerned, an unknown effect is a write. */
+export function gatePostureOf({ posture }: Assessed): Posture {
+  return { ...posture, effect: posture.effect === 'unknown' ? 'write' : posture.effect };
+}
+
+interface Offering {
+  server: UpstreamServer;
+  setup: string;
+  mask: Mask;
+  /** Whether the offer still stands as it was made. */
+  stands: (offered: Pick<OfferedTool, 'id' | 'fingerprint' | 'setup' | 'posture'>) => boolean;
+}
+
+export function offerTool(tool: ReviewedTool, { server, setup, mask, stands }: Offering): OfferedTool {
+  const posture = gatePostureOf(tool.served);
+  const offered: OfferedTool = {
+    id: `${server.name}/${tool.name}`,
+    source: server.name,
+    fingerprint: tool.accepted?.fingerprint ?? tool.fingerprint,
+    setup,
+    listing: listingOf(tool, tool.served, mask),
+    posture,
+    folders: [...server.config.roots, ...foldersOf(server.config.launch)],
+    promptTemplate: '',
+    withheld: withheldOf(tool, server),
+    // The server checks them against its own schema.
+    argumentProblems: () => [],
+    async run(args, context) {
+      try {
+        const exchange = {
+          ...context,
+          isRead: posture.effect === 'read',
+          beforeSend: () => requireStanding(stands(offered)),
+        };
+        const answer = await server
+          .connection()
+          .request('tools/call', { name: tool.name, arguments: args }, exchange);
+        const result = readToolResult(answer, offered.listing.outputSchema);
+        return { outcome: result.isError === true ? 'error' : 'ok', result };
+      } catch (error) {
+        return failureOf(error, context, tool.exposedAs);
+      }
+    },
+  };
+  return offered;
+}
+
+export function offerPart(
+  part: ServerReview['parts'][number],
+  { risk }: ServerReview,
+  { server, setup, mask, stands }: Offering,
+): OfferedPart {
+  const inherent = highest(['L1', risk.level]);
+  const labels: Posture['labels'] = server.config.trustContent ? [] : ['untrusted'];
+  const id = `${server.name}/${part.name}`;
+  const offered: OfferedPart = {
+    id,
+    listing: {
+      name: id,
+      description: `Reads from the ${part.name.slice(1)} of the server ${server.name}.`,
+      inputSchema: { type: 'object' },
+    },
+    promptTemplate: '',
+    argumentProblems: () => [],
+    source: server.name,
+    name: part.name,
+    prefix: server.config.prefix,
+    fingerprint: part.accepted?.fingerprint ?? part.fingerprint,
+    setup,
+    definition: mask.fields(part.accepted?.definition ?? {}),
+    posture: {
+      inherent,
+      effective: inherent,
+      reasons: risk.reasons,
+      effect: 'read',
+      labels,
+      approval: defaultApproval(inherent),
+    },
+    withheld: withheldOf(part, server),
+    async run({ method, ...params }, context) {
+      const exchange = { ...context, isRead: true, beforeSend: () => requireStanding(stands(offered)) };
+      try {
+        return await requestPart(method, params, (...request) =>
+          server
+            .connection()
+            .request(...request, exchange)
+            .then(withoutNullFields),
+        );
+      } catch (error) {
+        // A list goes on without a server that fails, and its caller is not told why.
+        return { ...failureOf(error, context, id), wordless: method === 'resources/list' };
+      }
+    },
+    async unsubscribe(uri, principalId) {
+      // A request would launch it again, even after its removal.
+      if (server.status().state === 'stopped') return;
+      const exchange = {
+        principalId,
+        signal: AbortSignal.timeout(UNSUBSCRIBE_MS),
+        isRead: true,
+        beforeSend() {},
+        askForInput: () => Promise.reject(new UserError('Nobody waits for this request.')),
+      };
+      await server.connection().request('resources/unsubscribe', { uri }, exchange);
+    },
+  };
+  return offered;
+}
+
+function requireStanding(stands: boolean): void {
+  if (!stands) throw new ChangedError();
+}
+
+function failureOf(error: unknown, { signal }: RunContext, name: string): ToolRun {
+  const told = (outcome: ToolRun['outcome'], text: string): ToolRun => ({
+    outcome,
+    result: { content: [{ type: 'text', text }] },
+  });
+  if (signal.aborted) return told('cancelled', 'The call was cancelled.');
+  if (error instanceof ChangedError)
+    return told(
+      'withheld',
+      `${name} did not run: its definition changed, and the user has not accepted the change. Tell the user.`,
+    );
+  if (error instanceof UserError) return told('error', error.message);
+  if (!(error instanceof ProtocolError)) throw error;
+  const { code, message, data } = error;
+  return { ...told('error', message), protocolError: { code, message, data } };
+}
