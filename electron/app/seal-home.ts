@@ -6,8 +6,8 @@ import { codeOf, logFailure } from '../base/user-error.ts';
 import { ChatCipher } from '../storage/chat-cipher.ts';
 import type { Database } from '../storage/database.ts';
 import { readFact } from '../storage/facts.ts';
-import type { HomeKeys } from '../storage/home-keys.ts';
 import { SEAL_TABLES } from '../storage/migrations/002-seals.ts';
+import type { HomeKeys } from '../storage/seal.ts';
 import { hasSeals, sealAllRows } from '../storage/sealed-rows.ts';
 
 /** Takes a database with no seals as it stands. Call `erasePlainText` after it. */

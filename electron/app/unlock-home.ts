@@ -4,9 +4,10 @@ import type { Changes } from '../base/changes.ts';
 import { logFailure } from '../base/user-error.ts';
 import type { Database } from '../storage/database.ts';
 import { openHomeDatabase } from '../storage/home-database.ts';
-import { hasSealedBefore, noteSealed, openHomeKeys, type HomeKeys } from '../storage/home-keys.ts';
+import { hasSealedBefore, noteSealed, openHomeKeys } from '../storage/home-keys.ts';
 import { homePaths } from '../storage/home.ts';
 import { OS_KEY_STORE } from '../storage/os-key-store.ts';
+import type { HomeKeys } from '../storage/seal.ts';
 import {
   BrokenSealsError,
   hasSeals,

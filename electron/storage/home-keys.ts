@@ -4,22 +4,11 @@ import { z } from 'zod';
 import { codeOf, messageOf, UserError } from '../base/user-error.ts';
 import type { Database } from './database.ts';
 import { readFact, writeFact } from './facts.ts';
+import type { HomeKeys } from './seal.ts';
 
 export interface KeyStore {
   read(account: string): Promise<string | undefined>;
   write(account: string, key: string): Promise<void>;
-}
-
-export interface HomeKeys {
-  keptIn: 'os' | 'file';
-  /** What the others are derived from. Only the mask needs it. */
-  root: string;
-  vault: Buffer;
-  audit: Buffer;
-  ledger: Buffer;
-  digests: Buffer;
-  /** Stored in a database to say which key is its own. No secret. */
-  check: string;
 }
 
 export class OtherKeyError extends Error {}

@@ -24,3 +24,15 @@ export function unseal(key: Buffer, name: string, sealed: Buffer): string | unde
     return undefined;
   }
 }
+
+export interface HomeKeys {
+  keptIn: 'os' | 'file';
+  /** What the others are derived from. Only the mask needs it. */
+  root: string;
+  vault: Buffer;
+  audit: Buffer;
+  ledger: Buffer;
+  digests: Buffer;
+  /** Stored in a database to say which key is its own. No secret. */
+  check: string;
+}

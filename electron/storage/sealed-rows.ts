@@ -4,8 +4,7 @@ import { createHmac } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { RESTORE_ADVICE, UserError } from '../base/user-error.ts';
 import type { Database } from './database.ts';
-import type { HomeKeys } from './home-keys.ts';
-import { seal, unseal } from './seal.ts';
+import { seal, unseal, type HomeKeys } from './seal.ts';
 
 export const SEALED_FACTS = ['first-agent-made', 'issuer', 'metrics-token', 'paused', 'settings'];
 

@@ -27,7 +27,7 @@ import type { Vault } from '../../state/secrets/vault.ts';
 import type { Settings } from '../../state/settings/settings.ts';
 import type { Workspace } from '../../state/settings/workspace.ts';
 import type { Database } from '../../storage/database.ts';
-import type { HomeKeys } from '../../storage/home-keys.ts';
+import type { HomeKeys } from '../../storage/seal.ts';
 import type { Catalog } from '../../tools/local/catalog.ts';
 import type { ServerPolicy } from '../../tools/servers/server-policy.ts';
 import type { ServerQuestions } from '../../tools/servers/server-questions.ts';
