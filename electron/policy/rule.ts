@@ -5,6 +5,8 @@ import type { Facts, Policy } from './facts.ts';
 type Values = Record<string, ReasonValue>;
 
 interface Definition<Matched extends Values> {
+  /** When it applies, in one sentence, for docs/reference/rules.md. */
+  about: string;
   /** Returns the values that it matched on, or true if there are none. `asks` are the unanswered ones above it. */
   when(facts: Facts, policy: Policy, asks: DecisionReason[]): Matched | boolean | null | undefined;
   /** For the person, and for the agent unless `tellsAgent` is given. */

@@ -13,34 +13,41 @@ import { allow, ask, deny, type Rule } from './rule.ts';
 export const RULES: Rule[] = [
   // Who is calling
   deny('invalid-token', 'denied', {
+    about: "The agent's token was replaced or removed after the call was made.",
     when: ({ invalidCredential }) => invalidCredential === 'token',
     says: () => "This agent's token is no longer valid. Ask the user for a new one.",
   }),
   deny('deleted-chat', 'denied', {
+    about: 'The call comes from a playground chat that was deleted.',
     when: ({ invalidCredential }) => invalidCredential === 'chat',
     says: () => 'This chat was deleted.',
   }),
   deny('rate-limit', 'rate-limited', {
+    about: 'The agent is over one of its rate limits.',
     when: ({ overRate }) => overRate,
     says: ({ perMinute, tools, retryAfter }) =>
       `This agent is limited to ${countOf(perMinute, 'call')}${tools ? ` of ${tools}` : ''} a minute, so the tool did not run. Retry in ${retryAfter} s.`,
   }),
   deny('paused', 'denied', {
+    about: 'Gatehouse is paused.',
     when: ({ isPaused }) => isPaused,
     says: () => 'Gatehouse is paused.',
     tellsAgent: () =>
       'The user has paused Gatehouse. This call did not go ahead. Tell the user, and do not retry until they resume it.',
   }),
   deny('queue-full', 'rate-limited', {
+    about: 'The agent has too many queued calls.',
     when: ({ fullQueue }) => typeof fullQueue === 'number' && { limit: fullQueue, retryAfter: 5 },
     says: ({ limit, retryAfter }) =>
       `This agent already has ${limit} calls waiting their turn, so the tool did not run. Retry in ${retryAfter} s.`,
   }),
   deny('malformed-confirmation', 'invalid', {
+    about: '`confirm_action` was given something other than one token.',
     when: ({ badConfirmation }) => badConfirmation === 'malformed',
     says: () => 'confirm_action takes one argument, "token". It runs the call exactly as it was first made.',
   }),
   deny('unknown-confirmation', 'expired', {
+    about: 'The token given to `confirm_action` is unknown, used or expired.',
     when: ({ badConfirmation }) => badConfirmation === 'unknown',
     says: () =>
       'This token is unknown, used or expired, so nothing ran. Call the tool again if it is still needed.',
@@ -48,23 +55,28 @@ export const RULES: Rule[] = [
 
   // Which tools it may use. These also make its tool list. For `unreachable`, it is told only "Unknown tool".
   deny('unknown-tool', 'unreachable', {
+    about: 'No tool has this name.',
     when: ({ tool }) => tool === null,
     says: () => 'No tool has this name.',
   }),
   deny('allowlist', 'unreachable', {
+    about: "The tool is not in the agent's list of tools, or is excepted from it.",
     when: ({ tool }, { profile }) =>
       tool && (!matchesAny(profile.tools, tool.id) || matchesAny(profile.except, tool.id)),
     says: () => "It is not among this agent's tools.",
   }),
   deny('scope', 'unreachable', {
+    about: 'The agent lacks the scope for this source and effect.',
     when: ({ tool }, { profile }) => tool && missingScope(tool, profile.scopes),
     says: ({ scope }) => `This agent lacks the scope ${scope}.`,
   }),
   deny('token-scope', 'unreachable', {
+    about: 'The access token from the issuer lacks that scope.',
     when: ({ tool }, { profile }) => tool && missingScope(tool, profile.tokenScopes),
     says: ({ scope }) => `This agent's access token lacks the scope ${scope}.`,
   }),
   deny('cap', 'unreachable', {
+    about: "The tool's risk level is above the agent's cap, and the agent has no exception for it.",
     when({ tool }, { profile: { maxRisk, aboveCap } }) {
       if (!tool || !isAbove(tool.posture.inherent, maxRisk)) return false;
       const level = tool.posture.inherent;
@@ -77,17 +89,20 @@ export const RULES: Rule[] = [
     says: ({ level, cap }) => `${level} is above this agent's cap of ${cap}.`,
   }),
   deny('definition-changed', 'withheld', {
+    about: "The tool's definition changed, and the change is not accepted.",
     when: ({ tool }) => tool?.withheld?.changed && { cause: tool.withheld.reason },
     says: ({ cause }) => cause,
     tellsAgent: (_, { name }) =>
       `${name} is withheld: its definition changed, and the user has not accepted the change. Tell the user.`,
   }),
   deny('not-scanned', 'withheld', {
+    about: "The tool's definition is still being scanned.",
     when: ({ tool }) => tool?.withheld?.isScanning && { cause: tool.withheld.reason },
     says: ({ cause }) => cause,
     tellsAgent: ({ cause }, { name }) => `${name} did not run. ${cause} Try again in a few seconds.`,
   }),
   deny('withheld', 'unreachable', {
+    about: 'The tool is withheld for another reason, such as a poisoning hit.',
     when: ({ tool }) =>
       tool?.withheld &&
       !tool.withheld.changed &&
@@ -95,6 +110,7 @@ export const RULES: Rule[] = [
     says: ({ cause }) => cause,
   }),
   deny('changed-since-call', 'withheld', {
+    about: 'The tool changed while the call waited.',
     when: ({ hasChangedSinceCall, name }) => hasChangedSinceCall && { name },
     says: ({ name }) =>
       `${name} changed after this call was made, so it did not run. List the tools and call it again.`,
@@ -102,30 +118,36 @@ export const RULES: Rule[] = [
 
   // What it sends
   deny('not-an-object', 'invalid', {
+    about: 'The arguments are not a JSON object.',
     when: ({ args }) => args?.isNotObject,
     says: () => 'The arguments are not a JSON object, so the tool did not run. Send them again as one.',
   }),
   deny('too-deep', 'invalid', {
+    about: 'The arguments are nested too deeply.',
     when: ({ args }, { limits }) => args?.isTooDeep && { limit: limits.argumentDepth },
     says: ({ limit }) => `The arguments are nested more than ${limit} levels deep. Send something flatter.`,
   }),
   deny('too-large', 'invalid', {
+    about: 'The arguments are over the size limit.',
     when: ({ args }, { limits }) =>
       (args?.bytes ?? 0) > limits.argumentBytes && { limit: limits.argumentBytes },
     says: ({ limit }) => `The arguments are over the limit of ${describeBytes(limit)}. Send less at a time.`,
   }),
   deny('home-path', 'blocked', {
+    about: 'An argument leads into the data folder.',
     when: ({ args }) => args?.homePath !== undefined && { path: args.homePath },
     says: ({ path }) =>
       `"${path}" leads to Gatehouse's own data, which no tool may read or change. The tool did not run. Do not work around this.`,
   }),
   deny('cut-text', 'invalid', {
+    about: 'The arguments hold a notice that stood for text cut from a result.',
     when: ({ args }) => args?.cutNotice !== undefined && { notice: args.cutNotice },
     says: ({ notice }) =>
       `The arguments hold "${notice}", which Gatehouse showed you in place of the real text. Writing it would destroy that text, ` +
       'so the tool did not run. Change only the parts that you saw in full, or ask the user to make this change.',
   }),
   deny('masked-text', 'invalid', {
+    about: 'The arguments hold a placeholder for masked text that cannot be put back.',
     when: ({ args }) => args?.strayPlaceholder !== undefined && { placeholder: args.strayPlaceholder },
     says: ({ placeholder }) =>
       `The arguments hold "${placeholder}", which Gatehouse showed you in place of the real text, so the tool did not run. ` +
@@ -133,6 +155,7 @@ export const RULES: Rule[] = [
       'then write to the same path with the same server. Otherwise leave that part alone, or ask the user to make this change.',
   }),
   deny('schema', 'invalid', {
+    about: "The arguments do not match the tool's input schema.",
     when: ({ args, name }) =>
       args?.schemaProblems?.[0] !== undefined && { name, problems: args.schemaProblems },
     says: ({ name, problems }) =>
@@ -141,10 +164,12 @@ export const RULES: Rule[] = [
 
   // When a person is asked
   ask('approval-mode', {
+    about: 'The tool needs approval for each call.',
     when: ({ tool }) => tool?.posture.approval === 'human' && { level: tool.posture.inherent },
     says: ({ level }) => `This ${level} ${LEVEL_NAMES[level]} tool needs approval for each call.`,
   }),
   ask('exposure', {
+    about: 'The agent has read untrusted content, and the call can change things or send data out.',
     isFlowGuard: true,
     when({ tool, exposure, args }, { profile }) {
       if (!tool || !exposure) return false;
@@ -167,6 +192,7 @@ export const RULES: Rule[] = [
     },
   }),
   ask('injection', {
+    about: '`exposure` applies, and the scanner flagged something that the agent read.',
     isFlowGuard: true,
     when: ({ exposure }, _, asks) =>
       asks.some(({ rule }) => rule === 'exposure') && exposure?.flagged && { ...exposure.flagged },
@@ -178,12 +204,14 @@ export const RULES: Rule[] = [
   }),
   // These two hold whatever the agent has read: Gatehouse cannot see what was pasted into its chat.
   ask('secret', {
+    about: 'The arguments hold a stored secret, and the tool can send data out.',
     when: ({ tool, args }) =>
       tool && isOutbound(tool) && args?.secrets?.[0] !== undefined && { names: args.secrets },
     says: ({ names }) =>
       `The arguments hold the secret ${names.join(', ')}, and this tool can send them out.`,
   }),
   ask('credential', {
+    about: 'The arguments hold what looks like a credential, and the tool can send data out.',
     isFlowGuard: true,
     when: ({ tool, args }) =>
       tool && isOutbound(tool) && args?.credential !== undefined && { kind: args.credential },
@@ -192,6 +220,7 @@ export const RULES: Rule[] = [
 
   // What answers those
   allow('allowance', {
+    about: 'An allowance covers the call and every reason to ask.',
     when({ allowances, exposure }, _, asks) {
       const answering = allowances?.find(({ answers, tools }) => {
         // Otherwise the first allowed call would, by its own result, make the second one ask.
@@ -203,33 +232,40 @@ export const RULES: Rule[] = [
     says: ({ id }) => `The allowance ${id} covers it.`,
   }),
   ask('waiting', {
+    about: 'The same call already waits for approval.',
     when: ({ approval }) => approval?.state === 'waiting',
     says: () => 'This call already waits for approval.',
   }),
   ask('confirm', {
+    about: 'The agent must confirm each call of this tool, and nothing above asks a person.',
     when: ({ tool, isConfirmed }, _, asks) =>
       tool?.posture.approval === 'confirm' && !isConfirmed && asks.length === 0,
     says: () => 'The agent must confirm each call of this tool with confirm_action.',
   }),
   allow('approved', {
+    about: 'A person approved this call.',
     when: ({ approval }) => approval?.state === 'approved' && { by: approval.by },
     says: ({ by }) => `It was approved in the ${by}.`,
   }),
   allow('test-run', {
+    about: 'A person started the call as a test run.',
     when: ({ isTestRun }) => isTestRun,
     says: () => 'A person started this test run.',
   }),
   allow('resource-list', {
+    about: 'The request only lists resources.',
     when: ({ method }) => method === 'resources/list',
     says: () => 'Listing resources sends nothing and changes nothing.',
   }),
 
   // When asking fails
   deny('cancelled', 'cancelled', {
+    about: 'The client cancelled the call while it waited.',
     when: ({ isCancelled }) => isCancelled,
     says: () => 'The call was cancelled while it waited, and did not run.',
   }),
   deny('denied-by-user', 'denied', {
+    about: 'A person denied this call.',
     when: ({ approval }) => approval?.state === 'denied' && { by: approval.by, note: approval.note },
     says: ({ by }) => `It was denied in the ${by}.`,
     tellsAgent({ by, note }, { name }) {
@@ -240,19 +276,23 @@ export const RULES: Rule[] = [
     },
   }),
   deny('approval-ended', 'expired', {
+    about: 'The approval was used, expired or was withdrawn.',
     when: ({ approval, name }) => approval && approval.state in ENDINGS && { name, state: approval.state },
     says: ({ name, state }) =>
       `${ENDINGS[state]}, so this call did not run. Call ${name} again only if it is still needed.`,
   }),
   deny('path-changed', 'expired', {
+    about: 'A path leads somewhere else than when approval was requested.',
     when: ({ approval }) => approval?.havePathsMoved,
     says: () => 'A path in this call leads somewhere else than when the user was asked, so it did not run.',
   }),
   deny('completion', 'denied', {
+    about: 'An argument completion would need approval.',
     when: ({ method }, _, asks) => method === 'completion/complete' && asks.length > 0,
     says: () => 'This completion would need approval, and nobody is asked for each keystroke.',
   }),
   deny('too-many-waiting', 'rate-limited', {
+    about: 'The agent has too many calls waiting for approval or confirmation.',
     when({ waiting, approval }, { limits: { waitingApprovals: limit } }, [first]) {
       if (!waiting || !first || approval) return false;
       return (first.rule === 'confirm' ? waiting.confirmations : waiting.approvals) >= limit && { limit };
