@@ -30,6 +30,10 @@ const TASKS = {
     await ensureInstalled();
     await runScript('scripts/pin.ts', args);
   },
+  async docs(args) {
+    await ensureInstalled();
+    await runScript('scripts/docs.ts', args);
+  },
   async train(args) {
     await ensureInstalled();
     await runScript('scripts/train.ts', args);

@@ -30,6 +30,18 @@ export async function runCli(argv: string[]): Promise<void> {
   process.stdout.on('error', () => process.exit());
   // Nor is a full disk or a closed pipe behind stderr a reason for the host to end.
   process.stderr.on('error', () => undefined);
+  const { program, output } = createProgram();
+  // With an action of its own, the program would take a misspelt command for its argument.
+  if (argv.every((word) => word === '--json')) program.action(() => openApp(output));
+  try {
+    await program.parseAsync(argv, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
+    else fail(messageOf(error));
+  }
+}
+
+export function createProgram(): { program: Command; output: Output } {
   const program = new Command('gatehouse')
     .description('One guarded MCP endpoint for your agents. With no command, opens the app.')
     .version(VERSION)
@@ -62,12 +74,5 @@ export async function runCli(argv: string[]): Promise<void> {
   ]) {
     add(program, output);
   }
-  // With an action of its own, the program would take a misspelt command for its argument.
-  if (argv.every((word) => word === '--json')) program.action(() => openApp(output));
-  try {
-    await program.parseAsync(argv, { from: 'user' });
-  } catch (error) {
-    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
-    else fail(messageOf(error));
-  }
+  return { program, output };
 }
