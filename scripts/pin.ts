@@ -30,7 +30,7 @@ async function fullContract() {
     { home: home.path, nodePath: process.execPath, installation },
     () => null,
   );
-  const { catalog } = opened.services;
+  const { catalog } = opened;
   for (const { key } of catalog.all()) catalog.setEnabled(key, true, 'terminal');
   return { tools: listTools(catalog.offer(), agentProfileSchema.parse({ tools: ['*'], maxRisk: 'L5' })) };
 }

@@ -1,19 +1,17 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { setTimeout } from 'node:timers/promises';
+import type { Decider } from '#shared/approval-views.ts';
 import { METRICS_PATH } from '#shared/telemetry-views.ts';
-import { handleScrape } from '../api/control/metrics-door.ts';
+import { handleScrape } from '../api/control/metrics-route.ts';
 import { handleOAuthCallback, OAUTH_CALLBACK_PATH } from '../api/control/oauth-callback.ts';
-import { isFromOwnOrigin } from '../api/control/own-origin.ts';
+import type { Serving } from '../api/control/routers/trpc.ts';
 import { SignIn } from '../api/control/sign-in.ts';
-import { presentStanding } from '../api/control/standing.ts';
 import { connectToHost } from '../api/control/terminal-client.ts';
-import { openTerminalDoor } from '../api/control/terminal-door.ts';
-import type { Serving } from '../api/control/trpc.ts';
-import { presentWaiting } from '../api/control/waiting.ts';
-import { createWindowDoor, sendJson } from '../api/control/window-door.ts';
+import { openTerminalSocket } from '../api/control/terminal-socket.ts';
+import { createWindowApi, sendJson, createControlHandler } from '../api/control/window-api.ts';
 import { discoveryAnswer, isDiscoveryPath } from '../api/mcp/authorization.ts';
-import { McpEndpoint } from '../api/mcp/endpoint.ts';
+import { INSTALLATION } from '../base/installation.ts';
 import { portFromEnvironment } from '../base/port.ts';
 import type { Presenter } from '../base/presenter.ts';
 import { codeOf, messageOf, UserError } from '../base/user-error.ts';
@@ -43,25 +41,26 @@ export interface RunningHost {
   close(): Promise<void>;
 }
 
-/** Opens a home and its three doors: `/mcp` for agents, the page and its API for the window, a socket for the terminal. */
+/** Opens a home and serves it: `/mcp` for agents, the page and its API for the window, a socket for the terminal. */
 export async function startHost(options: HostOptions): Promise<RunningHost> {
-  const { presenter, trustTerminal = false } = options;
+  const { presenter, trustTerminal = false, installation = INSTALLATION } = options;
   let port: number | null = null;
   await using started = new AsyncDisposableStack();
   const server = started.adopt(createServer(), (http) => http.close().closeAllConnections());
-  const { services } = started.use(await openHomeOnceFree(options, () => port));
+  const opened = started.use(await openHomeOnceFree(options, () => port));
+  const { agents, accessTokens, audit, database, mask, servers, telemetry } = opened;
   const rescanned = Promise.race([
-    options.connectServers === false ? undefined : services.servers.rescanAll(),
+    options.connectServers === false ? undefined : servers.rescanAll(),
     setTimeout(WAIT_FOR_RESCAN_MS, undefined, { ref: false }),
   ]);
   const ownPort = await listen(server, options.port ?? portFromEnvironment(), (taken) =>
-    guardTokens(services, taken),
+    guardTokens({ agents, audit, database }, taken),
   );
   const isForClients = options.connectServers !== false;
-  if (isForClients && readFact(services.database, 'port') !== String(ownPort))
-    writeFact(services.database, 'port', String(ownPort));
+  if (isForClients && readFact(database, 'port') !== String(ownPort))
+    writeFact(database, 'port', String(ownPort));
   port = ownPort;
-  services.telemetry.start(port);
+  telemetry.start(port);
 
   const origin = `http://127.0.0.1:${port}`;
   const signIn = new SignIn();
@@ -74,12 +73,10 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     showWindow: async () => presenter.showWindow(makeSignInLink),
     openUrl: (url) => presenter.openUrl(url),
   };
-  const { gate, filter, servers: tools, agents, accessTokens, limits, changes } = services;
-  const mcp = started.adopt(
-    new McpEndpoint({ gate, filter, tools, agents, accessTokens, limits, changes }),
-    (endpoint) => endpoint.close(),
-  );
-  const windowDoor = createWindowDoor({ ...services, serving, caller: 'window' }, signIn);
+  const mcp = started.adopt(opened.createEndpoint(), (endpoint) => endpoint.close());
+  const controlFor = (caller: Decider) =>
+    createControlHandler(opened.control, { caller, serving }, opened.limits);
+  const windowApi = createWindowApi(controlFor('window'), signIn, installation.windowDir);
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (!isFromOwnOrigin(request.headers, ownPort))
@@ -88,20 +85,20 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
       });
     const [path = ''] = (request.url ?? '').split('?');
     if (isDiscoveryPath(path))
-      return sendJson(response, ...discoveryAnswer({ agents, accessTokens, tools }, request, path));
-    if (path === METRICS_PATH) return handleScrape(services.telemetry, request, response);
-    if (path === OAUTH_CALLBACK_PATH) return handleOAuthCallback(services, request, response);
-    if (path !== '/mcp' && path !== '/mcp/') return windowDoor(request, response, path);
+      return sendJson(response, ...discoveryAnswer({ agents, accessTokens, tools: servers }, request, path));
+    if (path === METRICS_PATH) return handleScrape(telemetry, request, response);
+    if (path === OAUTH_CALLBACK_PATH) return handleOAuthCallback({ servers, audit, mask }, request, response);
+    if (path !== '/mcp' && path !== '/mcp/') return windowApi(request, response, path);
     await rescanned;
     return mcp.handle(request, response);
   }
   server.on('request', (request, response) => void route(request, response).catch(() => response.destroy()));
-  started.defer(await openTerminalDoor({ ...services, serving, caller: 'terminal' }));
-  started.defer(presentWaiting(services, presenter));
-  started.defer(presentStanding(services, presenter));
-  started.defer(freeMemoryWhenIdle(services.changes));
-  services.sandbox.warm();
-  if (options.connectServers !== false) services.servers.connectAll();
+  started.defer(await openTerminalSocket(controlFor('terminal'), options.home));
+  started.defer(opened.presentWaiting(presenter));
+  started.defer(opened.presentStatus(presenter));
+  started.defer(freeMemoryWhenIdle(opened.changes));
+  opened.sandbox.warm();
+  if (options.connectServers !== false) servers.connectAll();
 
   const running = started.move();
   return { origin, mcpUrl: serving.mcpUrl, makeSignInLink, close: () => running.disposeAsync() };
@@ -139,4 +136,17 @@ async function listen(
   }
   const address = server.address();
   return typeof address === 'object' && address ? address.port : port;
+}
+
+/**
+ * Whether a request was addressed to this host, by a program or by the host's own page. The match is exact, port
+ * included: any page in the browser can reach loopback, and so can a name that an attacker points there.
+ */
+function isFromOwnOrigin(
+  { host, origin }: { host?: string | undefined; origin?: string | undefined },
+  port: number,
+): boolean {
+  const hosts = [`127.0.0.1:${port}`, `localhost:${port}`];
+  const named = host?.toLowerCase() ?? '';
+  return hosts.includes(named) && (origin === undefined || hosts.some((own) => origin === `http://${own}`));
 }

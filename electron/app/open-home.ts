@@ -1,17 +1,41 @@
 import { DEFAULT_LIMITS, type Limits } from '#shared/limits.ts';
 import { revealHidden } from '#shared/visible-text.ts';
-import { ChainWatch } from '../api/control/coverage/chain-watch.ts';
+import { agentCauses } from '../api/control/coverage/agent-causes.ts';
+import { hostCauses } from '../api/control/coverage/host-causes.ts';
+import { serverCauses } from '../api/control/coverage/server-causes.ts';
+import { toolCauses } from '../api/control/coverage/tool-causes.ts';
 import { OAUTH_CALLBACK_PATH } from '../api/control/oauth-callback.ts';
-import type { Services } from '../api/control/trpc.ts';
+import { createControlRouter } from '../api/control/router.ts';
+import { agentsRouter } from '../api/control/routers/agents.ts';
+import { approvalsRouter, consentsRouter } from '../api/control/routers/approvals.ts';
+import { auditRouter, safetyRouter } from '../api/control/routers/audit.ts';
+import { clientsRouter } from '../api/control/routers/clients.ts';
+import { connectRouter } from '../api/control/routers/connect.ts';
+import { coverageRouter } from '../api/control/routers/coverage.ts';
+import { eventsProcedure } from '../api/control/routers/events.ts';
+import { sessionRouter, hostRouter } from '../api/control/routers/host.ts';
+import { issuerRouter } from '../api/control/routers/issuer.ts';
+import { pauseRouter } from '../api/control/routers/pause.ts';
+import { playgroundRouter, providersRouter } from '../api/control/routers/playground.ts';
+import { secretsRouter } from '../api/control/routers/secrets.ts';
+import { serversRouter } from '../api/control/routers/servers.ts';
+import { settingsRouter } from '../api/control/routers/settings.ts';
+import { telemetryRouter } from '../api/control/routers/telemetry.ts';
+import { toolFilesRouter } from '../api/control/routers/tool-files.ts';
+import { toolsRouter } from '../api/control/routers/tools.ts';
+import { createDoctor } from '../api/control/views/doctor.ts';
+import { McpEndpoint } from '../api/mcp/endpoint.ts';
 import { ChatCalls } from '../api/playground/chat-call.ts';
 import { Playground } from '../api/playground/playground.ts';
 import { Providers } from '../api/playground/providers.ts';
 import { Transcripts } from '../api/playground/transcripts.ts';
 import { Telemetry } from '../api/telemetry/telemetry.ts';
+import { ChainWatch } from '../audit/chain-watch.ts';
 import { settleInterruptedCalls } from '../audit/interrupted-calls.ts';
 import { keepAuditLog } from '../audit/upkeep.ts';
 import { Changes } from '../base/changes.ts';
 import { INSTALLATION, type Installation } from '../base/installation.ts';
+import type { Presenter } from '../base/presenter.ts';
 import { codeOf, maskFailuresWith, messageOf, UserError } from '../base/user-error.ts';
 import { Studio } from '../gate/studio.ts';
 import { createSandbox } from '../runtime/isolates/sandbox.ts';
@@ -48,6 +72,8 @@ import { ServerStore } from '../tools/servers/server-store.ts';
 import { Servers } from '../tools/servers/servers.ts';
 import { buildGate } from './build-gate.ts';
 import { keepBackups } from './keep-backups.ts';
+import { presentStatus } from './present-status.ts';
+import { presentWaiting } from './present-waiting.ts';
 import { unlockHome } from './unlock-home.ts';
 
 export interface HomeOptions {
@@ -62,9 +88,8 @@ export interface HomeOptions {
   recheckMs?: number;
 }
 
-export interface OpenHome extends AsyncDisposable {
-  services: Services;
-}
+/** Only start-up code holds this. A part is handed the few things that it uses. */
+export type OpenHome = Awaited<ReturnType<typeof buildParts>>;
 
 /** Takes a home and builds every part on it, handing each what it needs. Nothing listens yet. */
 export async function openHome(options: HomeOptions, ownPort: () => number | null): Promise<OpenHome> {
@@ -74,7 +99,7 @@ export async function openHome(options: HomeOptions, ownPort: () => number | nul
   });
 }
 
-async function buildParts(options: HomeOptions, ownPort: () => number | null): Promise<OpenHome> {
+async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   const { home, nodePath, installation = INSTALLATION } = options;
   const paths = homePaths(home);
   prepareHome(home);
@@ -187,43 +212,78 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null): P
   opened.defer(recordRiskChanges({ database, audit, changes, servers }));
   const studio = new Studio(gate, catalog, { sandbox, vault });
   const consents = new Consents(changes);
-  const services = {
+  const chain = opened.use(new ChainWatch(audit, new SealedRecords(database, keys.vault)));
+  const serverPolicy = new ServerPolicy(servers, stored);
+  const keyKeptIn = keys.keptIn;
+  const examine = createDoctor({
     home,
-    gate,
-    filter,
-    approvals,
-    explainer,
-    agents,
-    chats,
-    accessTokens,
-    pause,
-    failures,
-    questions,
-    inbox,
-    allowances,
-    exposures,
-    audit,
-    mask,
-    limits,
-    settings,
-    offer: () => servers.offer(),
-    offeredParts: () => servers.offeredParts(),
+    keyKeptIn,
+    database,
+    sandbox,
+    catalog,
+    chain,
     workspace,
-    installation,
-    keyKeptIn: keys.keptIn,
+    pause,
+    servers,
+    agents,
+  });
+  const control = createControlRouter({
+    events: eventsProcedure(changes),
+    session: sessionRouter,
+    host: hostRouter({ home, workspace, limits, chain, examine }),
+    tools: toolsRouter({ catalog, studio, vault, agents, mask, consents }),
+    toolFiles: toolFilesRouter({ catalog, studio, sandbox, agents, audit, mask, consents }),
+    servers: serversRouter({ servers, serverPolicy, questions, agents, gate, audit, mask, consents }),
+    secrets: secretsRouter({ vault, catalog, servers, settings, consents }),
+    clients: clientsRouter({ home, servers, serverPolicy }),
+    connect: connectRouter({ home, installation, servers, serverPolicy, agents, audit, changes }, consents),
+    agents: agentsRouter({ agents, servers, explainer, exposures, failures, database, mask, consents }),
+    issuer: issuerRouter({ accessTokens, agents, consents }),
+    pause: pauseRouter(pause, consents),
+    approvals: approvalsRouter({ inbox, approvals, allowances, database, mask, consents }),
+    consents: consentsRouter(consents),
+    audit: auditRouter({ audit, database, chain }),
+    safety: safetyRouter(database),
+    coverage: coverageRouter({
+      agents,
+      servers,
+      database,
+      chain,
+      pause,
+      mask,
+      findCauses: (active, trustsTerminal) => [
+        ...hostCauses({ home, keyKeptIn, accessTokens, settings }, trustsTerminal),
+        ...agentCauses({ tools: servers, allowances, database }, active),
+        ...toolCauses({ catalog, vault, workspace }, active),
+        ...serverCauses(servers, database),
+      ],
+    }),
+    playground: playgroundRouter({ playground, chats, servers, mask }),
+    providers: providersRouter(playground.providers, mask),
+    settings: settingsRouter({ settings, limits, workspace, consents }),
+    telemetry: telemetryRouter(telemetry, consents),
+  });
+
+  const owned = opened.move();
+  return {
+    control,
+    audit,
     database,
     changes,
+    limits,
+    mask,
+    agents,
+    accessTokens,
     catalog,
-    studio,
-    playground,
-    sandbox,
-    vault,
-    consents,
-    chain: opened.use(new ChainWatch(audit, new SealedRecords(database, keys.vault))),
     servers,
+    sandbox,
+    gate,
     telemetry,
-    serverPolicy: new ServerPolicy(servers, stored),
+    createEndpoint: () =>
+      new McpEndpoint({ gate, filter, tools: servers, agents, accessTokens, limits, changes }),
+    presentWaiting: (presenter: Presenter) =>
+      presentWaiting({ inbox, consents, questions, servers, changes }, presenter),
+    presentStatus: (presenter: Presenter) => presentStatus({ agents, changes, exposures, pause }, presenter),
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
-  const owned = opened.move();
-  return { services, [Symbol.asyncDispose]: () => owned.disposeAsync() };
 }

@@ -1,7 +1,6 @@
 import { fetchRequestHandler } from '@trpc/server/adapters/fetch';
-import { controlRouter } from '../api/control/router.ts';
 import { createControlClient, type ControlClient } from '../api/control/terminal-client.ts';
-import { CONTROL_PATH } from '../api/control/window-door.ts';
+import { CONTROL_PATH } from '../api/control/window-api.ts';
 import { openHome } from '../app/open-home.ts';
 import { HomeInUseError } from '../storage/home-lock.ts';
 
@@ -18,11 +17,11 @@ export async function openDirectly(home: string, wouldWait: boolean): Promise<Di
   if (!opened) return null;
   const control = createControlClient(({ url, body }) =>
     fetchRequestHandler({
-      router: controlRouter,
+      router: opened.control,
       endpoint: CONTROL_PATH,
       req: new Request(url, { method: 'POST', body, headers: { 'content-type': 'application/json' } }),
       allowMethodOverride: true,
-      createContext: () => ({ ...opened.services, caller: 'terminal' as const, serving: null }),
+      createContext: () => ({ caller: 'terminal' as const, serving: null }),
     }),
   );
   return { control, [Symbol.asyncDispose]: opened[Symbol.asyncDispose] };

@@ -22,7 +22,7 @@ export async function withControl<Result>(
 }
 
 /** For a request that may wait for a person: says so, if it does. */
-export async function awaitingYes<Result>(
+export async function awaitingApproval<Result>(
   control: ControlClient,
   request: () => Promise<Result>,
 ): Promise<Result> {

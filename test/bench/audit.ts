@@ -7,7 +7,6 @@ import { mock } from 'node:test';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { TIME_RANGE_NAMES } from '#shared/safety-summary.ts';
-import { controlRouter } from '../../electron/api/control/router.ts';
 import { openHome } from '../../electron/app/open-home.ts';
 import { lastCallOf } from '../../electron/audit/audit-search.ts';
 import { indexFullSegments } from '../../electron/audit/search-index.ts';
@@ -33,7 +32,7 @@ process.env.GATEHOUSE_KEY_STORE = 'file';
 /** Through the real append, on a clock that runs through the last 30 days. A home that is full already is kept. */
 async function fill(home, rows) {
   const opened = await open(home);
-  const { audit, database } = opened.services;
+  const { audit, database } = opened;
   const present = audit.chain.last()?.seq ?? 0;
   const now = Date.now();
   const traffic = auditTraffic();
@@ -98,8 +97,8 @@ async function measureReading(home) {
   const opening = performance.now();
   const opened = await open(home);
   print(`opening the home: ${(performance.now() - opening).toFixed(0)} ms`);
-  const { audit, database } = opened.services;
-  const control = controlRouter.createCaller({ ...opened.services, serving: null, caller: 'window' });
+  const { audit, database } = opened;
+  const control = opened.control.createCaller({ serving: null, caller: 'window' });
   const old = JSON.parse(
     database
       .prepare("SELECT body FROM audit WHERE +type = 'call' LIMIT 1 OFFSET 100")

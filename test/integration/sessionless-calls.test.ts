@@ -1,5 +1,4 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { McpEndpoint } from '../../electron/api/mcp/endpoint.ts';
 import { openHome } from '../../electron/app/open-home.ts';
 import { listen } from '../fixtures/connection/listen.ts';
 import { addPlayServer, says, text } from '../fixtures/proxy/play.ts';
@@ -110,7 +109,7 @@ describe.each(Object.entries(WAYS))('a 2026 call that takes %s', (_name, way) =>
     const token = await host.addAgent();
     await host.close();
     await using opened = await openHome({ home: host.home, nodePath: process.execPath }, () => null);
-    const endpoint = new McpEndpoint(opened.services, opened.services.changes);
+    const endpoint = opened.createEndpoint();
     const door = await listen((request, response) => void endpoint.handle(request, response));
     onTestFinished(door.close);
     const client = await connect({ mcpUrl: `${door.origin}/mcp`, connect: () => ({ token }) }, way);

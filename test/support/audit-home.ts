@@ -1,5 +1,4 @@
 import { onTestFinished, vi } from 'vitest';
-import { controlRouter } from '../../electron/api/control/router.ts';
 import { openHome } from '../../electron/app/open-home.ts';
 import { scratchFolder } from './host.ts';
 
@@ -10,13 +9,13 @@ export async function openAuditHome(home = scratchFolder()) {
   const opened = await openHome({ home, nodePath: process.execPath }, () => null);
   const close = () => opened[Symbol.asyncDispose]();
   onTestFinished(close);
-  const { audit, database } = opened.services;
+  const { audit, database } = opened;
   return {
     home,
     audit,
     database,
     close,
-    control: controlRouter.createCaller({ ...opened.services, serving: null, caller: 'window' }),
+    control: opened.control.createCaller({ serving: null, caller: 'window' }),
 
     note(summary, count = 1) {
       for (let row = 0; row < count; row++) audit.append({ type: 'signal', signal: 'rate-limit', summary });

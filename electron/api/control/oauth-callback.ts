@@ -1,16 +1,22 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { AuditLog } from '../../audit/audit-log.ts';
 import { messageOf } from '../../base/user-error.ts';
-import type { Services } from './trpc.ts';
+import type { Mask } from '../../scanning/masking/mask.ts';
+import type { Servers } from '../../tools/servers/servers.ts';
 
 export const OAUTH_CALLBACK_PATH = '/oauth/callback';
 
 /** Where a browser comes back to from a server's sign-in. The `state` in the address is all that it is trusted for. */
 export async function handleOAuthCallback(
-  services: Services,
+  { servers, audit, mask }: { servers: Servers; audit: AuditLog; mask: Mask },
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
-  const [status, text] = await finish(services, new URL(request.url ?? '', 'http://gatehouse').searchParams);
+  const [status, text] = await finish(
+    servers,
+    audit,
+    new URL(request.url ?? '', 'http://gatehouse').searchParams,
+  );
   // Plain text, since an error here holds a stranger's words.
   const headers = {
     'content-type': 'text/plain; charset=utf-8',
@@ -18,11 +24,12 @@ export async function handleOAuthCallback(
     'cache-control': 'no-store',
     'referrer-policy': 'no-referrer',
   };
-  response.writeHead(status, headers).end(`${services.mask.text(text)}\n`);
+  response.writeHead(status, headers).end(`${mask.text(text)}\n`);
 }
 
 async function finish(
-  { servers, audit }: Services,
+  servers: Servers,
+  audit: AuditLog,
   callback: URLSearchParams,
 ): Promise<[status: number, text: string]> {
   for (const server of servers.all()) {

@@ -1,45 +1,49 @@
-import { agentsRouter } from './routers/agents.ts';
-import { approvalsRouter, consentsRouter } from './routers/approvals.ts';
-import { auditRouter, safetyRouter } from './routers/audit.ts';
-import { clientsRouter } from './routers/clients.ts';
-import { connectRouter } from './routers/connect.ts';
-import { coverageRouter } from './routers/coverage.ts';
-import { events } from './routers/events.ts';
-import { hostRouter, sessionRouter } from './routers/host.ts';
-import { issuerRouter } from './routers/issuer.ts';
-import { pauseRouter } from './routers/pause.ts';
-import { playgroundRouter, providersRouter } from './routers/playground.ts';
-import { secretsRouter } from './routers/secrets.ts';
-import { serversRouter } from './routers/servers.ts';
-import { settingsRouter } from './routers/settings.ts';
-import { telemetryRouter } from './routers/telemetry.ts';
-import { toolFilesRouter } from './routers/tool-files.ts';
-import { toolsRouter } from './routers/tools.ts';
-import { router } from './trpc.ts';
+import type { agentsRouter } from './routers/agents.ts';
+import type { approvalsRouter, consentsRouter } from './routers/approvals.ts';
+import type { auditRouter, safetyRouter } from './routers/audit.ts';
+import type { clientsRouter } from './routers/clients.ts';
+import type { connectRouter } from './routers/connect.ts';
+import type { coverageRouter } from './routers/coverage.ts';
+import type { eventsProcedure } from './routers/events.ts';
+import type { hostRouter, sessionRouter } from './routers/host.ts';
+import type { issuerRouter } from './routers/issuer.ts';
+import type { pauseRouter } from './routers/pause.ts';
+import type { playgroundRouter, providersRouter } from './routers/playground.ts';
+import type { secretsRouter } from './routers/secrets.ts';
+import type { serversRouter } from './routers/servers.ts';
+import type { settingsRouter } from './routers/settings.ts';
+import type { telemetryRouter } from './routers/telemetry.ts';
+import type { toolFilesRouter } from './routers/tool-files.ts';
+import type { toolsRouter } from './routers/tools.ts';
+import { router } from './routers/trpc.ts';
 
-/** The one contract between the host and both the window and the terminal. */
-export const controlRouter = router({
-  events,
-  session: sessionRouter,
-  host: hostRouter,
-  tools: toolsRouter,
-  toolFiles: toolFilesRouter,
-  servers: serversRouter,
-  secrets: secretsRouter,
-  clients: clientsRouter,
-  connect: connectRouter,
-  agents: agentsRouter,
-  issuer: issuerRouter,
-  pause: pauseRouter,
-  approvals: approvalsRouter,
-  consents: consentsRouter,
-  audit: auditRouter,
-  safety: safetyRouter,
-  coverage: coverageRouter,
-  playground: playgroundRouter,
-  providers: providersRouter,
-  settings: settingsRouter,
-  telemetry: telemetryRouter,
-});
+type Routers = {
+  events: ReturnType<typeof eventsProcedure>;
+  session: typeof sessionRouter;
+  host: ReturnType<typeof hostRouter>;
+  tools: ReturnType<typeof toolsRouter>;
+  toolFiles: ReturnType<typeof toolFilesRouter>;
+  servers: ReturnType<typeof serversRouter>;
+  secrets: ReturnType<typeof secretsRouter>;
+  clients: ReturnType<typeof clientsRouter>;
+  connect: ReturnType<typeof connectRouter>;
+  agents: ReturnType<typeof agentsRouter>;
+  issuer: ReturnType<typeof issuerRouter>;
+  pause: ReturnType<typeof pauseRouter>;
+  approvals: ReturnType<typeof approvalsRouter>;
+  consents: ReturnType<typeof consentsRouter>;
+  audit: ReturnType<typeof auditRouter>;
+  safety: ReturnType<typeof safetyRouter>;
+  coverage: ReturnType<typeof coverageRouter>;
+  playground: ReturnType<typeof playgroundRouter>;
+  providers: ReturnType<typeof providersRouter>;
+  settings: ReturnType<typeof settingsRouter>;
+  telemetry: ReturnType<typeof telemetryRouter>;
+};
 
-export type ControlRouter = typeof controlRouter;
+/** The one contract between the host and both the window and the terminal. `app/open-home.ts` builds its routers. */
+export function createControlRouter(routers: Routers) {
+  return router(routers);
+}
+
+export type ControlRouter = ReturnType<typeof createControlRouter>;

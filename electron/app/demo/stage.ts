@@ -6,7 +6,7 @@ import { NO_GRANTS, type Grants } from '#shared/grants.ts';
 import { BLANK_TOOL, type Param, type ToolDefinition } from '#shared/tool-definition.ts';
 import type { ControlRouter } from '../../api/control/router.ts';
 import type { ControlClient } from '../../api/control/terminal-client.ts';
-import { CONTROL_PATH } from '../../api/control/window-door.ts';
+import { CONTROL_PATH } from '../../api/control/window-api.ts';
 import { INSTALLATION } from '../../base/installation.ts';
 import { homePaths } from '../../storage/home.ts';
 import type { RunningHost } from '../host.ts';

@@ -9,7 +9,7 @@ import { clientTable, connectedReport, planReport, undoReport } from '../connect
 import { parsedBy } from '../option-values.ts';
 import { fail, type Output } from '../output.ts';
 import { doubtsAbout, profileFrom, withProfileOptions, type ProfileOptions } from '../profile-options.ts';
-import { awaitingYes, withControl } from '../with-control.ts';
+import { awaitingApproval, withControl } from '../with-control.ts';
 
 interface ConnectOptions extends ProfileOptions {
   agent?: string;
@@ -73,7 +73,7 @@ async function connect(control: ControlClient, output: Output, client: ClientId,
     return output.print(json, [...planReport(plan), 'Nothing was changed.']);
   }
   if (changes) output.printForPeople(planReport(plan));
-  const done = await awaitingYes(control, () => control.connect.write.mutate({ ...request, basis }));
+  const done = await awaitingApproval(control, () => control.connect.write.mutate({ ...request, basis }));
   output.print(done, connectedReport(done, config === undefined ? client : `${client} --config ${config}`));
   for (const { entry, stays } of done.moved)
     if (stays !== null) fail(`${entry} stays in the client. ${stays}`);
@@ -88,7 +88,7 @@ async function undo(
   const target = targetOf(client, config);
   const { basis, ...plan } = await control.connect.planUndo.query(target);
   output.printForPeople(undoReport(plan));
-  if (!dryRun) await awaitingYes(control, () => control.connect.undo.mutate({ ...target, basis }));
+  if (!dryRun) await awaitingApproval(control, () => control.connect.undo.mutate({ ...target, basis }));
   output.print(
     { ...plan, changed: !dryRun },
     dryRun ? 'Nothing was changed.' : `Undone. Restart ${CLIENT_NAMES[client]}.`,

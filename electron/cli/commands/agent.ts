@@ -7,7 +7,7 @@ import { agentReport, agentTable, changeReport } from '../agent-report.ts';
 import { parsedBy } from '../option-values.ts';
 import type { Output } from '../output.ts';
 import { doubtsAbout, profileFrom, withProfileOptions, type ProfileOptions } from '../profile-options.ts';
-import { awaitingYes, withControl } from '../with-control.ts';
+import { awaitingApproval, withControl } from '../with-control.ts';
 import { addAgentConnectCommand } from './agent-connect.ts';
 import { PAUSED } from './pause.ts';
 
@@ -108,7 +108,7 @@ function addStandingCommands(agent: Command, output: Output): void {
     .option('--subject <subject>', "that of one of its subjects, instead of the agent's own")
     .action(async (name: string, { subject }: { subject?: string }) => {
       await withControl((control) =>
-        awaitingYes(control, () => control.agents.clearExposure.mutate({ name, subject })),
+        awaitingApproval(control, () => control.agents.clearExposure.mutate({ name, subject })),
       );
       output.print({ name, exposure: null }, `${subject ?? name} is not exposed.`);
     });
@@ -132,7 +132,7 @@ async function save(
   update: { name: string; profile: AgentProfile; basis: AgentProfile },
 ): Promise<void> {
   const isSame = isDeepStrictEqual(update.profile, update.basis);
-  const { agent, ...change } = await awaitingYes(control, () => control.agents.update.mutate(update));
+  const { agent, ...change } = await awaitingApproval(control, () => control.agents.update.mutate(update));
   output.print({ ...agent, ...change }, [
     isSame ? `${agent.name} has that profile already.` : `Changed ${agent.name}.`,
     ...changeReport(change),
@@ -144,7 +144,7 @@ async function printToken(
   output: Output,
   issue: () => Promise<{ name: string; token: string }>,
 ): Promise<void> {
-  const { name, token } = await awaitingYes(control, issue);
+  const { name, token } = await awaitingApproval(control, issue);
   const { mcpUrl } = await control.host.status.query();
   output.print({ name, token }, [
     `The token of ${name}, shown this once:`,

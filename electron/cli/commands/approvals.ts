@@ -10,7 +10,7 @@ import { describeRisk } from '#shared/levels.ts';
 import { describePrincipal } from '../../state/agents/principal.ts';
 import { listOf } from '../option-values.ts';
 import { table, type Output } from '../output.ts';
-import { awaitingYes, withControl } from '../with-control.ts';
+import { awaitingApproval, withControl } from '../with-control.ts';
 
 interface ApproveOptions {
   allow?: AllowanceLength;
@@ -45,7 +45,7 @@ export function addApprovalsCommands(program: Command, output: Output): void {
     .action(async (id: string, { allow: length, with: siblings }: ApproveOptions, command: Command) => {
       if (siblings && !length) command.error('error: --with needs --allow');
       const answered = await withControl((control) =>
-        awaitingYes(control, async () =>
+        awaitingApproval(control, async () =>
           length
             ? control.approvals.allow.mutate({ id, length, siblings })
             : { ...(await control.approvals.decide.mutate({ id, approve: true })), allowance: undefined },

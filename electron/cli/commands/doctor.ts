@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import type { Finding } from '../../api/control/doctor.ts';
+import type { Finding } from '../../api/control/views/doctor.ts';
 import { messageOf } from '../../base/user-error.ts';
 import { checkDisk } from '../../storage/disk-check.ts';
 import { resolveHome } from '../../storage/home.ts';

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { issuerSchema, type Issuer, type IssuerSettings } from '#shared/issuer.ts';
 import { parsedBy } from '../option-values.ts';
 import type { Output } from '../output.ts';
-import { awaitingYes, withControl } from '../with-control.ts';
+import { awaitingApproval, withControl } from '../with-control.ts';
 
 export function addIssuerCommands(program: Command, output: Output): void {
   const issuer = program
@@ -24,7 +24,7 @@ export function addIssuerCommands(program: Command, output: Output): void {
     .action(async (url: string, options: Partial<IssuerSettings>) =>
       print(
         await withControl((control) =>
-          awaitingYes(control, () => control.issuer.set.mutate({ ...options, issuer: url })),
+          awaitingApproval(control, () => control.issuer.set.mutate({ ...options, issuer: url })),
         ),
       ),
     );

@@ -3,14 +3,14 @@ import { messageOf } from '../../base/user-error.ts';
 import { PauseFile } from '../../state/agents/pause-file.ts';
 import { resolveHome } from '../../storage/home.ts';
 import { notify, type Output } from '../output.ts';
-import { awaitingYes, withControl } from '../with-control.ts';
+import { awaitingApproval, withControl } from '../with-control.ts';
 
 export const PAUSED = 'Paused: every call is refused until "gatehouse resume".';
 
 export function addPauseCommands(program: Command, output: Output): void {
   const setPaused = async (paused: boolean) => {
     const now = await withControl((control) =>
-      awaitingYes(control, () => control.pause.set.mutate({ paused })),
+      awaitingApproval(control, () => control.pause.set.mutate({ paused })),
     ).catch((error: unknown) => (paused ? pauseUnopened(error) : Promise.reject(error)));
     output.print(now, now.paused ? PAUSED : 'Calls run again.');
   };

@@ -6,7 +6,7 @@ import { usersOfSecret } from '#shared/secret-users.ts';
 import { UserError } from '../../base/user-error.ts';
 import { table, type Output } from '../output.ts';
 import { readText } from '../read-input.ts';
-import { awaitingYes, withControl } from '../with-control.ts';
+import { awaitingApproval, withControl } from '../with-control.ts';
 
 export function addSecretCommands(program: Command, output: Output): void {
   const secret = program.command('secret').description('keep the values that tools name as ${NAME}');
@@ -18,7 +18,9 @@ export function addSecretCommands(program: Command, output: Output): void {
       const problem = secretNameProblem(name);
       if (problem !== undefined) throw new UserError(`${problem}.`);
       const value = await readValue(name);
-      await withControl((control) => awaitingYes(control, () => control.secrets.set.mutate({ name, value })));
+      await withControl((control) =>
+        awaitingApproval(control, () => control.secrets.set.mutate({ name, value })),
+      );
       output.print({ name, stored: true }, `Stored ${name}.`);
     });
 

@@ -8,7 +8,7 @@ import { UserError } from '../../base/user-error.ts';
 import { listOf, parsedBy } from '../option-values.ts';
 import { fail, type Output } from '../output.ts';
 import { reportServer } from '../server-report.ts';
-import { awaitingYes, withControl } from '../with-control.ts';
+import { awaitingApproval, withControl } from '../with-control.ts';
 
 interface AcceptOptions {
   tools?: string[];
@@ -103,7 +103,7 @@ export function addServerReviewCommands(server: Command, output: Output): void {
           const item = itemOf(await control.servers.get.query({ name }), toolName);
           const choices = { ...(!reset && 'choices' in item && item.choices), ...changes };
           reportServer(
-            await awaitingYes(control, () =>
+            await awaitingApproval(control, () =>
               control.servers.choose.mutate({ name, tool: item.name, choices }),
             ),
             output,
@@ -130,7 +130,7 @@ async function accept(
   const picked =
     tools?.map((word) => pinnedItemOf(view, word)) ?? all.filter(({ state }) => state !== 'REVOKED');
   const items = picked.map((item) => ({ name: item.name, fingerprint: item.fingerprint }));
-  const { refused, server } = await awaitingYes(control, () =>
+  const { refused, server } = await awaitingApproval(control, () =>
     control.servers.accept.mutate({ name, items, ...options }),
   );
   reportServer(server, output);

@@ -7,7 +7,7 @@ import { UserError } from '../../base/user-error.ts';
 import { listOf } from '../option-values.ts';
 import type { Output } from '../output.ts';
 import { reportServer } from '../server-report.ts';
-import { awaitingYes, withControl } from '../with-control.ts';
+import { awaitingApproval, withControl } from '../with-control.ts';
 
 export interface ServerOptions extends Partial<
   Pick<ServerConfig, 'prefix' | 'perAgent' | 'allowSampling' | 'trustContent'>
@@ -66,7 +66,10 @@ export function addServerSetCommand(server: Command, output: Output): void {
         command.error('error: give an option to change');
       return withControl(async (control) => {
         const config = changedConfig(await control.servers.get.query({ name }), options);
-        reportServer(await awaitingYes(control, () => control.servers.update.mutate({ config })), output);
+        reportServer(
+          await awaitingApproval(control, () => control.servers.update.mutate({ config })),
+          output,
+        );
       });
     });
 }

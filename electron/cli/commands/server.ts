@@ -11,7 +11,7 @@ import { parsedBy } from '../option-values.ts';
 import { notify, table, type Output } from '../output.ts';
 import { reportServer, stateOf } from '../server-report.ts';
 import { withAbsolutePaths } from '../typed-paths.ts';
-import { awaitingYes, withControl } from '../with-control.ts';
+import { awaitingApproval, withControl } from '../with-control.ts';
 import { browserPresenter } from './serve.ts';
 import { addServerImportCommands } from './server-import.ts';
 import { addServerReviewCommands } from './server-review.ts';
@@ -58,7 +58,7 @@ export function addServerCommands(program: Command, output: Output): void {
         vouched: vouch,
       };
       const added = await withControl((control) =>
-        awaitingYes(control, () => control.servers.add.mutate({ config, start: true })),
+        awaitingApproval(control, () => control.servers.add.mutate({ config, start: true })),
       );
       reportServer(added, output);
       if (added.status.state !== 'failed') return;
@@ -108,7 +108,7 @@ export function addServerCommands(program: Command, output: Output): void {
       .action(async (name: string) => {
         reportServer(
           await withControl((control) =>
-            awaitingYes(control, () => control.servers.setEnabled.mutate({ name, enabled })),
+            awaitingApproval(control, () => control.servers.setEnabled.mutate({ name, enabled })),
           ),
           output,
         );

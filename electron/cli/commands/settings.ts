@@ -14,7 +14,7 @@ import {
   withDefaultLimits,
   type SettingKey,
 } from '../setting-keys.ts';
-import { awaitingYes, withControl } from '../with-control.ts';
+import { awaitingApproval, withControl } from '../with-control.ts';
 
 const ALL_KEYS = [...SECTION_KEYS, ...VALUE_KEYS];
 
@@ -26,7 +26,9 @@ export function addSettingsCommands(program: Command, output: Output): void {
   const change = (key: SettingKey, value: unknown) =>
     withControl(async (control) => {
       const whole = sectionWith(await control.settings.get.query(), key, value);
-      await awaitingYes(control, () => control.settings.set.mutate({ section: key.section, value: whole }));
+      await awaitingApproval(control, () =>
+        control.settings.set.mutate({ section: key.section, value: whole }),
+      );
       await show(control, output, key);
     });
 

@@ -9,7 +9,7 @@ import type { ControlClient } from '../../api/control/terminal-client.ts';
 import { UserError } from '../../base/user-error.ts';
 import { parsedBy } from '../option-values.ts';
 import { fail, table, type Output } from '../output.ts';
-import { awaitingYes, withControl } from '../with-control.ts';
+import { awaitingApproval, withControl } from '../with-control.ts';
 
 export function addTelemetryCommands(program: Command, output: Output): void {
   const telemetry = program
@@ -23,7 +23,7 @@ export function addTelemetryCommands(program: Command, output: Output): void {
   }
   const change = (request: (control: ControlClient) => Promise<unknown>) =>
     withControl(async (control) => {
-      await awaitingYes(control, () => request(control));
+      await awaitingApproval(control, () => request(control));
       await show(control);
     });
   const save = (value: object) =>
@@ -72,7 +72,7 @@ export function addTelemetryCommands(program: Command, output: Output): void {
     .description('open /metrics with a new token, which is printed once')
     .action(async () => {
       const made = await withControl((control) =>
-        awaitingYes(control, () => control.telemetry.makeMetricsToken.mutate()),
+        awaitingApproval(control, () => control.telemetry.makeMetricsToken.mutate()),
       );
       output.print(made, made.token);
       output.aside(['Give it to Prometheus as a bearer token. It cannot be shown again.']);

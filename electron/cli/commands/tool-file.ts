@@ -11,7 +11,7 @@ import { parseArguments } from '../option-values.ts';
 import { fail, notify, oneLine, type Output } from '../output.ts';
 import { readInputFile } from '../read-input.ts';
 import { describeAccesses } from '../run-report.ts';
-import { awaitingYes, withControl } from '../with-control.ts';
+import { awaitingApproval, withControl } from '../with-control.ts';
 
 /** The `tool` commands that take tool files. */
 export function addToolFileCommands(tool: Command, output: Output): void {
@@ -53,7 +53,7 @@ async function run(file: string, args: Arguments | undefined, output: Output): P
       throw new UserError(`${file}: holds ${tools.length} tools, and "tool run" takes a file with one`);
     warnOfRealEffects(tool);
     const testRun = await withControl((control) =>
-      awaitingYes(control, () =>
+      awaitingApproval(control, () =>
         control.toolFiles.run.mutate({ tool, arguments: args && JSON.stringify(args) }),
       ),
     );
@@ -89,7 +89,7 @@ async function add(files: string[], publish: boolean, output: Output): Promise<v
   for (const file of files) tools.push(...(await readTools(file)));
   if (publish) for (const tool of tools) warnOfRealEffects(tool);
   const { added, refused, stored } = await withControl(async (control) => ({
-    ...(await awaitingYes(control, () => control.toolFiles.add.mutate({ tools, publish }))),
+    ...(await awaitingApproval(control, () => control.toolFiles.add.mutate({ tools, publish }))),
     stored: await control.tools.list.query(),
   }));
   output.print(

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { describeRisk } from '#shared/levels.ts';
 import type { ToolSummary } from '#shared/tool-views.ts';
 import { notify, table, type Output } from '../output.ts';
-import { awaitingYes, withControl } from '../with-control.ts';
+import { awaitingApproval, withControl } from '../with-control.ts';
 import { addToolFileCommands } from './tool-file.ts';
 
 export function addToolCommands(program: Command, output: Output): void {
@@ -47,7 +47,7 @@ export function addToolCommands(program: Command, output: Output): void {
       .action(async (name: string) => {
         const changed = await withControl(async (control) => {
           const { key } = await control.tools.named.query({ name });
-          return awaitingYes(control, () => control.tools.setEnabled.mutate({ key, enabled }));
+          return awaitingApproval(control, () => control.tools.setEnabled.mutate({ key, enabled }));
         });
         output.print(
           changed,

@@ -40,7 +40,7 @@ type Moved =
       leftIn: Pick<LoadedConfig, 'path' | 'client'> & Pick<Candidate, 'entry' | 'section'>;
     };
 
-export function behindOf({ servers, serving }: Registry): Behind {
+export function behindOf({ servers, serving }: Pick<Registry, 'servers' | 'serving'>): Behind {
   return { configs: servers.all().map(({ config }) => config), mcpUrl: serving?.mcpUrl };
 }
 

@@ -6,7 +6,7 @@ import { auditTraffic } from '../../support/audit-traffic.ts';
 export async function fillAuditLog(home, rows) {
   process.env.GATEHOUSE_KEY_STORE = 'file';
   await using opened = await openHome({ home, nodePath: process.execPath }, () => null);
-  const { audit, database } = opened.services;
+  const { audit, database } = opened;
   const traffic = auditTraffic();
   for (let row = 0; row < rows; row++) {
     audit.append(traffic.next().value);

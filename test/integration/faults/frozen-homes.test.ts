@@ -91,7 +91,7 @@ test.each(FORMATS)('the home frozen at %s opens whole', async (format) => {
 
 test.each(FORMATS)('the home frozen at %s is still signed in to its remote server', async (format) => {
   await using opened = await openHome({ home: thaw(format).home, nodePath: process.execPath }, () => null);
-  const { servers } = opened.services;
+  const { servers } = opened;
   // Switched on in memory alone, so nothing is sent to the port that it once had.
   const server = servers.named('notes');
   server.record.enabled = true;

@@ -1,44 +1,48 @@
 import { describeBoundary } from '#shared/boundary.ts';
 import { leakPathsOf } from '#shared/leak-paths.ts';
-import { reachedBy } from '../agent-views.ts';
-import type { Services } from '../trpc.ts';
-import { agentsGivenCredentials, recentToolIdsOf } from './recent-use.ts';
-import { DAY_MS, holdsForAll, listOf, type ActiveAgent, type RowCause } from './standing.ts';
+import type { ToolSource } from '../../../gate/call.ts';
+import type { Agent } from '../../../state/agents/agents.ts';
+import type { Allowances } from '../../../state/approvals/allowances.ts';
+import type { Database } from '../../../storage/database.ts';
+import { reachedBy } from '../views/agent-views.ts';
+import { DAY_MS, holdsForAll, listOf, type ActiveAgent, type RowCause, needsApproval } from './causes.ts';
 
 const IDLE_DAYS = 30;
 /** Fewer calls say too little about what an agent needs. */
 const LEAST_CALLS = 50;
 const LEAST_UNUSED = 5;
 
-export function agentCauses(services: Services, agents: ActiveAgent[]): RowCause[] {
+export function agentCauses(
+  { tools, allowances, database }: { tools: ToolSource; allowances: Allowances; database: Database },
+  agents: ActiveAgent[],
+): RowCause[] {
   return [
-    ...watching(services, agents),
+    ...watching(tools, agents),
     ...unbounded(agents),
     ...agents.flatMap((agent) => [
       ...approvingInClient(agent),
       ...idle(agent),
-      ...unusedReach(services, agent),
+      ...unusedAccess(database, agent),
     ]),
-    ...standingAllowances(services, agents),
-    ...givenCredentials(services, agents),
+    ...endlessAllowances(allowances, agents),
+    ...givenCredentials(database, agents),
   ];
 }
 
-function watching(services: Services, agents: ActiveAgent[]): RowCause[] {
+function watching(tools: ToolSource, agents: ActiveAgent[]): RowCause[] {
   const watches = ({ profile }: ActiveAgent) => profile.flowGuard === 'watch';
   const status = holdsForAll(agents, watches) ? 'Off' : 'Partial';
-  return agents.filter(watches).flatMap(({ name, profile }) => {
+  return agents.filter(watches).flatMap((agent) => {
+    const { name, profile } = agent;
     const fix = 'Set its flow guard to balanced or strict.';
     const text = `The flow guard of ${name} only watches: after a stranger's words, it stops nothing.`;
     const causes: RowCause[] = [
       { rows: ['MCP06'], rule: 'flow-guard-watch', status, text, fix, place: { screen: 'agent', name } },
     ];
     const unasked = new Set(
-      [...services.offer().values()]
-        .filter(({ posture }) => posture.approval !== 'human')
-        .map(({ id }) => id),
+      [...tools.offer().values()].filter((tool) => !needsApproval(tool, agent, true)).map(({ id }) => id),
     );
-    const { steer, send } = leakPathsOf(reachedBy(services, profile));
+    const { steer, send } = leakPathsOf(reachedBy(tools, profile));
     const ways = send.filter(({ id }) => unasked.has(id)).map((tool) => tool.name);
     if (steer.length > 0 && ways.length > 0)
       causes.push({
@@ -99,7 +103,7 @@ function idle({ name, profile, tokenHash, createdAt, lastCallAt }: ActiveAgent):
   ];
 }
 
-function unusedReach({ database }: Services, agent: ActiveAgent): RowCause[] {
+function unusedAccess(database: Database, agent: ActiveAgent): RowCause[] {
   const changing = agent.reaches.filter(({ posture }) => posture.effect !== 'read');
   if (changing.length < LEAST_UNUSED) return [];
   const calls = recentToolIdsOf(database, agent);
@@ -118,7 +122,7 @@ function unusedReach({ database }: Services, agent: ActiveAgent): RowCause[] {
   ];
 }
 
-function standingAllowances({ allowances }: Services, agents: ActiveAgent[]): RowCause[] {
+function endlessAllowances(allowances: Allowances, agents: ActiveAgent[]): RowCause[] {
   return allowances
     .views()
     .filter(({ agent, expiresAt }) => expiresAt === null && agents.some(({ name }) => name === agent))
@@ -132,7 +136,7 @@ function standingAllowances({ allowances }: Services, agents: ActiveAgent[]): Ro
     }));
 }
 
-function givenCredentials({ database }: Services, agents: ActiveAgent[]): RowCause[] {
+function givenCredentials(database: Database, agents: ActiveAgent[]): RowCause[] {
   const given = agentsGivenCredentials(database);
   return agents
     .filter(({ name, profile, createdAt }) => !profile.maskCredentials && (given.get(name) ?? 0) >= createdAt)
@@ -144,4 +148,38 @@ function givenCredentials({ database }: Services, agents: ActiveAgent[]): RowCau
       fix: 'Switch on "Hide credentials in results" for it, and replace that credential.',
       place: { screen: 'agent', name },
     }));
+}
+
+// Each question reads a bounded number of the newest rows, so it takes no longer on a long log.
+const MOST_CALLS = 1000;
+const MOST_SIGNALS = 5000;
+const WEEK_MS = 7 * DAY_MS;
+
+/** The tool of each of an agent's latest calls that ran, within a week. */
+function recentToolIdsOf(database: Database, { name, createdAt }: Agent): string[] {
+  // A removed agent may have had the same name.
+  const since = new Date(Math.max(createdAt, Date.now() - WEEK_MS)).toISOString();
+  return database
+    .prepare<[string, string], string>(
+      `SELECT tool_id FROM (
+         SELECT tool_id, ts, ms FROM audit INDEXED BY audit_by_agent
+         WHERE type = 'call' AND agent = ? ORDER BY seq DESC LIMIT ${MOST_CALLS}
+       ) WHERE ts >= ? AND ms IS NOT NULL`,
+    )
+    .pluck()
+    .all(name, since);
+}
+
+/** When, within a week, a result for each agent last held a credential. */
+function agentsGivenCredentials(database: Database): Map<string, number> {
+  const found = database
+    .prepare<[string], [agent: string, ts: string]>(
+      `SELECT agent, max(ts) FROM (
+         SELECT agent, kind, ts FROM audit INDEXED BY audit_signals_by_time
+         WHERE type = 'signal' AND ts >= ? ORDER BY ts DESC LIMIT ${MOST_SIGNALS}
+       ) WHERE kind = 'credential' GROUP BY agent`,
+    )
+    .raw()
+    .all(new Date(Date.now() - WEEK_MS).toISOString());
+  return new Map(found.map(([agent, ts]) => [agent, Date.parse(ts)]));
 }

@@ -1,5 +1,5 @@
 import type { ConfigView } from '#shared/upstream/client-config/views.ts';
-import { listOf, type RowCause } from './standing.ts';
+import { listOf, type RowCause } from './causes.ts';
 
 const MOVE_IN = { screen: 'move-in' } as const;
 const FIX = "Move each behind Gatehouse, then remove it from the client's config.";

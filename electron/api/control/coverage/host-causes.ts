@@ -1,12 +1,23 @@
+import type { ChainVerdict } from '../../../audit/chain-watch.ts';
+import type { AccessTokens } from '../../../state/agents/access-tokens.ts';
+import type { Settings } from '../../../state/settings/settings.ts';
 import { homePaths } from '../../../storage/home.ts';
-import type { ControlContext } from '../trpc.ts';
-import type { ChainVerdict } from './chain-watch.ts';
-import { DAY_MS, type RowCause } from './standing.ts';
+import type { HomeKeys } from '../../../storage/seal.ts';
+import { DAY_MS, type RowCause } from './causes.ts';
 
 const LEAST_RETENTION_DAYS = 30;
 
-export function* hostCauses(context: ControlContext): Generator<RowCause> {
-  const { keyKeptIn, home, serving, accessTokens, settings } = context;
+interface HostInputs {
+  home: string;
+  keyKeptIn: HomeKeys['keptIn'];
+  accessTokens: AccessTokens;
+  settings: Settings;
+}
+
+export function* hostCauses(
+  { home, keyKeptIn, accessTokens, settings }: HostInputs,
+  trustsTerminal: boolean,
+): Generator<RowCause> {
   if (keyKeptIn === 'file') {
     const about = {
       rule: 'key-in-file',
@@ -26,7 +37,7 @@ export function* hostCauses(context: ControlContext): Generator<RowCause> {
       text: "The chain's key lies in a file beside the log, so it shows tampering only by someone who cannot read that file.",
     };
   }
-  if (serving?.trustTerminal === true)
+  if (trustsTerminal)
     yield {
       rows: ['MCP02', 'MCP06', 'MCP07'],
       rule: 'trust-terminal',

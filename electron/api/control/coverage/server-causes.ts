@@ -1,21 +1,21 @@
 import { packageOf } from '#shared/upstream/package-runner.ts';
 import { serverAddressOf } from '#shared/upstream/risk/server-address.ts';
+import type { Database } from '../../../storage/database.ts';
 import { maskedConfig, namedSecretsOf } from '../../../tools/servers/launch-values.ts';
 import { withheldOf } from '../../../tools/servers/offer.ts';
 import type { ReviewedItem, ServerReview } from '../../../tools/servers/review.ts';
+import type { Servers } from '../../../tools/servers/servers.ts';
 import type { UpstreamServer } from '../../../tools/servers/upstream-server.ts';
-import type { Services } from '../trpc.ts';
-import { listOf, type RowCause } from './standing.ts';
+import { listOf, type RowCause } from './causes.ts';
 import { holdsHomeFolder } from './tool-causes.ts';
 
 type ServerCause = Pick<RowCause, 'rows' | 'rule' | 'text' | 'fix'> & Partial<RowCause>;
 
 /** A server that is switched off weakens nothing. */
-export function serverCauses(services: Services): RowCause[] {
-  const { servers } = services;
+export function serverCauses(servers: Servers, database: Database): RowCause[] {
   const running = servers.all().filter(({ record }) => record.enabled);
   return [
-    ...unsealedServers(services),
+    ...unsealedServers(servers, database),
     ...running.flatMap((server) => {
       const review = servers.reviewOf(server);
       return [
@@ -31,7 +31,7 @@ export function serverCauses(services: Services): RowCause[] {
   ];
 }
 
-function unsealedServers({ database, servers }: Services): RowCause[] {
+function unsealedServers(servers: Servers, database: Database): RowCause[] {
   return database
     .prepare<[], string>("SELECT substr(id, 8) FROM ledger_mismatches WHERE id GLOB 'server:*'")
     .pluck()

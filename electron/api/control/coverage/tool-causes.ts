@@ -1,16 +1,22 @@
 import { homedir } from 'node:os';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
+import type { FixPlace } from '#shared/coverage/views.ts';
 import { defaultApproval } from '#shared/posture.ts';
 import { scanLocalTool } from '#shared/scan/definitions/scan-local-tool.ts';
 import { secretNamesOf } from '#shared/secret-names.ts';
 import type { OfferedTool } from '../../../runtime/offered-tool.ts';
+import type { Vault } from '../../../state/secrets/vault.ts';
+import type { Workspace } from '../../../state/settings/workspace.ts';
 import { nameOf, type CatalogEntry } from '../../../tools/local/catalog-entry.ts';
+import type { Catalog } from '../../../tools/local/catalog.ts';
 import { localId } from '../../../tools/local/local-tool.ts';
-import type { Services } from '../trpc.ts';
-import { listOf, placeOfTool, type ActiveAgent, type RowCause } from './standing.ts';
+import { listOf, type ActiveAgent, type RowCause, needsApproval } from './causes.ts';
 
 /** A tool that no agent can call weakens nothing, unless it was tampered with. */
-export function toolCauses(services: Services, agents: ActiveAgent[]): RowCause[] {
+export function toolCauses(
+  { catalog, vault, workspace }: { catalog: Catalog; vault: Vault; workspace: Workspace },
+  agents: ActiveAgent[],
+): RowCause[] {
   const callers = Map.groupBy(
     agents.flatMap((agent) => agent.reaches.map((tool) => ({ agent, tool }))),
     ({ tool }) => tool,
@@ -19,26 +25,27 @@ export function toolCauses(services: Services, agents: ActiveAgent[]): RowCause[
   return [
     ...[...callers].flatMap(([tool, pairs]) =>
       postureCauses(
-        services,
+        catalog,
         tool,
         pairs.map(({ agent }) => agent),
       ),
     ),
-    ...services.catalog
+    ...catalog
       .all()
       .flatMap((entry) => [
         ...tampered(entry),
-        ...(reachedIds.has(localId(nameOf(entry))) ? definitionCauses(services, entry) : []),
+        ...(reachedIds.has(localId(nameOf(entry))) ? definitionCauses(vault, workspace, entry) : []),
       ]),
   ];
 }
 
-function postureCauses(services: Services, tool: OfferedTool, callers: ActiveAgent[]): RowCause[] {
-  const { inherent, approval, effect } = tool.posture;
-  const waived = defaultApproval(inherent) === 'human' && approval !== 'human';
+function postureCauses(catalog: Catalog, tool: OfferedTool, callers: ActiveAgent[]): RowCause[] {
+  const { inherent, effect } = tool.posture;
+  const waived =
+    defaultApproval(inherent) === 'human' && !callers.some((agent) => needsApproval(tool, agent, false));
   if (!waived && effect !== 'execute') return [];
   const { name } = tool.listing;
-  const place = placeOfTool(services, tool);
+  const place = placeOfTool(catalog, tool);
   const who = listOf(callers.map((agent) => agent.name));
   const fix = 'Have a person approve each of its calls.';
   const causes: RowCause[] = [];
@@ -48,7 +55,7 @@ function postureCauses(services: Services, tool: OfferedTool, callers: ActiveAge
   }
   if (effect !== 'execute') return causes;
   const runs = `${name} runs commands or code outside the sandbox`;
-  const unguarded = callers.filter(({ profile }) => profile.flowGuard === 'watch').map((agent) => agent.name);
+  const unguarded = callers.filter((agent) => !needsApproval(tool, agent, true)).map((agent) => agent.name);
   const about = { rows: ['MCP05'], place } satisfies Partial<RowCause>;
   if (!waived) {
     const text = `${runs}, for ${who}. Your reading of each prompt is the only check on them.`;
@@ -80,7 +87,7 @@ function tampered(entry: CatalogEntry): RowCause[] {
   ];
 }
 
-function definitionCauses({ vault, workspace }: Services, entry: CatalogEntry): RowCause[] {
+function definitionCauses(vault: Vault, workspace: Workspace, entry: CatalogEntry): RowCause[] {
   if (!entry.published) return [];
   const { definition } = entry.published;
   const { name, grants } = definition;
@@ -124,4 +131,10 @@ function definitionCauses({ vault, workspace }: Services, entry: CatalogEntry): 
 export function holdsHomeFolder(folder: string): boolean {
   const way = relative(folder, homedir());
   return isAbsolute(folder) && !isAbsolute(way) && way.split(sep)[0] !== '..';
+}
+
+function placeOfTool(catalog: Catalog, { id, source }: OfferedTool): FixPlace | null {
+  if (source !== 'local') return { screen: 'server', name: source, tool: id.slice(source.length + 1) };
+  const entry = catalog.all().find((each) => each.published && localId(nameOf(each)) === id);
+  return entry ? { screen: 'tool', key: entry.key } : null;
 }

@@ -1,43 +1,60 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import type { Limits } from '#shared/limits.ts';
 import { SETTING_SECTIONS, settingsSchema } from '#shared/settings/settings.ts';
-import { requireUnchanged } from '../require-unchanged.ts';
-import { changeQuestion } from '../server-consents.ts';
-import { anyCaller, requireYes, router } from '../trpc.ts';
+import type { Consents } from '../../../state/approvals/consents.ts';
+import type { Settings } from '../../../state/settings/settings.ts';
+import type { Workspace } from '../../../state/settings/workspace.ts';
+import { changeQuestion } from '../views/server-questions.ts';
+import { requireUnchanged } from './require-unchanged.ts';
+import { anyCaller, requireApproval, router } from './trpc.ts';
 
-export const settingsRouter = router({
-  get: anyCaller.query(({ ctx }) => ctx.settings.values),
+interface SettingsRouterInputs {
+  settings: Settings;
+  limits: Limits;
+  workspace: Workspace;
+  consents: Consents;
+}
 
-  /** What applies now, which a restart or a lost folder can keep apart from what is stored. */
-  inForce: anyCaller.query(({ ctx: { limits, workspace } }) => ({
-    limits,
-    workspace: { path: workspace.path, problem: workspace.problem },
-  })),
+export function settingsRouter({ settings, limits, workspace, consents }: SettingsRouterInputs) {
+  return router({
+    get: anyCaller.query(() => settings.values),
 
-  /**
-   * Each section can hide what happened, send it away or widen a tool's reach, so each needs a yes.
-   * With no value, the section returns to its defaults.
-   */
-  set: anyCaller
-    .input(
-      z.object({
-        section: z.enum(SETTING_SECTIONS),
-        value: z.unknown().optional(),
-        basis: z.unknown().optional(),
+    /** What applies now, which a restart or a lost folder can keep apart from what is stored. */
+    inForce: anyCaller.query(() => ({
+      limits,
+      workspace: { path: workspace.path, problem: workspace.problem },
+    })),
+
+    /**
+     * Each section can hide what happened, send it away or widen a tool's reach, so each needs a yes.
+     * With no value, the section returns to its defaults.
+     */
+    set: anyCaller
+      .input(
+        z.object({
+          section: z.enum(SETTING_SECTIONS),
+          value: z.unknown().optional(),
+          basis: z.unknown().optional(),
+        }),
+      )
+      .mutation(async ({ ctx, input: { section, value, basis } }) => {
+        const wanted = settingsSchema.parse({ [section]: value });
+        if (wanted.workspace !== null) wanted.workspace = workspace.admit(wanted.workspace);
+        const [before, after] = [settings.values[section], wanted[section]];
+        if (isDeepStrictEqual(before, after)) return settings.values;
+        requireUnchanged(`The ${section} settings`, basis, before);
+
+        const title = `Change the ${section} settings`;
+        await requireApproval(
+          consents,
+          ctx,
+          changeQuestion(title, { [section]: before }, { [section]: after }),
+        );
+        // The yes was to the difference that was shown.
+        requireUnchanged(`The ${section} settings`, before, settings.values[section]);
+        settings.set(section, after, ctx.caller);
+        return settings.values;
       }),
-    )
-    .mutation(async ({ ctx, input: { section, value, basis } }) => {
-      const wanted = settingsSchema.parse({ [section]: value });
-      if (wanted.workspace !== null) wanted.workspace = ctx.workspace.admit(wanted.workspace);
-      const [before, after] = [ctx.settings.values[section], wanted[section]];
-      if (isDeepStrictEqual(before, after)) return ctx.settings.values;
-      requireUnchanged(`The ${section} settings`, basis, before);
-
-      const title = `Change the ${section} settings`;
-      await requireYes(ctx, changeQuestion(title, { [section]: before }, { [section]: after }));
-      // The yes was to the difference that was shown.
-      requireUnchanged(`The ${section} settings`, before, ctx.settings.values[section]);
-      ctx.settings.set(section, after, ctx.caller);
-      return ctx.settings.values;
-    }),
-});
+  });
+}

@@ -6,13 +6,18 @@ import { secretNamesOf } from '#shared/secret-names.ts';
 import { sentArgumentsSchema, toolDefinitionSchema, type ToolDefinition } from '#shared/tool-definition.ts';
 import { testArgumentsOf } from '#shared/tool-params.ts';
 import type { ToolState } from '#shared/tool-views.ts';
+import type { AuditLog } from '../../../audit/audit-log.ts';
 import { UserError } from '../../../base/user-error.ts';
+import type { Studio } from '../../../gate/studio.ts';
+import type { Sandbox } from '../../../runtime/isolates/contract.ts';
+import type { Mask } from '../../../scanning/masking/mask.ts';
+import type { Agents } from '../../../state/agents/agents.ts';
+import type { Consents } from '../../../state/approvals/consents.ts';
+import type { Catalog } from '../../../tools/local/catalog.ts';
 import { describeSandboxError } from '../../../tools/local/local-tool.ts';
 import { specOf } from '../../../tools/local/write-tool-file.ts';
-import { agentsGetting, toolQuestion } from '../tool-questions.ts';
-import { anyCaller, requireYes, router, type ControlContext } from '../trpc.ts';
-
-type Context = ControlContext & { ended: AbortSignal };
+import { agentsGetting, toolQuestion } from '../views/tool-questions.ts';
+import { anyCaller, requireApproval, router, type RequestContext } from './trpc.ts';
 
 /** No file can lower its approval, whoever sends it. */
 const fromFile = toolDefinitionSchema.transform((tool) => ({ ...tool, approvalWaivedAt: null }));
@@ -28,112 +33,140 @@ interface AddedTool extends Pick<Posture, 'inherent' | 'effective'> {
   error: string | null;
 }
 
-/** Tools that come from files, or go to them. */
-export const toolFilesRouter = router({
-  /** Stores each as a draft, in place of the draft of the same name. Nothing runs unless `publish` is set. */
-  add: anyCaller
-    .input(z.object({ tools: z.array(fromFile), publish: z.boolean() }))
-    .mutation(async ({ ctx, input }) => {
-      const refused: string[] = [];
-      const drafts = input.tools.flatMap((definition) => {
-        const existing = ctx.catalog.find(definition.name);
-        if (existing?.builtIn === true) {
-          refused.push(`${definition.name}: name: ${ctx.catalog.nameConflict(definition.name, null)}`);
-          return [];
-        }
-        const { key } = existing
-          ? ctx.catalog.replaceDraft(existing.key, definition)
-          : ctx.catalog.create(definition);
-        const summary = describePoisoning(definition.name, scanLocalTool(definition));
-        if (summary !== undefined)
-          ctx.audit.append({ type: 'signal', signal: 'poisoning', tool: definition.name, summary });
-        return [{ key, definition }];
-      });
-      if (input.publish && drafts.length > 0)
-        await requireYes(
-          ctx,
-          toolQuestion(
-            ctx,
-            'publish',
-            drafts.map(({ definition }) => definition),
-          ),
-        );
-
-      const added: AddedTool[] = [];
-      for (const { key, definition } of drafts) {
-        const error = input.publish
-          ? await publish(ctx, key, definition)
-          : await syntaxErrorOf(ctx, definition);
-        const published = input.publish && error === null;
-        const { inherent, effective } = postureOf(definition);
-        const agents = published && ctx.catalog.get(key).enabled ? agentsGetting(ctx, definition) : [];
-        added.push({
-          key,
-          name: definition.name,
-          state: published ? 'ACTIVE' : 'DRAFT',
-          inherent,
-          effective,
-          agents,
-          error,
-        });
-      }
-      return { added, refused };
-    }),
-
-  /** A test run of a tool that is not stored. */
-  run: anyCaller
-    .input(z.object({ tool: fromFile, arguments: sentArgumentsSchema.optional() }))
-    .mutation(async ({ ctx, input }) => {
-      const allowedSecrets = secretNamesOf(input.tool);
-      const { networkMode, commands, fsBasePath } = input.tool.grants;
-      const leavesWorkspace = networkMode !== 'blocked' || commands.length > 0 || fsBasePath !== null;
-      if (allowedSecrets.length > 0 || leavesWorkspace)
-        await requireYes(ctx, toolQuestion(ctx, 'run', [input.tool]));
-      return ctx.studio.run(
-        { definition: input.tool, allowedSecrets, cancelled: ctx.ended },
-        input.arguments ?? testArgumentsOf(input.tool.params),
-      );
-    }),
-
-  /** The published version, unless the draft is asked for or there is none. */
-  export: anyCaller
-    .input(z.object({ key: z.string(), draft: z.boolean().default(false) }))
-    .query(({ ctx, input }) => {
-      const { key, draft, published, createdAt, updatedAt } = ctx.catalog.get(input.key);
-      const definition = input.draft ? draft : (published?.definition ?? draft);
-      const spec = specOf(definition, {
-        toolId: key,
-        draft: definition !== published?.definition,
-        createTimestamp: createdAt,
-        updateTimestamp: updatedAt,
-      });
-      return {
-        fileName: `${definition.name || 'tool'}.json`,
-        text: `${JSON.stringify(ctx.mask.fields(spec), null, 2)}\n`,
-      };
-    }),
-});
-
-/** Returns why it was not published, or null. The yes to publishing named the secrets, and so allows them. */
-async function publish(ctx: Context, key: string, definition: ToolDefinition): Promise<string | null> {
-  try {
-    const allowedSecrets = secretNamesOf(definition);
-    const { cases } = await ctx.studio.publish(
-      key,
-      { definition, allowedSecrets, cancelled: ctx.ended },
-      ctx.caller,
-    );
-    const failures = cases.flatMap(({ name, failure }) => (failure === null ? [] : [`${name}: ${failure}`]));
-    if (failures.length > 0) return `it failed its Local Pass. ${failures.join(' ')}`;
-    if (ctx.catalog.get(key).draft === definition) ctx.catalog.allowSecrets(key, allowedSecrets, ctx.caller);
-    return null;
-  } catch (error) {
-    if (error instanceof UserError) return error.message;
-    throw error;
-  }
+interface ToolFilesRouterInputs {
+  catalog: Catalog;
+  studio: Studio;
+  sandbox: Sandbox;
+  agents: Agents;
+  audit: AuditLog;
+  mask: Mask;
+  consents: Consents;
 }
 
-async function syntaxErrorOf({ sandbox }: Context, definition: ToolDefinition): Promise<string | null> {
+/** Tools that come from files, or go to them. */
+export function toolFilesRouter({
+  catalog,
+  studio,
+  sandbox,
+  agents,
+  audit,
+  mask,
+  consents,
+}: ToolFilesRouterInputs) {
+  /** Returns why it was not published, or null. The yes to publishing named the secrets, and so allows them. */
+  async function publish(
+    ctx: RequestContext,
+    key: string,
+    definition: ToolDefinition,
+  ): Promise<string | null> {
+    try {
+      const allowedSecrets = secretNamesOf(definition);
+      const { cases } = await studio.publish(
+        key,
+        { definition, allowedSecrets, cancelled: ctx.ended },
+        ctx.caller,
+      );
+      const failures = cases.flatMap(({ name, failure }) =>
+        failure === null ? [] : [`${name}: ${failure}`],
+      );
+      if (failures.length > 0) return `it failed its Local Pass. ${failures.join(' ')}`;
+      if (catalog.get(key).draft === definition) catalog.allowSecrets(key, allowedSecrets, ctx.caller);
+      return null;
+    } catch (error) {
+      if (error instanceof UserError) return error.message;
+      throw error;
+    }
+  }
+
+  return router({
+    /** Stores each as a draft, in place of the draft of the same name. Nothing runs unless `publish` is set. */
+    add: anyCaller
+      .input(z.object({ tools: z.array(fromFile), publish: z.boolean() }))
+      .mutation(async ({ ctx, input }) => {
+        const refused: string[] = [];
+        const drafts = input.tools.flatMap((definition) => {
+          const existing = catalog.find(definition.name);
+          if (existing?.builtIn === true) {
+            refused.push(`${definition.name}: name: ${catalog.nameConflict(definition.name, null)}`);
+            return [];
+          }
+          const { key } = existing
+            ? catalog.replaceDraft(existing.key, definition)
+            : catalog.create(definition);
+          const summary = describePoisoning(definition.name, scanLocalTool(definition));
+          if (summary !== undefined)
+            audit.append({ type: 'signal', signal: 'poisoning', tool: definition.name, summary });
+          return [{ key, definition }];
+        });
+        if (input.publish && drafts.length > 0)
+          await requireApproval(
+            consents,
+            ctx,
+            toolQuestion(
+              agents,
+              mask,
+              'publish',
+              drafts.map(({ definition }) => definition),
+            ),
+          );
+
+        const added: AddedTool[] = [];
+        for (const { key, definition } of drafts) {
+          const error = input.publish
+            ? await publish(ctx, key, definition)
+            : await syntaxErrorOf(sandbox, definition);
+          const published = input.publish && error === null;
+          const { inherent, effective } = postureOf(definition);
+          const gettingIt = published && catalog.get(key).enabled ? agentsGetting(agents, definition) : [];
+          added.push({
+            key,
+            name: definition.name,
+            state: published ? 'ACTIVE' : 'DRAFT',
+            inherent,
+            effective,
+            agents: gettingIt,
+            error,
+          });
+        }
+        return { added, refused };
+      }),
+
+    /** A test run of a tool that is not stored. */
+    run: anyCaller
+      .input(z.object({ tool: fromFile, arguments: sentArgumentsSchema.optional() }))
+      .mutation(async ({ ctx, input }) => {
+        const allowedSecrets = secretNamesOf(input.tool);
+        const { networkMode, commands, fsBasePath } = input.tool.grants;
+        const leavesWorkspace = networkMode !== 'blocked' || commands.length > 0 || fsBasePath !== null;
+        if (allowedSecrets.length > 0 || leavesWorkspace)
+          await requireApproval(consents, ctx, toolQuestion(agents, mask, 'run', [input.tool]));
+        return studio.run(
+          { definition: input.tool, allowedSecrets, cancelled: ctx.ended },
+          input.arguments ?? testArgumentsOf(input.tool.params),
+        );
+      }),
+
+    /** The published version, unless the draft is asked for or there is none. */
+    export: anyCaller
+      .input(z.object({ key: z.string(), draft: z.boolean().default(false) }))
+      .query(({ input }) => {
+        const { key, draft, published, createdAt, updatedAt } = catalog.get(input.key);
+        const definition = input.draft ? draft : (published?.definition ?? draft);
+        const spec = specOf(definition, {
+          toolId: key,
+          draft: definition !== published?.definition,
+          createTimestamp: createdAt,
+          updateTimestamp: updatedAt,
+        });
+        return {
+          fileName: `${definition.name || 'tool'}.json`,
+          text: `${JSON.stringify(mask.fields(spec), null, 2)}\n`,
+        };
+      }),
+  });
+}
+
+async function syntaxErrorOf(sandbox: Sandbox, definition: ToolDefinition): Promise<string | null> {
   const error = await sandbox.findSyntaxError(definition);
   return error && `code: ${describeSandboxError(error)}`;
 }

@@ -2,89 +2,106 @@ import { z } from 'zod';
 import { sentArgumentsSchema, toolDefinitionSchema, type ToolDefinition } from '#shared/tool-definition.ts';
 import { testArgumentsOf } from '#shared/tool-params.ts';
 import { UserError } from '../../../base/user-error.ts';
-import type { Trial } from '../../../gate/studio.ts';
+import type { Trial, Studio } from '../../../gate/studio.ts';
+import type { Mask } from '../../../scanning/masking/mask.ts';
+import type { Agents } from '../../../state/agents/agents.ts';
+import type { Consents } from '../../../state/approvals/consents.ts';
+import type { Vault } from '../../../state/secrets/vault.ts';
 import { detailOf, summaryOf } from '../../../tools/local/catalog-entry.ts';
-import { reachOf, toolQuestion } from '../tool-questions.ts';
-import { anyCaller, requireYes, router, windowOnly, type ControlContext } from '../trpc.ts';
+import type { Catalog } from '../../../tools/local/catalog.ts';
+import { reachOf, toolQuestion } from '../views/tool-questions.ts';
+import { anyCaller, requireApproval, router, windowOnly, type RequestContext } from './trpc.ts';
 
 const keyed = z.object({ key: z.string() });
 const defined = z.object({ definition: toolDefinitionSchema });
 /** The definition is sent along, so that what runs or is published is what the author sees. */
 const draft = keyed.extend(defined.shape);
 
-export const toolsRouter = router({
-  list: anyCaller.query(({ ctx }) => ctx.catalog.all().map((entry) => summaryOf(entry, ctx.vault))),
+interface ToolsRouterInputs {
+  catalog: Catalog;
+  studio: Studio;
+  vault: Vault;
+  agents: Agents;
+  mask: Mask;
+  consents: Consents;
+}
 
-  named: anyCaller.input(z.object({ name: z.string() })).query(({ ctx, input: { name } }) => {
-    const entry = ctx.catalog.find(name.replace(/^local\//, ''));
-    if (!entry) throw new UserError(`There is no tool named ${name}. See "gatehouse tool list".`);
-    return summaryOf(entry, ctx.vault);
-  }),
+export function toolsRouter({ catalog, studio, vault, agents, mask, consents }: ToolsRouterInputs) {
+  function trialOf({ ended }: RequestContext, input: { key: string; definition: ToolDefinition }): Trial {
+    const entry = catalog.get(input.key);
+    if (entry.builtIn && entry.tampering !== null) throw new UserError(entry.tampering);
+    return {
+      definition: entry.builtIn ? entry.draft : input.definition,
+      allowedSecrets: entry.allowedSecrets,
+      cancelled: ended,
+    };
+  }
 
-  get: windowOnly.input(keyed).query(({ ctx, input }) => detailOf(ctx.catalog.get(input.key), ctx.vault)),
+  return router({
+    list: anyCaller.query(() => catalog.all().map((entry) => summaryOf(entry, vault))),
 
-  history: windowOnly.input(keyed).query(({ ctx, input }) => ctx.catalog.history(input.key)),
-
-  reach: windowOnly.input(defined).query(({ ctx, input }) => reachOf(ctx, input.definition)),
-
-  create: windowOnly
-    .input(defined)
-    .mutation(({ ctx, input }) => detailOf(ctx.catalog.create(input.definition), ctx.vault)),
-
-  saveDraft: windowOnly
-    .input(draft)
-    .mutation(({ ctx, input }) => detailOf(ctx.catalog.saveDraft(input.key, input.definition), ctx.vault)),
-
-  /** Makes an earlier version the draft. It serves again once it has passed and is published. */
-  restore: windowOnly
-    .input(keyed.extend({ versionId: z.int() }))
-    .mutation(({ ctx, input: { key, versionId } }) => {
-      const version = ctx.catalog.history(key).find(({ id }) => id === versionId);
-      if (!version) throw new UserError('That version is not in the history of this tool.');
-      return detailOf(ctx.catalog.replaceDraft(key, version.definition), ctx.vault);
+    named: anyCaller.input(z.object({ name: z.string() })).query(({ input: { name } }) => {
+      const entry = catalog.find(name.replace(/^local\//, ''));
+      if (!entry) throw new UserError(`There is no tool named ${name}. See "gatehouse tool list".`);
+      return summaryOf(entry, vault);
     }),
 
-  allowSecrets: windowOnly
-    .input(keyed.extend({ names: z.array(z.string()) }))
-    .mutation(({ ctx, input }) => ctx.catalog.allowSecrets(input.key, input.names, ctx.caller)),
+    get: windowOnly.input(keyed).query(({ input }) => detailOf(catalog.get(input.key), vault)),
 
-  /** One run, on the test values unless arguments are given. */
-  run: windowOnly
-    .input(draft.extend({ arguments: sentArgumentsSchema.optional() }))
-    .mutation(({ ctx, input }) =>
-      ctx.studio.run(trialOf(ctx, input), input.arguments ?? testArgumentsOf(input.definition.params)),
-    ),
+    history: windowOnly.input(keyed).query(({ input }) => catalog.history(input.key)),
 
-  /** The Local Pass, without publishing. */
-  test: windowOnly.input(draft).mutation(({ ctx, input }) => ctx.studio.test(trialOf(ctx, input))),
+    reach: windowOnly.input(defined).query(({ input }) => reachOf(agents, input.definition)),
 
-  publish: windowOnly.input(draft).mutation(({ ctx, input }) => {
-    ctx.catalog.saveDraft(input.key, input.definition);
-    return ctx.studio.publish(input.key, trialOf(ctx, input), ctx.caller);
-  }),
+    create: windowOnly
+      .input(defined)
+      .mutation(({ input }) => detailOf(catalog.create(input.definition), vault)),
 
-  setEnabled: anyCaller
-    .input(keyed.extend({ enabled: z.boolean() }))
-    .mutation(async ({ ctx, input: { key, enabled } }) => {
-      const entry = ctx.catalog.get(key);
-      if (enabled && !entry.enabled)
-        await requireYes(ctx, toolQuestion(ctx, 'enable', [entry.published?.definition ?? entry.draft]));
-      if (enabled !== entry.enabled) ctx.catalog.setEnabled(key, enabled, ctx.caller);
-      return summaryOf(ctx.catalog.get(key), ctx.vault);
+    saveDraft: windowOnly
+      .input(draft)
+      .mutation(({ input }) => detailOf(catalog.saveDraft(input.key, input.definition), vault)),
+
+    /** Makes an earlier version the draft. It serves again once it has passed and is published. */
+    restore: windowOnly
+      .input(keyed.extend({ versionId: z.int() }))
+      .mutation(({ input: { key, versionId } }) => {
+        const version = catalog.history(key).find(({ id }) => id === versionId);
+        if (!version) throw new UserError('That version is not in the history of this tool.');
+        return detailOf(catalog.replaceDraft(key, version.definition), vault);
+      }),
+
+    allowSecrets: windowOnly
+      .input(keyed.extend({ names: z.array(z.string()) }))
+      .mutation(({ ctx, input }) => catalog.allowSecrets(input.key, input.names, ctx.caller)),
+
+    /** One run, on the test values unless arguments are given. */
+    run: windowOnly
+      .input(draft.extend({ arguments: sentArgumentsSchema.optional() }))
+      .mutation(({ ctx, input }) =>
+        studio.run(trialOf(ctx, input), input.arguments ?? testArgumentsOf(input.definition.params)),
+      ),
+
+    /** The Local Pass, without publishing. */
+    test: windowOnly.input(draft).mutation(({ ctx, input }) => studio.test(trialOf(ctx, input))),
+
+    publish: windowOnly.input(draft).mutation(({ ctx, input }) => {
+      catalog.saveDraft(input.key, input.definition);
+      return studio.publish(input.key, trialOf(ctx, input), ctx.caller);
     }),
 
-  remove: anyCaller.input(keyed).mutation(({ ctx, input }) => ctx.catalog.remove(input.key, ctx.caller)),
-});
+    setEnabled: anyCaller
+      .input(keyed.extend({ enabled: z.boolean() }))
+      .mutation(async ({ ctx, input: { key, enabled } }) => {
+        const entry = catalog.get(key);
+        if (enabled && !entry.enabled)
+          await requireApproval(
+            consents,
+            ctx,
+            toolQuestion(agents, mask, 'enable', [entry.published?.definition ?? entry.draft]),
+          );
+        if (enabled !== entry.enabled) catalog.setEnabled(key, enabled, ctx.caller);
+        return summaryOf(catalog.get(key), vault);
+      }),
 
-function trialOf(
-  { catalog, ended }: ControlContext & { ended: AbortSignal },
-  input: { key: string; definition: ToolDefinition },
-): Trial {
-  const entry = catalog.get(input.key);
-  if (entry.builtIn && entry.tampering !== null) throw new UserError(entry.tampering);
-  return {
-    definition: entry.builtIn ? entry.draft : input.definition,
-    allowedSecrets: entry.allowedSecrets,
-    cancelled: ended,
-  };
+    remove: anyCaller.input(keyed).mutation(({ ctx, input }) => catalog.remove(input.key, ctx.caller)),
+  });
 }

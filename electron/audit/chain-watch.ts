@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
 import type { ChainCheck } from '#shared/audit-entries.ts';
-import type { AuditLog } from '../../../audit/audit-log.ts';
-import { logFailure, messageOf } from '../../../base/user-error.ts';
-import type { SealedRecords } from '../../../storage/sealed-records.ts';
+import { logFailure, messageOf } from '../base/user-error.ts';
+import type { SealedRecords } from '../storage/sealed-records.ts';
+import type { AuditLog } from './audit-log.ts';
 
 const RECORD = 'chain-check';
 const PATIENCE_MS = 100;

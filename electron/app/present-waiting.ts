@@ -1,19 +1,31 @@
 import { describeRisk } from '#shared/levels.ts';
 import { revealHidden } from '#shared/visible-text.ts';
-import type { Presenter, WaitingItem } from '../../base/presenter.ts';
-import { sha256 } from '../../base/tokens.ts';
-import { logFailure } from '../../base/user-error.ts';
-import type { UpstreamServer } from '../../tools/servers/upstream-server.ts';
-import type { Services } from './trpc.ts';
+import type { Changes } from '../base/changes.ts';
+import type { Presenter, WaitingItem } from '../base/presenter.ts';
+import { sha256 } from '../base/tokens.ts';
+import { logFailure } from '../base/user-error.ts';
+import type { Consents } from '../state/approvals/consents.ts';
+import type { Inbox } from '../state/approvals/inbox.ts';
+import type { ServerQuestions } from '../tools/servers/server-questions.ts';
+import type { Servers } from '../tools/servers/servers.ts';
+import type { UpstreamServer } from '../tools/servers/upstream-server.ts';
 
 const SWEEP_EVERY_MS = 1000;
 
+interface WaitingInputs {
+  inbox: Inbox;
+  consents: Consents;
+  questions: ServerQuestions;
+  servers: Servers;
+  changes: Changes;
+}
+
 /** Keeps the presenter told of what waits for a person. Returns the function that stops it. */
-export function presentWaiting(services: Services, presenter: Presenter): () => void {
+export function presentWaiting(inputs: WaitingInputs, presenter: Presenter): () => void {
   let shown = '';
   const present = () => {
     try {
-      const waiting = waitingItemsOf(services);
+      const waiting = waitingItemsOf(inputs);
       const ids = waiting.map(({ id }) => id).join();
       if (ids !== shown) presenter.showWaiting(waiting);
       shown = ids;
@@ -23,14 +35,14 @@ export function presentWaiting(services: Services, presenter: Presenter): () => 
   };
   // Reading the inbox also expires what is overdue in it.
   const timer = setInterval(present, SWEEP_EVERY_MS);
-  const stopListening = services.changes.listen(['approvals', 'servers'], () => queueMicrotask(present));
+  const stopListening = inputs.changes.listen(['approvals', 'servers'], () => queueMicrotask(present));
   return () => {
     clearInterval(timer);
     stopListening();
   };
 }
 
-function waitingItemsOf({ inbox, consents, questions, servers }: Services): WaitingItem[] {
+function waitingItemsOf({ inbox, consents, questions, servers }: WaitingInputs): WaitingItem[] {
   return [
     ...inbox.waiting().map(({ id, toolName, question }) => ({
       id,

@@ -1,12 +1,22 @@
 import { revealHidden } from '#shared/visible-text.ts';
-import type { Presenter } from '../../base/presenter.ts';
-import { logFailure } from '../../base/user-error.ts';
-import { describePrincipal } from '../../state/agents/principal.ts';
-import type { Services } from './trpc.ts';
+import type { Changes } from '../base/changes.ts';
+import type { Presenter } from '../base/presenter.ts';
+import { logFailure } from '../base/user-error.ts';
+import type { Agents } from '../state/agents/agents.ts';
+import type { Pause } from '../state/agents/pause.ts';
+import { describePrincipal } from '../state/agents/principal.ts';
+import type { Exposures } from '../state/exposure/exposures.ts';
+
+interface StatusInputs {
+  agents: Agents;
+  changes: Changes;
+  exposures: Exposures;
+  pause: Pause;
+}
 
 /** Keeps the presenter told of the pause switch and of exposed agents. Returns the function that stops it. */
-export function presentStanding(
-  { agents, changes, exposures, pause }: Services,
+export function presentStatus(
+  { agents, changes, exposures, pause }: StatusInputs,
   presenter: Presenter,
 ): () => void {
   let shown = '';

@@ -7,18 +7,16 @@ import { PROOF_PATH } from '#shared/host-proof.ts';
 import { makeToken } from '../../base/tokens.ts';
 import { homePaths } from '../../storage/home.ts';
 import { challengeOf, proofOf } from './proof.ts';
-import type { ControlContext } from './trpc.ts';
-import { createControlHandler } from './window-door.ts';
+import type { Handler } from './window-api.ts';
 
 /** macOS has the shortest limit on a socket's path. */
 const LONGEST_SOCKET_PATH = 103;
 
 /** Serves the control API on a socket that only this user can open. Returns the function that closes it. */
-export async function openTerminalDoor(context: ControlContext): Promise<() => void> {
-  const paths = homePaths(context.home);
+export async function openTerminalSocket(control: Handler, home: string): Promise<() => void> {
+  const paths = homePaths(home);
   const socketPath = freshSocketPath(paths.socket);
   const secret = makeToken('socket');
-  const control = createControlHandler(context);
   const server = createServer((request, response) => {
     if (request.url?.startsWith(PROOF_PATH) === true) response.end(proofOf(secret, challengeOf(request)));
     else control(request, response);

@@ -3,13 +3,14 @@ import { warningsOf } from '#shared/scan/definitions/scan-local-tool.ts';
 import { secretNamesOf } from '#shared/secret-names.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
 import type { AgentReach } from '#shared/tool-views.ts';
-import { obstacleTo } from '../../policy/reach.ts';
-import type { ConsentQuestion } from '../../state/approvals/consents.ts';
-import { localId } from '../../tools/local/local-tool.ts';
-import type { Services } from './trpc.ts';
+import { obstacleTo } from '../../../policy/reach.ts';
+import type { Mask } from '../../../scanning/masking/mask.ts';
+import type { Agents } from '../../../state/agents/agents.ts';
+import type { ConsentQuestion } from '../../../state/approvals/consents.ts';
+import { localId } from '../../../tools/local/local-tool.ts';
 
 /** Which agents would get this tool once it is published and switched on. */
-export function reachOf({ agents }: Services, definition: ToolDefinition): AgentReach[] {
+export function reachOf(agents: Agents, definition: ToolDefinition): AgentReach[] {
   const tool = {
     id: localId(definition.name),
     source: 'local',
@@ -21,22 +22,23 @@ export function reachOf({ agents }: Services, definition: ToolDefinition): Agent
     .map(({ name, profile }) => ({ agent: name, obstacle: obstacleTo(tool, profile)?.reason ?? null }));
 }
 
-export function agentsGetting(services: Services, definition: ToolDefinition): string[] {
-  return reachOf(services, definition).flatMap(({ agent, obstacle }) => (obstacle === null ? [agent] : []));
+export function agentsGetting(agents: Agents, definition: ToolDefinition): string[] {
+  return reachOf(agents, definition).flatMap(({ agent, obstacle }) => (obstacle === null ? [agent] : []));
 }
 
 const VERBS = { publish: 'Publish', enable: 'Switch on', run: 'Run' };
 
 /** What a person is shown before a terminal may run or expose tools. */
 export function toolQuestion(
-  services: Services,
+  agents: Agents,
+  mask: Mask,
   action: keyof typeof VERBS,
   tools: ToolDefinition[],
 ): ConsentQuestion {
   const details = tools.flatMap((tool) => {
     const secrets = secretNamesOf(tool);
     const facts = [
-      ...(action === 'run' ? [] : [`It goes to ${agentsGetting(services, tool).join(', ') || 'no agent'}.`]),
+      ...(action === 'run' ? [] : [`It goes to ${agentsGetting(agents, tool).join(', ') || 'no agent'}.`]),
       ...(secrets.length > 0 ? [`It may read the secret ${secrets.join(', ')}.`] : []),
       ...(action === 'enable'
         ? []
@@ -47,11 +49,11 @@ export function toolQuestion(
   return {
     title: `${VERBS[action]} ${tools.length === 1 ? tools[0]?.name : `${tools.length} tools`}`,
     details,
-    warnings: action === 'run' ? [] : tools.flatMap(warningsOf).map((text) => services.mask.text(text)),
+    warnings: action === 'run' ? [] : tools.flatMap(warningsOf).map((text) => mask.text(text)),
     tools: tools.map((tool) => ({
       name: tool.name,
       risk: postureOf(tool),
-      code: services.mask.text(tool.code),
+      code: mask.text(tool.code),
     })),
   };
 }

@@ -1,5 +1,5 @@
 import { diffFields } from '#shared/field-diff.ts';
-import { UserError } from '../../base/user-error.ts';
+import { UserError } from '../../../base/user-error.ts';
 
 /**
  * A whole record that was made from an older one would undo what has been changed since.

@@ -2,13 +2,24 @@ import type { AgentProfile } from '#shared/agent-profile.ts';
 import type { AgentView, ProfileChange, ReachedTool } from '#shared/agent-views.ts';
 import { countOf } from '#shared/count.ts';
 import { wideningsOf } from '#shared/widening.ts';
-import { lastCallOf } from '../../audit/audit-search.ts';
-import { obstacleTo } from '../../policy/reach.ts';
-import type { Agent } from '../../state/agents/agents.ts';
-import type { ConsentQuestion } from '../../state/approvals/consents.ts';
-import type { Services } from './trpc.ts';
+import { lastCallOf } from '../../../audit/audit-search.ts';
+import type { ToolSource } from '../../../gate/call.ts';
+import { obstacleTo } from '../../../policy/reach.ts';
+import type { Agent, Agents } from '../../../state/agents/agents.ts';
+import type { RepeatedFailures } from '../../../state/agents/repeated-failures.ts';
+import type { ConsentQuestion } from '../../../state/approvals/consents.ts';
+import type { Exposures } from '../../../state/exposure/exposures.ts';
+import type { Database } from '../../../storage/database.ts';
 
-export function agentViewOf({ agents, database, exposures, failures }: Services, agent: Agent): AgentView {
+export function agentViewOf(
+  {
+    agents,
+    database,
+    exposures,
+    failures,
+  }: { agents: Agents; database: Database; exposures: Exposures; failures: RepeatedFailures },
+  agent: Agent,
+): AgentView {
   const principals = agents.principalsOf(agent);
   return {
     name: agent.name,
@@ -28,8 +39,8 @@ export function agentViewOf({ agents, database, exposures, failures }: Services,
 }
 
 /** Every tool, and every server's prompts, resources and instructions, with what keeps this profile from it. */
-export function reachedBy({ offer, offeredParts }: Services, profile: AgentProfile): ReachedTool[] {
-  return [...offer().values(), ...offeredParts()]
+export function reachedBy(tools: ToolSource, profile: AgentProfile): ReachedTool[] {
+  return [...tools.offer().values(), ...tools.offeredParts()]
     .map((offered) => {
       const { id, source, fingerprint, posture } = offered;
       const { inherent, effective, reasons, effect, labels } = posture;
@@ -48,8 +59,8 @@ export function reachedBy({ offer, offeredParts }: Services, profile: AgentProfi
     .toSorted((a, b) => a.id.localeCompare(b.id));
 }
 
-export function changeBetween(services: Services, before: AgentProfile, after: AgentProfile): ProfileChange {
-  const [was, now] = [reachedBy(services, before), reachedBy(services, after)];
+export function changeBetween(tools: ToolSource, before: AgentProfile, after: AgentProfile): ProfileChange {
+  const [was, now] = [reachedBy(tools, before), reachedBy(tools, after)];
   return {
     widenings: wideningsOf(before, after),
     gained: now.filter((tool, index) => !tool.obstacle && was[index]?.obstacle),
@@ -59,7 +70,7 @@ export function changeBetween(services: Services, before: AgentProfile, after: A
 
 /** What a person is shown before a terminal gets a way to act as an agent. */
 export function credentialQuestion(
-  services: Services,
+  toolSource: ToolSource,
   { title, gets }: { title: string; gets: string },
   profile: AgentProfile,
 ): ConsentQuestion {
@@ -80,6 +91,6 @@ export function credentialQuestion(
       ...(elicit ? ['Its own client may approve its calls below L5, and can do so unaided.'] : []),
       ...listed(subjects, (list) => `Access tokens for ${list} act as it.`),
     ],
-    tools: reachedBy(services, profile).filter(({ obstacle }) => !obstacle),
+    tools: reachedBy(toolSource, profile).filter(({ obstacle }) => !obstacle),
   };
 }

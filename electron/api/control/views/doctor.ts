@@ -2,15 +2,20 @@ import { statSync } from 'node:fs';
 import { countOf } from '#shared/count.ts';
 import { MB } from '#shared/limits.ts';
 import { describeStatus } from '#shared/upstream/status-text.ts';
-import { lastCallOf } from '../../audit/audit-search.ts';
-import { messageOf, RESTORE_ADVICE } from '../../base/user-error.ts';
-import { PAUSE_NOT_STORED } from '../../state/agents/pause.ts';
-import { isLogTable } from '../../storage/backups.ts';
-import type { Database } from '../../storage/database.ts';
-import { checkDisk } from '../../storage/disk-check.ts';
-import { homePaths } from '../../storage/home.ts';
-import type { ChainVerdict } from './coverage/chain-watch.ts';
-import type { ControlContext } from './trpc.ts';
+import { lastCallOf } from '../../../audit/audit-search.ts';
+import type { ChainVerdict, ChainWatch } from '../../../audit/chain-watch.ts';
+import { messageOf, RESTORE_ADVICE } from '../../../base/user-error.ts';
+import type { Sandbox } from '../../../runtime/isolates/contract.ts';
+import type { Agents } from '../../../state/agents/agents.ts';
+import { PAUSE_NOT_STORED, type Pause } from '../../../state/agents/pause.ts';
+import type { Workspace } from '../../../state/settings/workspace.ts';
+import { isLogTable } from '../../../storage/backups.ts';
+import type { Database } from '../../../storage/database.ts';
+import { checkDisk } from '../../../storage/disk-check.ts';
+import { homePaths } from '../../../storage/home.ts';
+import type { HomeKeys } from '../../../storage/seal.ts';
+import type { Catalog } from '../../../tools/local/catalog.ts';
+import type { Servers } from '../../../tools/servers/servers.ts';
 
 export interface Finding {
   check:
@@ -37,41 +42,58 @@ const QUICKLY_CHECKED_BYTES = 16 * MB;
 /** A quick look may miss what a full one has found, and damage does not heal. */
 const knownDamage = new WeakMap<Database, string>();
 
+interface DoctorInputs {
+  home: string;
+  keyKeptIn: HomeKeys['keptIn'];
+  database: Database;
+  sandbox: Sandbox;
+  catalog: Catalog;
+  chain: ChainWatch;
+  workspace: Workspace;
+  pause: Pause;
+  servers: Servers;
+  agents: Agents;
+}
+
 /** `quick` is for the window, which asks often: it does not wait for a long log to be read. */
-export async function examine(context: ControlContext, depth: 'full' | 'quick'): Promise<Finding[]> {
-  const { serving, chain } = context;
-  const chainVerdict = depth === 'full' ? await chain.current() : (await chain.latest()).verdict;
-  const electron = process.versions.electron === undefined ? '' : `Electron ${process.versions.electron}, `;
-  return [
-    {
-      check: 'runtime',
-      status: 'ok',
-      detail: `${electron}Node ${process.versions.node} on ${process.platform} ${process.arch}`,
-    },
-    { check: 'sandbox', ...(await sandbox(context)) },
-    { check: 'integrity', ...integrity(context) },
-    { check: 'database', ...database(context.database, depth) },
-    { check: 'disk', ...checkDisk(context.home) },
-    { check: 'audit', ...audit(chainVerdict) },
-    { check: 'workspace', ...workspace(context) },
-    { check: 'keyStore', ...keyStore(context) },
-    {
-      check: 'port',
-      status: 'ok',
-      detail: serving ? `Serving ${serving.mcpUrl}` : 'No host is running; start one with "gatehouse"',
-    },
-    { check: 'pause', ...pause(context) },
-    // The window has a notice for each server.
-    ...(depth === 'full' ? [{ check: 'servers' as const, ...serverStates(context) }] : []),
-    { check: 'clients', ...clients(context) },
-  ];
+export type Examine = (depth: 'full' | 'quick', mcpUrl: string | undefined) => Promise<Finding[]>;
+
+export function createDoctor(inputs: DoctorInputs): Examine {
+  const { home, keyKeptIn, database, sandbox, catalog, chain, workspace, pause, servers, agents } = inputs;
+  return async (depth, mcpUrl) => {
+    const chainVerdict = depth === 'full' ? await chain.current() : (await chain.latest()).verdict;
+    const electron = process.versions.electron === undefined ? '' : `Electron ${process.versions.electron}, `;
+    return [
+      {
+        check: 'runtime',
+        status: 'ok',
+        detail: `${electron}Node ${process.versions.node} on ${process.platform} ${process.arch}`,
+      },
+      { check: 'sandbox', ...(await checkSandbox(sandbox)) },
+      { check: 'integrity', ...checkIntegrity(catalog) },
+      { check: 'database', ...checkDatabase(database, depth) },
+      { check: 'disk', ...checkDisk(home) },
+      { check: 'audit', ...checkAudit(chainVerdict) },
+      { check: 'workspace', ...checkWorkspace(workspace) },
+      { check: 'keyStore', ...checkKeyStore(keyKeptIn, home) },
+      {
+        check: 'port',
+        status: 'ok',
+        detail: mcpUrl === undefined ? 'No host is running; start one with "gatehouse"' : `Serving ${mcpUrl}`,
+      },
+      { check: 'pause', ...checkPause(pause) },
+      // The window has a notice for each server.
+      ...(depth === 'full' ? [{ check: 'servers' as const, ...checkServers(servers) }] : []),
+      { check: 'clients', ...checkClients(agents, database) },
+    ];
+  };
 }
 
 type Verdict = Omit<Finding, 'check'>;
 
-async function sandbox(context: ControlContext): Promise<Verdict> {
+async function checkSandbox(sandbox: Sandbox): Promise<Verdict> {
   try {
-    const { nodeVersion, networkDenied } = await context.sandbox.status();
+    const { nodeVersion, networkDenied } = await sandbox.status();
     const workers = `Workers run on Node ${nodeVersion}, denied files`;
     if (networkDenied) return { status: 'ok', detail: `${workers} and the network` };
     return { status: 'warn', detail: `${workers}; Node 26 would also deny them the network` };
@@ -80,7 +102,7 @@ async function sandbox(context: ControlContext): Promise<Verdict> {
   }
 }
 
-function integrity({ catalog }: ControlContext): Verdict {
+function checkIntegrity(catalog: Catalog): Verdict {
   const tools = catalog.all().filter((entry) => entry.publishedName !== null);
   const tampered = tools.filter((entry) => entry.tampering !== null);
   if (tampered.length === 0)
@@ -96,7 +118,7 @@ function integrity({ catalog }: ControlContext): Verdict {
   };
 }
 
-function database(db: Database, depth: 'full' | 'quick'): Verdict {
+function checkDatabase(db: Database, depth: 'full' | 'quick'): Verdict {
   const damage =
     knownDamage.get(db) ?? damageIn(db, depth === 'full' || statSync(db.name).size <= QUICKLY_CHECKED_BYTES);
   if (damage === undefined)
@@ -117,14 +139,14 @@ function damageIn(db: Database, withLog: boolean): string | undefined {
     ?.replace(/^\*{3}.*\n/, '');
 }
 
-function audit(verdict: ChainVerdict | null): Verdict {
+function checkAudit(verdict: ChainVerdict | null): Verdict {
   if (!verdict) return { status: 'ok', detail: 'The chain is being verified' };
   if (verdict.ok) return { status: 'ok', detail: 'The chain is intact' };
   const fix = verdict.breaks ? ' Find the cause, then stop Gatehouse and run "gatehouse audit accept"' : '';
   return { status: 'fail', detail: `${verdict.cause}${fix}` };
 }
 
-function workspace({ workspace: { path, problem } }: ControlContext): Verdict {
+function checkWorkspace({ path, problem }: Workspace): Verdict {
   if (problem === null) return { status: 'ok', detail: path };
   return {
     status: 'fail',
@@ -132,7 +154,7 @@ function workspace({ workspace: { path, problem } }: ControlContext): Verdict {
   };
 }
 
-function keyStore({ keyKeptIn, home }: ControlContext): Verdict {
+function checkKeyStore(keyKeptIn: HomeKeys['keptIn'], home: string): Verdict {
   if (keyKeptIn === 'os') return { status: 'ok', detail: "The home's key is in the system's key store" };
   return {
     status: 'warn',
@@ -140,20 +162,20 @@ function keyStore({ keyKeptIn, home }: ControlContext): Verdict {
   };
 }
 
-function pause(context: ControlContext): Verdict {
-  if (!context.pause.on) return { status: 'ok', detail: 'Not paused' };
-  if (!context.pause.isStored) return { status: 'fail', detail: PAUSE_NOT_STORED };
+function checkPause(pause: Pause): Verdict {
+  if (!pause.on) return { status: 'ok', detail: 'Not paused' };
+  if (!pause.isStored) return { status: 'fail', detail: PAUSE_NOT_STORED };
   return {
     status: 'warn',
     detail: 'Gatehouse is paused and refuses every call; lift that with "gatehouse resume"',
   };
 }
 
-function clients(context: ControlContext): Verdict {
+function checkClients(agents: Agents, database: Database): Verdict {
   try {
-    const recent = context.agents
+    const recent = agents
       .all()
-      .filter(({ name }) => (lastCallOf(context.database, name) ?? 0) > Date.now() - RECENT_MS);
+      .filter(({ name }) => (lastCallOf(database, name) ?? 0) > Date.now() - RECENT_MS);
     const detail =
       recent.length === 0
         ? 'No agent has called in the last day'
@@ -166,7 +188,7 @@ function clients(context: ControlContext): Verdict {
 }
 
 /** Another program's trouble is a warning: the installation itself is sound. */
-function serverStates({ servers }: ControlContext): Verdict {
+function checkServers(servers: Servers): Verdict {
   const enabled = servers.all().filter(({ record }) => record.enabled);
   const problems = enabled
     .map((server) => describeStatus(server.name, server.status(), Date.now()))

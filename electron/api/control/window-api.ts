@@ -4,12 +4,12 @@ import { createHTTPHandler } from '@trpc/server/adapters/standalone';
 import sirv from 'sirv';
 import { z } from 'zod';
 import { PROOF_PATH } from '#shared/host-proof.ts';
-import { KB } from '#shared/limits.ts';
+import { KB, type Limits } from '#shared/limits.ts';
 import { bearerOf } from '../../base/tokens.ts';
 import { challengeOf } from './proof.ts';
-import { controlRouter } from './router.ts';
+import type { ControlRouter } from './router.ts';
+import type { ControlContext } from './routers/trpc.ts';
 import type { SignIn } from './sign-in.ts';
-import type { ControlContext } from './trpc.ts';
 
 export const CONTROL_PATH = '/api/trpc/';
 
@@ -26,24 +26,27 @@ const PAGE_HEADERS = new Map([
   ['x-content-type-options', 'nosniff'],
 ]);
 
-type Handler = (request: IncomingMessage, response: ServerResponse) => void;
+export type Handler = (request: IncomingMessage, response: ServerResponse) => void;
 
-export function createControlHandler(context: ControlContext): Handler {
+export function createControlHandler(
+  router: ControlRouter,
+  context: ControlContext,
+  limits: Limits,
+): Handler {
   return createHTTPHandler({
-    router: controlRouter,
+    router,
     basePath: CONTROL_PATH,
     createContext: () => context,
     allowMethodOverride: true,
     // A file at the import limit grows when it is sent as definitions.
-    maxBodySize: 2 * context.limits.importBytes,
+    maxBodySize: 2 * limits.importBytes,
   });
 }
 
 /** The window's page, its sign-in and its API. The caller has checked Host and Origin. */
-export function createWindowDoor(context: ControlContext, signIn: SignIn) {
-  const control = createControlHandler(context);
+export function createWindowApi(control: Handler, signIn: SignIn, windowDir: string) {
   // Files are looked up for each request, so a rebuilt page is served without a restart.
-  const page = sirv(context.installation.windowDir, { dev: true, etag: true });
+  const page = sirv(windowDir, { dev: true, etag: true });
 
   return async (request: IncomingMessage, response: ServerResponse, path: string): Promise<void> => {
     response.setHeaders(PAGE_HEADERS);

@@ -1,11 +1,10 @@
-import type { Cause, FixPlace, RiskId } from '#shared/coverage/views.ts';
+import type { Cause, RiskId } from '#shared/coverage/views.ts';
 import { lastCallOf } from '../../../audit/audit-search.ts';
-import { obstacleTo } from '../../../policy/reach.ts';
+import type { ToolSource } from '../../../gate/call.ts';
+import { obstacleTo, decideForTool } from '../../../policy/reach.ts';
 import type { OfferedTool } from '../../../runtime/offered-tool.ts';
-import type { Agent } from '../../../state/agents/agents.ts';
-import { nameOf } from '../../../tools/local/catalog-entry.ts';
-import { localId } from '../../../tools/local/local-tool.ts';
-import type { Services } from '../trpc.ts';
+import type { Agent, Agents } from '../../../state/agents/agents.ts';
+import type { Database } from '../../../storage/database.ts';
 
 export const DAY_MS = 24 * 60 * 60_000;
 const MOST_NAMED = 3;
@@ -21,14 +20,14 @@ export interface ActiveAgent extends Agent {
 }
 
 /** The agents whose credentials are still good, and what each can call now. */
-export function activeAgentsOf(services: Services): ActiveAgent[] {
-  const offered = [...services.offer().values(), ...services.offeredParts()];
-  return services.agents
+export function activeAgentsOf(agents: Agents, tools: ToolSource, database: Database): ActiveAgent[] {
+  const offered = [...tools.offer().values(), ...tools.offeredParts()];
+  return agents
     .all()
     .filter(({ profile }) => Date.now() < (profile.expiresAt ?? Infinity))
     .map((agent) => ({
       ...agent,
-      lastCallAt: lastCallOf(services.database, agent.name),
+      lastCallAt: lastCallOf(database, agent.name),
       reaches: offered.filter((tool) => obstacleTo(tool, agent.profile) === null),
     }));
 }
@@ -40,10 +39,10 @@ export function holdsForAll(agents: ActiveAgent[], holds: (agent: ActiveAgent) =
   return agents.every((agent) => holds(agent) || isSpare(agent));
 }
 
-export function placeOfTool({ catalog }: Services, { id, source }: OfferedTool): FixPlace | null {
-  if (source !== 'local') return { screen: 'server', name: source, tool: id.slice(source.length + 1) };
-  const entry = catalog.all().find((each) => each.published && localId(nameOf(each)) === id);
-  return entry ? { screen: 'tool', key: entry.key } : null;
+/** Whether the policy asks a person before this call. A `confirm` is answered by the agent itself. */
+export function needsApproval(tool: OfferedTool, { profile }: Agent, isExposed: boolean): boolean {
+  const { decision, reasons } = decideForTool(tool, profile, isExposed);
+  return decision === 'ask' && reasons.some(({ rule, watched }) => rule !== 'confirm' && !watched);
 }
 
 /** `a, b, c and 4 more`. */

@@ -3,15 +3,16 @@ import type { Finding } from '#shared/scan/finding.ts';
 import { isInOwnDescription } from '#shared/upstream/finding-place.ts';
 import { stringsIn } from '#shared/upstream/risk/tool-strings.ts';
 import type { Reviewed, ServerSummary, ServerView, UpstreamToolView } from '#shared/upstream/server-views.ts';
-import { obstacleTo } from '../../policy/reach.ts';
-import type { Mask } from '../../scanning/masking/mask.ts';
-import { maskedConfig, namedSecretsOf } from '../../tools/servers/launch-values.ts';
-import { gatePostureOf, withheldOf } from '../../tools/servers/offer.ts';
-import type { ReviewedItem, ReviewedTool } from '../../tools/servers/review.ts';
-import type { UpstreamServer } from '../../tools/servers/upstream-server.ts';
-import type { Services } from './trpc.ts';
+import { obstacleTo } from '../../../policy/reach.ts';
+import type { Mask } from '../../../scanning/masking/mask.ts';
+import type { Agents } from '../../../state/agents/agents.ts';
+import { maskedConfig, namedSecretsOf } from '../../../tools/servers/launch-values.ts';
+import { gatePostureOf, withheldOf } from '../../../tools/servers/offer.ts';
+import type { ReviewedItem, ReviewedTool } from '../../../tools/servers/review.ts';
+import type { Servers } from '../../../tools/servers/servers.ts';
+import type { UpstreamServer } from '../../../tools/servers/upstream-server.ts';
 
-export function summaryOf({ servers }: Services, server: UpstreamServer): ServerSummary {
+export function summaryOf(servers: Servers, server: UpstreamServer): ServerSummary {
   const { launch, risk, parts, tools } = servers.reviewOf(server);
   const count = (...states: Reviewed['state'][]) =>
     [...parts, ...tools].filter(({ state }) => states.includes(state)).length;
@@ -31,11 +32,13 @@ export function summaryOf({ servers }: Services, server: UpstreamServer): Server
   };
 }
 
-export function viewOf(services: Services, server: UpstreamServer): ServerView {
-  const { parts, tools } = services.servers.reviewOf(server);
-  const { mask } = services;
+export function viewOf(
+  { servers, agents, mask }: { servers: Servers; agents: Agents; mask: Mask },
+  server: UpstreamServer,
+): ServerView {
+  const { parts, tools } = servers.reviewOf(server);
   return {
-    ...summaryOf(services, server),
+    ...summaryOf(servers, server),
     config: maskedConfig(server.config),
     foundSecrets: namedSecretsOf(server.config).flatMap(({ label, found }) => (found ? [label] : [])),
     parts: parts.map((part) => ({
@@ -43,12 +46,13 @@ export function viewOf(services: Services, server: UpstreamServer): ServerView {
       name: part.name,
       definition: mask.fields(part.definition),
     })),
-    tools: tools.map((tool) => toolViewOf(services, server, tool)),
+    tools: tools.map((tool) => toolViewOf(agents, mask, server, tool)),
   };
 }
 
 function toolViewOf(
-  { agents, mask }: Services,
+  agents: Agents,
+  mask: Mask,
   server: UpstreamServer,
   tool: ReviewedTool,
 ): UpstreamToolView {

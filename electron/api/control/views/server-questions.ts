@@ -5,13 +5,11 @@ import { describeLaunch } from '#shared/upstream/command-line.ts';
 import { quoteFinding } from '#shared/upstream/finding-place.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import type { ServerConfig } from '#shared/upstream/server-config.ts';
-import type { ServerPartView, UpstreamToolView } from '#shared/upstream/server-views.ts';
-import type { ConsentQuestion } from '../../state/approvals/consents.ts';
-import { maskedConfig, namedSecretsOf, referencesIn } from '../../tools/servers/launch-values.ts';
-import type { AcceptRequest } from '../../tools/servers/server-policy.ts';
-import type { UpstreamServer } from '../../tools/servers/upstream-server.ts';
-import { viewOf } from './server-views.ts';
-import type { Services } from './trpc.ts';
+import type { ServerPartView, UpstreamToolView, ServerView } from '#shared/upstream/server-views.ts';
+import type { Mask } from '../../../scanning/masking/mask.ts';
+import type { ConsentQuestion } from '../../../state/approvals/consents.ts';
+import { maskedConfig, namedSecretsOf, referencesIn } from '../../../tools/servers/launch-values.ts';
+import type { AcceptRequest } from '../../../tools/servers/server-policy.ts';
 
 /** Shows the whole command, and all else that it is given, before a first launch. */
 export function launchQuestion(title: string, config: ServerConfig): ConsentQuestion {
@@ -61,11 +59,7 @@ export function changeQuestion(title: string, before: unknown, after: unknown): 
   return { title, details: diffFields(before, after).map(describeChange), tools: [] };
 }
 
-export function settingsQuestion(
-  { mask }: Services,
-  before: ServerConfig,
-  after: ServerConfig,
-): ConsentQuestion {
+export function settingsQuestion(mask: Mask, before: ServerConfig, after: ServerConfig): ConsentQuestion {
   const title = `Change the server ${before.name}`;
   const question = changeQuestion(title, maskedConfig(before), mask.fields(maskedConfig(after)));
   // Both values have the same mask, so the difference does not show these.
@@ -78,12 +72,10 @@ export function settingsQuestion(
 }
 
 export function acceptQuestion(
-  services: Services,
-  server: UpstreamServer,
+  view: ServerView,
   names: Set<string>,
   request: AcceptRequest,
 ): ConsentQuestion {
-  const view = viewOf(services, server);
   const [parts, tools] = [
     view.parts.filter(({ name }) => names.has(name)),
     view.tools.filter(({ name }) => names.has(name)),
@@ -93,7 +85,7 @@ export function acceptQuestion(
   );
   const partRisk = { inherent: view.level, effective: view.level, reasons: view.reasons };
   return {
-    title: `Accept ${names.size} definition${names.size === 1 ? '' : 's'} of ${server.name}`,
+    title: `Accept ${names.size} definition${names.size === 1 ? '' : 's'} of ${view.name}`,
     details: [
       `Agents that get tools from it: ${[...agents].join(', ') || 'none'}.`,
       ...(request.approval ? [`Their approval mode becomes "${request.approval}".`] : []),

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { bearerOf } from '../../base/tokens.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
-import { sendJson } from './window-door.ts';
+import { sendJson } from './window-api.ts';
 
 export async function handleScrape(
   telemetry: Telemetry,

@@ -1,0 +1,73 @@
+import { initTRPC, TRPCError } from '@trpc/server';
+import { ZodError } from 'zod';
+import type { Decider } from '#shared/approval-views.ts';
+import { messageOf, UserError } from '../../../base/user-error.ts';
+import type { ConsentQuestion, Consents } from '../../../state/approvals/consents.ts';
+
+/** What exists only while a host is listening. */
+export interface Serving {
+  mcpUrl: string;
+  trustTerminal: boolean;
+  makeTicket(): string;
+  makeSignInLink(): string;
+  showWindow(): Promise<void>;
+  openUrl(url: string): Promise<void>;
+}
+
+/** Who is calling. A router gets everything else from its factory. */
+export interface ControlContext {
+  caller: Decider;
+  /** Null for a command that works on the data directly. */
+  serving: Serving | null;
+}
+
+export interface RequestContext extends ControlContext {
+  /** Aborts when the caller has gone. */
+  ended: AbortSignal;
+}
+
+const trpc = initTRPC.context<ControlContext>().create({
+  isDev: false,
+  sse: { ping: { enabled: true, intervalMs: 15_000 } },
+  errorFormatter: ({ shape, error }) => ({
+    ...shape,
+    message: error.cause instanceof ZodError ? describeInput(error.cause) : messageOf(error.cause ?? error),
+  }),
+});
+
+function describeInput({ issues }: ZodError): string {
+  return issues
+    .map(({ path, message }) => `${path.findLast((key) => typeof key === 'string') ?? 'input'}: ${message}`)
+    .join('; ');
+}
+
+export const { router } = trpc;
+
+/** Open to the terminal too. One that widens access must call `requireApproval`. */
+export const anyCaller = trpc.procedure.use(({ next, signal }) =>
+  next({ ctx: { ended: signal ?? new AbortController().signal } }),
+);
+
+export const windowOnly = anyCaller.use(({ ctx, next }) => {
+  if (ctx.caller !== 'window')
+    throw new TRPCError({ code: 'FORBIDDEN', message: 'This can only be done in the window.' });
+  return next();
+});
+
+/** A coding agent has a terminal too, so on a running host a command cannot approve its own change. */
+export function canApprove({ caller, serving }: ControlContext): boolean {
+  return caller === 'window' || serving === null || serving.trustTerminal;
+}
+
+export async function requireApproval(
+  consents: Consents,
+  context: RequestContext,
+  question: ConsentQuestion,
+): Promise<void> {
+  if (!canApprove(context)) await consents.require(question, context.ended);
+}
+
+export function servingOf({ serving }: ControlContext): Serving {
+  if (!serving) throw new UserError('Gatehouse is not running. Start it with "gatehouse".');
+  return serving;
+}
