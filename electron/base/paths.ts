@@ -22,9 +22,6 @@ export async function resolveLinks(path: string): Promise<string> {
   }
 }
 
-export function errorCode(error: unknown): string | undefined {
-  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
-}
 
 export function windowsProgram(name: string): string {
   return win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', name);

@@ -6,6 +6,7 @@ export const RESTORE_ADVICE = 'stop Gatehouse and run "gatehouse restore"';
 /** Any statement can meet a damaged file or a full disk, and SQLite's words for those name no fix. */
 export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
+  if (error instanceof AggregateError && error.message === '') return error.errors.map(messageOf).join('; ');
   const code = codeOf(error) ?? '';
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return `the database is damaged; ${RESTORE_ADVICE}`;
   if (/^SQLITE_(FULL|IOERR)/.test(code))

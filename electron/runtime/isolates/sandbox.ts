@@ -1,6 +1,6 @@
 import { NO_GRANTS } from '#shared/grants.ts';
 import type { SandboxError, SandboxReport } from '#shared/sandbox-report.ts';
-import { messageOf } from '../access-denied.ts';
+import { messageOf } from '../../base/user-error.ts';
 import { Connections } from '../network/connections.ts';
 import { Call, CANCELLED } from './call.ts';
 import type { Sandbox, SandboxJob, SandboxOptions } from './contract.ts';

@@ -1,5 +1,5 @@
 import type { GrantFix, Grants } from '#shared/grants.ts';
-import { AccessDenied } from '../access-denied.ts';
+import { AccessDenied } from '../../base/access-denied.ts';
 import { reachOf } from './addresses.ts';
 import { hostOf, listingOf, portOf } from './host-entries.ts';
 

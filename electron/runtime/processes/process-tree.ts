@@ -10,9 +10,9 @@ import { groupsDescendedFrom, readProcessTable } from './process-table.ts';
 import { MARK_VARIABLE, startPosixWatchdog, startWindowsWatchdog, type Watchdog } from './watchdog.ts';
 
 const WINDOWS = process.platform === 'win32';
-const SURVEY_AFTER_MS = 1000;
-/** A group that has ended is soon forgotten, since its id can go to a stranger. */
-const RESURVEY_MS = 10_000;
+const FIND_GROUPS_AFTER_MS = 1000;
+/** A group that has ended is soon forgotten, since its id can be reused by another program. */
+const RECHECK_GROUPS_MS = 10_000;
 
 /** A program and all that it starts. None of them outlives the program, or the host. */
 export class ProcessTree {
@@ -23,7 +23,7 @@ export class ProcessTree {
   #groups: number[] = [];
   #soon: NodeJS.Timeout | undefined;
   #later: NodeJS.Timeout | undefined;
-  #over = false;
+  #hasEnded = false;
 
   /** On Windows it takes `nodePath` to end the program's children after a crash of the host. */
   constructor(file: string, args: string[], options: SpawnOptionsWithoutStdio, nodePath?: string) {
@@ -40,28 +40,28 @@ export class ProcessTree {
     const { pid } = this.child;
     if (pid === undefined) {
       this.#watchdog?.release();
-      this.#over = true;
+      this.#hasEnded = true;
       this.ended = Promise.resolve();
       return;
     }
     if (WINDOWS && nodePath !== undefined) this.#watchdog = startWindowsWatchdog(pid, startedAt, nodePath);
     this.#track([pid]);
-    this.ended = new Promise((resolve) => this.child.once('exit', () => resolve(this.#sweep())));
+    this.ended = new Promise((resolve) => this.child.once('exit', () => resolve(this.#cleanUp())));
     this.noticeActivity();
   }
 
   /** A program at work may start one in a group of its own, as browsers are. Only a living parent leads to it. */
   noticeActivity(): void {
-    if (WINDOWS || this.#over) return;
+    if (WINDOWS || this.#hasEnded) return;
     this.#soon ??= setTimeout(() => {
       this.#soon = undefined;
-      void this.#survey();
-    }, SURVEY_AFTER_MS).unref();
+      void this.#findGroups();
+    }, FIND_GROUPS_AFTER_MS).unref();
   }
 
   /** Closes its input, then asks it to end, then kills it, with `graceMs` for each step. */
   async stop(graceMs: number): Promise<void> {
-    await this.#survey();
+    await this.#findGroups();
     this.child.stdin?.end();
     const steps = [
       setTimeout(() => this.#signal('SIGTERM'), graceMs),
@@ -75,13 +75,13 @@ export class ProcessTree {
     this.#signal('SIGKILL');
   }
 
-  async #survey(): Promise<void> {
-    if (WINDOWS || this.#over) return;
+  async #findGroups(): Promise<void> {
+    if (WINDOWS || this.#hasEnded) return;
     const table = await readProcessTable().catch(() => null);
-    if (table === null || this.#over) return;
+    if (table === null || this.#hasEnded) return;
     this.#track([...new Set([...this.#groups.slice(0, 1), ...groupsDescendedFrom(this.#groups, table)])]);
     clearTimeout(this.#later);
-    if (this.#groups.length > 1) this.#later = setTimeout(() => void this.#survey(), RESURVEY_MS).unref();
+    if (this.#groups.length > 1) this.#later = setTimeout(() => void this.#findGroups(), RECHECK_GROUPS_MS).unref();
   }
 
   #track(groups: number[]): void {
@@ -89,16 +89,16 @@ export class ProcessTree {
     this.#watchdog?.watch(groups);
   }
 
-  #sweep(): void {
+  #cleanUp(): void {
     if (!WINDOWS) this.kill();
-    this.#over = true;
+    this.#hasEnded = true;
     clearTimeout(this.#soon);
     clearTimeout(this.#later);
     this.#watchdog?.release();
   }
 
   #signal(signal: NodeJS.Signals): void {
-    if (this.#over) return;
+    if (this.#hasEnded) return;
     if (WINDOWS) {
       const args = ['/PID', String(this.child.pid), '/T', '/F'];
       execFile(windowsProgram('taskkill.exe'), args, { windowsHide: true }, () => this.child.kill());

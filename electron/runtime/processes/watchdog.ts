@@ -38,8 +38,8 @@ export function startWindowsWatchdog(pid: number, startedAt: number, nodePath: s
   const sweep = [
     `$since = [DateTimeOffset]::FromUnixTimeMilliseconds(${startedAt}).LocalDateTime`,
     // If the id has gone to another program, those children are not ours.
-    `$heir = Get-CimInstance Win32_Process -Filter 'ProcessId=${pid}'`,
-    `if ($heir -and $heir.CreationDate -gt $since.AddSeconds(2)) { exit }`,
+    `$current = Get-CimInstance Win32_Process -Filter 'ProcessId=${pid}'`,
+    `if ($current -and $current.CreationDate -gt $since.AddSeconds(2)) { exit }`,
     `Get-CimInstance Win32_Process -Filter 'ParentProcessId=${pid}' | Where-Object CreationDate -ge $since | ForEach-Object { & (Join-Path $env:SystemRoot 'System32\\taskkill.exe') /PID $_.ProcessId /T /F }`,
   ].join('; ');
   const powershell = windowsProgram('WindowsPowerShell\\v1.0\\powershell.exe');

@@ -4,7 +4,7 @@ import { existsSync, linkSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { Refusal } from '../../../electron/runtime/access-denied.ts';
+import { Refusal } from '../../../electron/base/access-denied.ts';
 import { openFileRoot } from '../../../electron/runtime/isolates/files/file-root.ts';
 import { createRealDisk } from '../../../electron/runtime/isolates/files/real-disk.ts';
 import { ALL_FILES, contentsOf, putFiles, startSandbox } from '../../support/sandbox.ts';

@@ -6,7 +6,7 @@ import { Connections, type NetworkStandIn } from '../../network/connections.ts';
 import { literalAddress } from '../../network/judge.ts';
 import { chooseRoute, type Route } from '../../network/route.ts';
 import { Lost } from '../failures.ts';
-import { judgeOAuthRequest } from '../oauth/judge.ts';
+import { judgeOAuthRequest } from './oauth-guard.ts';
 import { MOST_MESSAGE_BYTES } from '../wire.ts';
 
 const ADDRESSES_FRESH_MS = 60_000;

@@ -17,7 +17,7 @@ import type { Endpoint } from '../http/endpoint.ts';
 import type { Network } from '../http/network.ts';
 import type { Account } from './account.ts';
 import { expiryOf, serverKey, type OAuthClient } from './credentials.ts';
-import { isSecure } from './judge.ts';
+import { isSecure } from '../http/oauth-guard.ts';
 
 const ATTEMPT_MS = 15 * 60_000;
 const MOST_ATTEMPTS = 5;

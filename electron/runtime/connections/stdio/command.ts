@@ -1,8 +1,9 @@
-import { access, constants, stat } from 'node:fs/promises';
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { stat } from 'node:fs/promises';
+import { delimiter, dirname, resolve } from 'node:path';
 import type { Launch } from '#shared/upstream/server-config.ts';
 import { windowsProgram } from '../../../base/paths.ts';
 import { UserError } from '../../../base/user-error.ts';
+import { findProgram, foldersOfPath, isBareName } from '../../processes/find-program.ts';
 import { batchArguments } from './batch-arguments.ts';
 
 export type StdioLaunch = Extract<Launch, { transport: 'stdio' }>;
@@ -45,7 +46,7 @@ export async function commandFor(launch: StdioLaunch, loginPath: string | undefi
     PATH: searchPath(launch.command, loginPath),
     ...Object.fromEntries(launch.env.map(({ name, value }) => [WINDOWS ? name.toUpperCase() : name, value])),
   };
-  const file = await find(launch.command, env.PATH ?? '', cwd);
+  const file = await find(launch.command, env.PATH, cwd);
   if (!WINDOWS || !/\.(?:cmd|bat)$/i.test(file)) return { file, args: launch.args, options: { cwd, env } };
   return {
     file: windowsProgram('cmd.exe'),
@@ -54,24 +55,17 @@ export async function commandFor(launch: StdioLaunch, loginPath: string | undefi
   };
 }
 
-/** Under nvm, `npx` needs the `node` that lies beside it. A relative entry would run files that an agent wrote. */
-function searchPath(command: string, loginPath = ''): string {
-  const folders = [
-    ...loginPath.split(delimiter),
-    ...(process.env.PATH ?? '').split(delimiter),
-    dirname(command),
-  ];
-  return [...new Set(folders.filter((folder) => isAbsolute(folder)))].join(delimiter);
+/** Under nvm, `npx` needs the `node` that lies beside it. */
+function searchPath(command: string, loginPath: string | undefined): string {
+  const folders = [loginPath, process.env.PATH, dirname(command)].flatMap((path) => foldersOfPath(path));
+  return [...new Set(folders)].join(delimiter);
 }
 
-async function find(command: string, path: string, cwd: string): Promise<string> {
-  const isName = basename(command) === command;
-  const folders = path.split(delimiter).filter((folder) => isAbsolute(folder));
-  const stems = isName ? folders.map((folder) => join(folder, command)) : [resolve(cwd, command)];
-  const endings =
-    WINDOWS && !/\.(?:exe|com|cmd|bat)$/i.test(command) ? ['.exe', '.com', '.cmd', '.bat'] : [''];
-  for (const file of stems.flatMap((stem) => endings.map((ending) => stem + ending)))
-    if (await isProgram(file)) return file;
+async function find(command: string, path: string | undefined, cwd: string): Promise<string> {
+  const isName = isBareName(command);
+  const program = isName ? command : resolve(cwd, command);
+  const file = await findProgram(program, { folders: foldersOfPath(path), batchFiles: true });
+  if (file !== undefined) return file;
 
   const cause = isName
     ? `${command} was not found on your PATH`
@@ -82,11 +76,3 @@ async function find(command: string, path: string, cwd: string): Promise<string>
   throw new UserError(`cannot be started: ${cause}. ${fix}`);
 }
 
-async function isProgram(file: string): Promise<boolean> {
-  try {
-    await access(file, constants.X_OK);
-    return (await stat(file)).isFile();
-  } catch {
-    return false;
-  }
-}

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 /** Servers that start together share one run of the shell; a later launch sees what was installed since. */
 const FRESH_MS = 30_000;
 
@@ -11,7 +11,7 @@ let answer: NodeJS.ProcessEnv = {};
 export async function loginEnvironment(): Promise<NodeJS.ProcessEnv> {
   // Not a copy, which would lose Windows' way of finding `Path` under the name PATH.
   if (process.platform === 'win32') return process.env;
-  asking ??= Promise.race([askShell(), delay(PATIENCE_MS, undefined, { ref: false })]);
+  asking ??= Promise.race([askShell(), delay(TIMEOUT_MS, undefined, { ref: false })]);
   await asking;
   return { ...process.env, ...answer };
 }

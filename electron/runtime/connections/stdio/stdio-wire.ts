@@ -26,11 +26,11 @@ export async function openStdioWire(
   const { child } = tree;
   const [junk, stderr] = [setting.stderr.open(), setting.stderr.open()];
   const closed = Promise.withResolvers<void>();
-  let verdict: string | undefined;
+  let endReason: string | undefined;
   let stopping: Promise<void> | undefined;
 
   function kill(reason: string): void {
-    verdict ??= reason;
+    endReason ??= reason;
     tree.kill();
   }
 
@@ -43,12 +43,12 @@ export async function openStdioWire(
     // The file itself was found a moment ago.
     const cause =
       codeOf(error) === 'ENOENT' ? 'the interpreter on its first line was not found' : error.message;
-    verdict ??= `cannot be started from ${file}: ${cause}.`;
+    endReason ??= `cannot be started from ${file}: ${cause}.`;
   });
   child.stdin.on('error', () => undefined);
   child.stderr.setEncoding('utf8').on('data', (text: string) => stderr.write(text));
   child.stdout.setEncoding('utf8').on('data', (text: string) => {
-    if (verdict !== undefined) return;
+    if (endReason !== undefined) return;
     tree.noticeActivity();
     const lines = text.split('\n');
     lines[0] = unfinished + lines[0];
@@ -62,7 +62,7 @@ export async function openStdioWire(
     stderr.ended = junk.ended = true;
     const ending = signal ? `was ended by ${signal}.` : `exited with code ${code}.`;
     const lastLine = stderr.lastLine() ?? junk.lastLine();
-    events.onClose(verdict ?? (lastLine ? `${ending} It last wrote: ${lastLine}` : ending));
+    events.onClose(endReason ?? (lastLine ? `${ending} It last wrote: ${lastLine}` : ending));
     closed.resolve();
   });
 
@@ -71,7 +71,7 @@ export async function openStdioWire(
     async send(message) {
       if (child.stdin.writableLength > MOST_MESSAGE_BYTES)
         kill('stopped reading its input, and was stopped.');
-      if (verdict === undefined && child.stdin.writable) {
+      if (endReason === undefined && child.stdin.writable) {
         tree.noticeActivity();
         reader.noteSent(message);
         const line = `${JSON.stringify(message)}\n`;
@@ -81,11 +81,11 @@ export async function openStdioWire(
         const error = await new Promise((resolve) => child.stdin.write(line, resolve));
         if (codeOf(error) === 'EPIPE') throw new Lost('has exited.', { mayHaveRun: false });
       } else {
-        throw new Lost(verdict ?? 'has exited.', { mayHaveRun: false });
+        throw new Lost(endReason ?? 'has exited.', { mayHaveRun: false });
       }
     },
     close() {
-      verdict ??= 'was stopped.';
+      endReason ??= 'was stopped.';
       return (stopping ??= tree.stop(GRACE_MS).then(() => closed.promise));
     },
   };

@@ -3,12 +3,12 @@ import { constants } from 'node:os';
 import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
 import { describeBytes, MB } from '#shared/limits.ts';
 import { isWithin, resolveLinks } from '../../../base/paths.ts';
-import { AccessDenied } from '../../access-denied.ts';
+import { AccessDenied } from '../../../base/access-denied.ts';
+import { findProgram, foldersOfPath, isBareName } from '../../processes/find-program.ts';
 import { ProcessTree } from '../../processes/process-tree.ts';
 import type { CallScope } from '../call-scope.ts';
 import { openFileRoot } from '../files/file-root.ts';
 import type { Answer, CommandRequest } from '../requests.ts';
-import { findProgram, trustedPath } from './find-program.ts';
 
 const MOST_OUTPUT_BYTES = 10 * MB;
 /** How long after a program's end its output is awaited, if a process that left its group holds the pipes. */
@@ -34,8 +34,7 @@ export async function runCommand(
     throw new Error(`The tool's root, ${cwd}, is not a folder`);
 
   const untrusted = [cwd, await resolveLinks(resolve(options.workspace))];
-  const folders = await trustedPath(untrusted);
-  const file = await findProgram(program, folders, untrusted);
+  const { file, folders } = await findTrustedProgram(program, untrusted);
   const places = await Promise.all([resolveLinks(file), resolveLinks(dirname(file))]);
   if ((grants.fileWrite || grants.destructive) && places.some((place) => isWithin(cwd, place))) {
     throw new AccessDenied(
@@ -52,6 +51,23 @@ export async function runCommand(
   };
   const value = await collect(new ProcessTree(file, args, { cwd, env }), input, ended);
   return { value, detail: `exit code ${value.code}` };
+}
+
+/** Searches the host's PATH, without what lies in or links into the `untrusted` folders, where tools put files. */
+async function findTrustedProgram(program: string, untrusted: string[]) {
+  const isName = isBareName(program);
+  if (!isName && !isAbsolute(program))
+    throw new Error(`Name "${program}" by its absolute path: a relative one would run whatever file is there`);
+  const isTrusted = (path: string) => !untrusted.some((root) => isWithin(root, path));
+  const folders = (await Promise.all(foldersOfPath(process.env.PATH).map(resolveLinks))).filter(isTrusted);
+  const accept = async (file: string) => !isName || isTrusted(await resolveLinks(file));
+  const file = await findProgram(program, { folders, accept });
+  if (file !== undefined) return { file, folders };
+  throw new Error(
+    isName
+      ? `${program} is not on PATH outside the tool's root. Install it, or name it by its absolute path`
+      : `${program} is not a program that can be run`,
+  );
 }
 
 function collect(tree: ProcessTree, input: Buffer, ended: AbortSignal) {

@@ -3,7 +3,7 @@ import { dirname, relative, sep } from 'node:path';
 import { getSystemErrorMessage } from 'node:util';
 import { describeBytes } from '#shared/limits.ts';
 import { isWithin } from '../../../base/paths.ts';
-import { AccessDenied } from '../../access-denied.ts';
+import { AccessDenied } from '../../../base/access-denied.ts';
 import type { CallScope } from '../call-scope.ts';
 import type { Answer, FileRequest } from '../requests.ts';
 import type { Disk, Entry } from './disk.ts';

@@ -14,8 +14,8 @@ import {
 } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { describeBytes } from '#shared/limits.ts';
-import { errorCode } from '../../../base/paths.ts';
-import { AccessDenied } from '../../access-denied.ts';
+import { codeOf } from '../../../base/user-error.ts';
+import { AccessDenied } from '../../../base/access-denied.ts';
 import type { Disk, EntryKind } from './disk.ts';
 import { atEntry, inFolder, swapped } from './pinned-folder.ts';
 
@@ -32,7 +32,7 @@ export function createRealDisk(ended: AbortSignal): Disk {
         const stats = await atEntry(path, (pinned) => lstat(pinned));
         return { kind: kindOf(stats), size: stats.size, mtime: Math.floor(stats.mtimeMs) };
       } catch (error) {
-        if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return null;
+        if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return null;
         throw error;
       }
     },
@@ -58,7 +58,7 @@ export function createRealDisk(ended: AbortSignal): Disk {
     async makeFolder(path) {
       await atEntry(path, (pinned) => mkdir(pinned)).catch((error: unknown) => {
         // Another call may have made it meanwhile.
-        if (errorCode(error) !== 'EEXIST') throw error;
+        if (codeOf(error) !== 'EEXIST') throw error;
       });
     },
 
@@ -114,7 +114,7 @@ function withFile<T>(
 ): Promise<T> {
   return atEntry(path, async (pinned) => {
     const file = await open(pinned, flags | CAREFULLY).catch((error: unknown) => {
-      throw errorCode(error) === 'ELOOP' ? swapped() : error;
+      throw codeOf(error) === 'ELOOP' ? swapped() : error;
     });
     try {
       const stats = await file.stat();

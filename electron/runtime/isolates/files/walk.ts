@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { errorCode } from '../../../base/paths.ts';
-import { AccessDenied } from '../../access-denied.ts';
+import { codeOf } from '../../../base/user-error.ts';
+import { AccessDenied } from '../../../base/access-denied.ts';
 import type { FileRequest } from '../requests.ts';
 import type { Disk, EntryKind } from './disk.ts';
 import type { FileRoot } from './file-root.ts';
@@ -26,7 +26,7 @@ export async function walk(
     ended.throwIfAborted();
     const entries = await disk.list(folder).catch((error: unknown) => {
       // One folder that is unreadable, or has just gone, does not spoil a search.
-      if (depth === 1 || errorCode(error) === undefined) throw error;
+      if (depth === 1 || codeOf(error) === undefined) throw error;
       return [];
     });
     for (const [name, kind] of [...entries].toSorted(([a], [b]) => (a < b ? -1 : 1))) {

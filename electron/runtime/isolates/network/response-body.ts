@@ -1,7 +1,7 @@
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip, createZstdDecompress } from 'node:zlib';
 import { describeBytes } from '#shared/limits.ts';
-import { AccessDenied } from '../../access-denied.ts';
+import { AccessDenied } from '../../../base/access-denied.ts';
 
 // Flushing at the end lets an empty body, as HEAD and 304 have, carry an encoding.
 const unzip = () => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });

@@ -28,7 +28,7 @@ export class WorkerPool {
     this.#sizing = { ...SIZING, ...sizing };
   }
 
-  /** Lends a worker, waiting in line for at most `waitMs`. */
+  /** Lends a worker, queueing for at most `waitMs`. */
   async use<T>(signal: AbortSignal, waitMs: number, work: (worker: WorkerProcess) => Promise<T>): Promise<T> {
     signal.throwIfAborted();
     if (this.#closed) throw new Error('The sandbox is closed.');
@@ -38,7 +38,7 @@ export class WorkerPool {
       return await work(worker);
     } finally {
       clearTimeout(spare);
-      if (worker.alive) this.#offer(worker);
+      if (worker.alive) this.#release(worker);
       else this.warm();
     }
   }
@@ -49,7 +49,7 @@ export class WorkerPool {
 
   async close(): Promise<void> {
     this.#closed = true;
-    this.#refuseQueue(new Error('The sandbox is closed.'));
+    this.#rejectQueued(new Error('The sandbox is closed.'));
     for (const worker of this.#all) worker.kill('Gatehouse is closing');
     await Promise.all([...this.#all].map((worker) => worker.exited));
   }
@@ -101,16 +101,16 @@ export class WorkerPool {
       this.#all.add(worker);
       void worker.exited.then(() => this.#forget(worker));
       await worker.ready;
-      this.#offer(worker);
+      this.#release(worker);
     } catch (cause) {
-      // Those in line hear why, rather than wait for a start that would fail again.
-      this.#refuseQueue(cause);
+      // Queued calls are told why, rather than wait for a start that would fail again.
+      this.#rejectQueued(cause);
     }
     this.#starting--;
     this.#grow();
   }
 
-  #refuseQueue(error: unknown): void {
+  #rejectQueued(error: unknown): void {
     for (const waiter of this.#queue) waiter.reject(error);
     this.#queue.clear();
   }
@@ -121,7 +121,7 @@ export class WorkerPool {
     this.#grow();
   }
 
-  #offer(worker: WorkerProcess): void {
+  #release(worker: WorkerProcess): void {
     const [waiter] = this.#queue;
     if (waiter) {
       this.#queue.delete(waiter);

@@ -15,7 +15,7 @@ interface CallListener {
   onExit(cause: string): void;
 }
 
-/** A child process that runs tool code. Any message that is malformed or out of turn kills it. */
+/** A child process that runs tool code. Any message that is malformed or out of order kills it. */
 export class WorkerProcess {
   readonly heapBytes: number;
   readonly #child: ChildProcessWithoutNullStreams;
@@ -60,7 +60,7 @@ export class WorkerProcess {
     child.stderr.on('data', (chunk: Buffer) => (stderr = (stderr + chunk.toString()).slice(0, KEPT_STDERR)));
     // A broken pipe means that the worker died, which `close` reports.
     child.stdin.on('error', () => undefined);
-    const read = frameReader(WORKER_FRAME, (head, body) => this.#hear(head, body));
+    const read = frameReader(WORKER_FRAME, (head, body) => this.#receive(head, body));
     child.stdout.on('data', (chunk: Buffer) => {
       try {
         if (this.alive) read(chunk);
@@ -97,7 +97,7 @@ export class WorkerProcess {
     if (this.#child.pid !== undefined) this.#child.kill('SIGKILL');
   }
 
-  #hear(head: unknown, body: Buffer): void {
+  #receive(head: unknown, body: Buffer): void {
     if (!this.alive) return;
     const message = workerMessageSchema.parse(head);
     if (message.type === 'ready' && this.#state === 'starting') {
@@ -106,7 +106,7 @@ export class WorkerProcess {
     } else if (message.type !== 'ready' && message.call === this.#call && this.#listener) {
       this.#listener.onMessage(message, body);
     } else {
-      throw new Error('out of turn');
+      throw new Error('out of order');
     }
   }
 }

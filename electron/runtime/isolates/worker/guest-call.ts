@@ -1,6 +1,6 @@
 import ivm from 'isolated-vm';
 import { MB } from '#shared/limits.ts';
-import { messageOf } from '../../access-denied.ts';
+import { messageOf } from '../../../base/user-error.ts';
 import { cutText, LONGEST_RESULT, residentLimit } from '../bounds.ts';
 import type { Guest, Reply, WorkerFunctions } from '../guest/wire.ts';
 import type { CallMessage, ReplyMessage, StartMessage } from '../protocol.ts';

@@ -1,6 +1,6 @@
 import { createHash, createHmac, randomBytes, randomUUID } from 'node:crypto';
 import { TextDecoder } from 'node:util';
-import { messageOf } from '../../access-denied.ts';
+import { messageOf } from '../../../base/user-error.ts';
 import type { Body, Reply, Services, UrlParts } from '../guest/wire.ts';
 
 /** Computations that Node already does to the standard. They reach nothing, so the host is not asked. */

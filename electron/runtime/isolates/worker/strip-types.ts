@@ -1,6 +1,6 @@
 import { originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
 import { transform } from 'sucrase';
-import { messageOf } from '../../access-denied.ts';
+import { messageOf } from '../../../base/user-error.ts';
 
 /** Sucrase keeps every line where it was; the source map gives back the columns. */
 export function stripTypes(typescript: string): ToolSource | { problem: string; position?: Position } {

@@ -1,5 +1,5 @@
 import type ivm from 'isolated-vm';
-import { messageOf } from '../../access-denied.ts';
+import { messageOf } from '../../../base/user-error.ts';
 import type { StartMessage } from '../protocol.ts';
 import type { Position, ToolSource } from './strip-types.ts';
 
