@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { app, dialog } from 'electron';
+import { app, dialog, shell } from 'electron';
 import { openRunningHost } from './api/control/terminal-client.ts';
 import { type RunningHost, startHost } from './app/host.ts';
 import { createAppWindow } from './app/shell/app-window.ts';
@@ -7,9 +7,9 @@ import { disableSpellChecker } from './app/shell/confine-page.ts';
 import { desktopFolder, takeLaunchSettings } from './app/shell/launch-settings.ts';
 import { installAppMenu } from './app/shell/menus.ts';
 import { createNotifier } from './app/shell/notifier.ts';
-import { openUrl } from './app/shell/open-url.ts';
 import { APP_ID, packagedPrograms } from './app/shell/packaged-app.ts';
 import { createTray } from './app/shell/tray.ts';
+import { webPageUrl } from './base/presenter.ts';
 import { UserError } from './base/user-error.ts';
 import { loginEnvironment } from './runtime/connections/stdio/login-environment.ts';
 import { HomeInUseError } from './storage/home-lock.ts';
@@ -56,7 +56,7 @@ async function run(): Promise<void> {
       presenter: {
         showWindow: window.show,
         openUrl,
-        showStanding: (standing) => tray.show({ standing }),
+        showStatus: (status) => tray.show({ status }),
         showWaiting(waiting) {
           tray.show({ waiting: waiting.length });
           notifier.showWaiting(waiting);
@@ -97,6 +97,10 @@ async function fail(error: unknown): Promise<void> {
   await app.whenReady();
   showError(error);
   app.exit(1);
+}
+
+async function openUrl(url: string): Promise<void> {
+  await shell.openExternal(webPageUrl(url));
 }
 
 // Not awaited: Electron emits `ready` only once this module has finished evaluating.

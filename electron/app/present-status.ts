@@ -27,7 +27,7 @@ export function presentStatus(
       const state = JSON.stringify([pause.on, exposed.map(({ id }) => id)]);
       if (state === shown) return;
       shown = state;
-      presenter.showStanding?.({
+      presenter.showStatus?.({
         paused: pause.on,
         setPaused: (paused) =>
           attempt('store the pause switch', () => (paused ? pause.pause('window') : pause.resume('window'))),

@@ -19,13 +19,13 @@ export function guardTokens(
 ): string | undefined {
   const holders = agents.all().filter(({ tokenHash }) => tokenHash !== null);
   if (holders.length === 0 || port !== Number(readFact(database, 'port') ?? DEFAULT_PORT)) return undefined;
-  const stranger = usersListeningOn(port).find((user) => user !== process.getuid?.());
+  const otherUser = usersListeningOn(port).find((user) => user !== process.getuid?.());
   const names = holders.map(({ name }) => name).join(', ');
   const summary =
-    stranger === undefined
+    otherUser === undefined
       ? `The program on port ${port} may have collected the HTTP tokens of ${names}. Unless you trust it, replace each with "gatehouse agent rotate NAME".`
-      : `The program on port ${port} belongs to another user (id ${stranger}) and may have collected the HTTP tokens of ${names}, so they were revoked. Get new ones with "gatehouse agent rotate NAME".`;
-  if (stranger !== undefined) for (const agent of holders) agents.revokeToken(agent);
+      : `The program on port ${port} belongs to another user (id ${otherUser}) and may have collected the HTTP tokens of ${names}, so they were revoked. Get new ones with "gatehouse agent rotate NAME".`;
+  if (otherUser !== undefined) for (const agent of holders) agents.revokeToken(agent);
   audit.appendUnlessLast({ type: 'signal', signal: 'credential', summary });
   return summary;
 }

@@ -9,11 +9,11 @@ export interface Presenter {
   /** Called on each change of what waits for a person. */
   showWaiting(waiting: WaitingItem[]): void;
   /** Called at the start and on each change. For a tray. */
-  showStanding?(standing: Standing): void;
+  showStatus?(status: TrayStatus): void;
 }
 
 /** What a person can change without opening the window. */
-export interface Standing {
+export interface TrayStatus {
   paused: boolean;
   setPaused(paused: boolean): void;
   exposed: { name: string; clear(): void }[];

@@ -20,7 +20,7 @@ import { addSettingsCommands } from './commands/settings.ts';
 import { addStdioCommands } from './commands/stdio.ts';
 import { addTelemetryCommands } from './commands/telemetry.ts';
 import { addToolCommands } from './commands/tool.ts';
-import { fail, Output } from './output.ts';
+import { fail, Output } from './common/output.ts';
 
 const WRONG_USAGE = 2;
 

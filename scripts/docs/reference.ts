@@ -84,14 +84,16 @@ function commandEntry(command: Command, described: Set<string>): string {
     else lines.push(line);
     described.add(line);
   }
-  if (repeated.length > 0) lines.push(`  - As above: ${repeated.map(({ long }) => `\`${long}\``).join(', ')}`);
+  if (repeated.length > 0)
+    lines.push(`  - As above: ${repeated.map(({ long }) => `\`${long}\``).join(', ')}`);
   return lines.join('\n');
 }
 
 function settings(): string {
   const rows = VALUE_KEYS.filter((key) => !limitOf(key)).map((key) => {
     const meaning = SETTINGS[key.name];
-    if (meaning === undefined) throw new Error(`Describe the setting ${key.name} in ${import.meta.filename}.`);
+    if (meaning === undefined)
+      throw new Error(`Describe the setting ${key.name} in ${import.meta.filename}.`);
     return [`\`${key.name}\``, `\`${describeValue(key, valueAt(DEFAULTS, key))}\``, meaning];
   });
   return table(['Key', 'Default', 'Meaning'], rows);

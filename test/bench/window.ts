@@ -18,7 +18,7 @@ const home = stack.adopt(mkdtempSync(join(tmpdir(), 'gatehouse-bench-')), (path)
   rmSync(path, { recursive: true }),
 );
 process.env.GATEHOUSE_KEY_STORE = 'file';
-const presenter = { showWindow() {}, async openUrl() {}, showStanding() {}, showWaiting() {} };
+const presenter = { showWindow() {}, async openUrl() {}, showStatus() {}, showWaiting() {} };
 const host = stack.adopt(await startHost({ home, port: 0, nodePath: process.execPath, presenter }), (it) =>
   it.close(),
 );

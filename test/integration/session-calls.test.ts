@@ -80,7 +80,7 @@ test('a session that has closed takes no call', async () => {
   await server.close();
   const { promise: taken, resolve } = Promise.withResolvers();
   const { origin } = await listenForTest((incoming, response) => {
-    resolve(transport.takeCall(incoming, response, HELLO));
+    resolve(transport.tryFastPath(incoming, response, HELLO));
     response.end();
   });
   await fetch(origin, { method: 'POST', headers: HEADERS });

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { connectToHost } from '../../electron/api/control/terminal-client.ts';
-import { findHost } from '../../electron/cli/background-host.ts';
+import { findHost } from '../../electron/cli/common/background-host.ts';
 import { stdioCredentialPath } from '../../electron/state/agents/stdio-credentials.ts';
 import { bareCall } from '../support/agents.ts';
 import { startTestHost } from '../support/host.ts';

@@ -72,11 +72,11 @@ export function redeem(origin, link) {
  * `control` is signed in as the window. To restart, `close()` it and start another with the same `home`.
  */
 export async function startTestHost({ home = scratchFolder(), ...options } = {}) {
-  const presented = { waiting: [], links: [], urls: [], standing: null };
+  const presented = { waiting: [], links: [], urls: [], status: null };
   const presenter = {
     showWindow: (makeLink) => void presented.links.push(makeLink()),
     openUrl: async (url) => void presented.urls.push(url),
-    showStanding: (standing) => void (presented.standing = standing),
+    showStatus: (status) => void (presented.status = status),
     showWaiting: (waiting) => void (presented.waiting = waiting),
   };
   const host = await startHost({ home, port: 0, nodePath: process.execPath, presenter, ...options });

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { withAbsolutePaths } from '../../electron/cli/typed-paths.ts';
+import { withAbsolutePaths } from '../../electron/cli/common/typed-paths.ts';
 import { folderWith } from '../support/client-configs.ts';
 
 it.each([

@@ -15,16 +15,17 @@ import {
 import { VERSION } from '../../base/installation.ts';
 import { fieldsOf } from '../../base/json.ts';
 import type { Answer } from '../../gate/call.ts';
+import type { Gate } from '../../gate/gate.ts';
 import { listPrompts, promptsOf, templatesOf } from './accepted-text.ts';
-import type { Caller, WayBack } from './caller.ts';
+import type { Caller } from './caller.ts';
 import { claimsOf } from './claims.ts';
+import { sessionlessChannel, sessionChannel, type ClientChannel } from './client-channel.ts';
 import { ExactServer } from './exact-server.ts';
 import type { Start } from './open-call.ts';
 import type { ParkedCalls } from './parked-calls.ts';
 import { forModernClient, partReply, toolReply } from './replies.ts';
 import type { ResourceDirectory } from './resource-directory.ts';
 import type { Subscriptions } from './subscriptions.ts';
-import { plainWayBack, sessionWayBack } from './way-back.ts';
 
 /** All of them always: a client learns them once, and a server may be added at any time. */
 const CAPABILITIES = {
@@ -36,7 +37,8 @@ const CAPABILITIES = {
 };
 
 /** What all of one agent's clients share. */
-export interface LineParts {
+export interface AgentContext {
+  gate: Gate;
   caller: Caller;
   parked: ParkedCalls;
   directory: ResourceDirectory;
@@ -46,67 +48,30 @@ export interface LineParts {
 }
 
 /** How the client is connected. A `sessionless` one speaks 2025 and cannot be asked anything. */
-export type Manner =
+export type Connection =
   | { kind: 'modern' | 'sessionless' }
   | { kind: 'session'; onCancelled: (context: ServerContext) => void };
 
 /**
- * The MCP server that one agent sees. The 2026 revision makes one for most requests, so it is the
- * low-level kind, with the same few handlers however many tools there are.
+ * The MCP server that one agent sees. Every tool call arrives at its `tools/call` handler, which hands it to the gate.
+ * The 2026 revision makes a server for most requests, so it is the low-level kind,
+ * with the same few handlers however many tools there are.
  */
-export function createAgentServer(line: LineParts, manner: Manner, instructions: string): Server {
-  const { caller, parked, directory, subscriptions } = line;
+export function createAgentServer(agent: AgentContext, connection: Connection, instructions: string): Server {
+  const { gate, caller, parked, directory, subscriptions, answerMs } = agent;
   const server = new ExactServer(
     { name: 'gatehouse', title: 'Gatehouse', version: VERSION },
     { capabilities: CAPABILITIES, instructions },
   );
 
-  const handshake = () => ({
-    client: server.getClientVersion(),
-    protocol: server.getNegotiatedProtocolVersion(),
-  });
-  const withClaims =
-    (context: ServerContext, start: Start): Start =>
-    (wayBack) =>
-      start({ ...wayBack, claims: claimsOf(context, handshake()) });
-
-  /** For a request that the protocol does not let end in a question. */
-  async function pass(context: ServerContext, bare: Start): Promise<Answer> {
-    const start = withClaims(context, bare);
-    if (manner.kind !== 'session') return start(plainWayBack(context));
-    const answer = await start(sessionWayBack(context, server.getClientCapabilities() ?? {}, line.answerMs));
-    if (context.mcpReq.signal.aborted) manner.onCancelled(context);
-    return answer;
-  }
-
-  async function converse<Result>(
-    context: ServerContext,
-    about: unknown[],
-    start: Start,
-    reply: (answer: Answer) => Result,
-  ): Promise<Result | InputRequiredResult> {
-    const next =
-      manner.kind === 'modern'
-        ? await parked.serve(
-            [context.mcpReq.method, ...about],
-            context,
-            fieldsOf(fieldsOf(context.mcpReq.envelope)[CLIENT_CAPABILITIES_META_KEY]),
-            withClaims(context, start),
-          )
-        : await pass(context, start);
-    if ('resultType' in next) return next;
-    directory.noteLinks(next);
-    return reply(manner.kind === 'modern' ? forModernClient(next) : next);
-  }
-
   server.setRequestHandler('tools/list', () => ({ tools: caller.tools() }));
 
   server.setRequestHandler('tools/call', ({ params: { name } }, context) => {
     const args = server.argumentsOf(context);
-    return converse(
+    return runInteractive(
       context,
       [name, args],
-      (wayBack) => caller.callTool(name, args, wayBack),
+      (channel) => caller.track(channel, (origin) => gate.call({ ...origin, name, args })),
       (answer) => server.projectCallToolResult(toolReply(answer), caller.outputSchemaOf(name)),
     );
   });
@@ -114,13 +79,13 @@ export function createAgentServer(line: LineParts, manner: Manner, instructions:
   server.setRequestHandler('prompts/list', () => ({ prompts: listPrompts(caller.parts(':prompts')) }));
 
   server.setRequestHandler('prompts/get', ({ params: { name, arguments: args } }, context) =>
-    converse(
+    runInteractive(
       context,
       [name, args ?? {}],
-      (wayBack) => {
+      (channel) => {
         const found = findPrompt(caller, name);
         const params = { name: found?.prompt.name ?? name, ...(args && { arguments: args }) };
-        return caller.request(found?.part, { method: 'prompts/get' }, params, wayBack);
+        return caller.request(found?.part, { method: 'prompts/get' }, params, channel);
       },
       (answer) => partReply<GetPromptResult>(answer, () => unknown(`prompt: ${name}`)),
     ),
@@ -133,24 +98,24 @@ export function createAgentServer(line: LineParts, manner: Manner, instructions:
   }));
 
   server.setRequestHandler('resources/read', ({ params: { uri } }, context) =>
-    converse(
+    runInteractive(
       context,
       [uri],
-      async (wayBack) => (await directory.request('resources/read', uri, wayBack)).answer,
+      async (channel) => (await directory.request('resources/read', uri, channel)).answer,
       (answer) => partReply<ReadResourceResult>(answer, () => new ResourceNotFoundError(uri)),
     ),
   );
 
   server.setRequestHandler('completion/complete', async ({ params }, context) => {
-    const answer = await pass(context, (wayBack) => complete(caller, params, wayBack));
+    const answer = await run(context, (channel) => complete(caller, params, channel));
     if (answer.outcome === 'denied') return { completion: { values: [] } };
     return partReply<CompleteResult>(answer, () => unknown('prompt or resource template'));
   });
 
-  if (manner.kind !== 'session') return server;
+  if (connection.kind !== 'session') return server;
 
   server.setRequestHandler('resources/subscribe', async ({ params: { uri } }, context) => {
-    const answer = await pass(context, (wayBack) => subscriptions.add(server, uri, wayBack));
+    const answer = await run(context, (channel) => subscriptions.add(server, uri, channel));
     return partReply(answer, () => new ResourceNotFoundError(uri));
   });
 
@@ -160,6 +125,46 @@ export function createAgentServer(line: LineParts, manner: Manner, instructions:
   });
 
   return server;
+
+  function withClaims(context: ServerContext, start: Start): Start {
+    return (channel) => {
+      const handshake = {
+        client: server.getClientVersion(),
+        protocol: server.getNegotiatedProtocolVersion(),
+      };
+      return start({ ...channel, claims: claimsOf(context, handshake) });
+    };
+  }
+
+  /** For a request that the protocol does not let end in a question. */
+  async function run(context: ServerContext, bare: Start): Promise<Answer> {
+    const start = withClaims(context, bare);
+    if (connection.kind !== 'session') return start(sessionlessChannel(context));
+    const answer = await start(sessionChannel(context, server.getClientCapabilities() ?? {}, answerMs));
+    if (context.mcpReq.signal.aborted) connection.onCancelled(context);
+    return answer;
+  }
+
+  /** Runs `start` once. A 2026 client may be sent questions, and come back with the answers, before the reply. */
+  async function runInteractive<Result>(
+    context: ServerContext,
+    about: unknown[],
+    start: Start,
+    reply: (answer: Answer) => Result,
+  ): Promise<Result | InputRequiredResult> {
+    const next =
+      connection.kind === 'modern'
+        ? await parked.serve(
+            [context.mcpReq.method, ...about],
+            context,
+            fieldsOf(fieldsOf(context.mcpReq.envelope)[CLIENT_CAPABILITIES_META_KEY]),
+            withClaims(context, start),
+          )
+        : await run(context, start);
+    if ('resultType' in next) return next;
+    directory.noteLinks(next);
+    return reply(connection.kind === 'modern' ? forModernClient(next) : next);
+  }
 }
 
 function findPrompt(caller: Caller, name: string) {
@@ -171,22 +176,22 @@ function findPrompt(caller: Caller, name: string) {
 function complete(
   caller: Caller,
   { ref, argument, context }: CompleteRequestParams,
-  wayBack: WayBack,
+  channel: ClientChannel,
 ): Promise<Answer> {
   const request = { method: 'completion/complete' } as const;
   const asked = { argument, ...(context && { context }) };
   if (ref.type === 'ref/prompt') {
     const found = findPrompt(caller, ref.name);
     const own = { type: ref.type, name: found?.prompt.name ?? ref.name };
-    return caller.request(found?.part, request, { ref: own, ...asked }, wayBack);
+    return caller.request(found?.part, request, { ref: own, ...asked }, channel);
   }
   const part = caller
     .parts(':resources')
     .find((each) => templatesOf(each).some(({ uriTemplate }) => uriTemplate === ref.uri));
-  return caller.request(part, request, { ref, ...asked }, wayBack);
+  return caller.request(part, request, { ref, ...asked }, channel);
 }
 
-/** The same words whether or not it exists, so that an agent learns nothing of what it cannot reach. */
+/** The same words whether or not it exists, so that an agent learns nothing of what it has no access to. */
 function unknown(what: string): ProtocolError {
   return new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown ${what}`);
 }

@@ -11,11 +11,11 @@ import type { AccessTokens } from '../../state/agents/access-tokens.ts';
 import type { Principal, Agents } from '../../state/agents/agents.ts';
 import type { Credential } from '../../state/agents/identities.ts';
 import type { OfferedPart } from '../../tools/servers/offer.ts';
+import type { ClientChannel } from './client-channel.ts';
 
-/** How a call ends early, and how its caller is reached while it runs. */
-export type WayBack = Pick<Call, 'cancelled' | 'gone' | 'onProgress' | 'onLog' | 'client' | 'claims'>;
+type CallOrigin = ClientChannel & Pick<Call, 'credential' | 'evict'>;
 
-export interface CallerParts {
+export interface CallerInputs {
   gate: Gate;
   filter: OutputFilter;
   tools: ToolSource;
@@ -23,15 +23,15 @@ export interface CallerParts {
   accessTokens: AccessTokens;
 }
 
-/** An agent at the gate. Nothing else behind the endpoint holds its credential. */
+/** One agent: its credential, what it is shown, and its running calls. */
 export class Caller {
-  readonly #parts: CallerParts;
+  readonly #inputs: CallerInputs;
   readonly #credential: Credential & { token: string };
   readonly #first: Principal;
   readonly #running = new Set<AbortController>();
 
-  constructor(parts: CallerParts, principal: Principal, token: string) {
-    this.#parts = parts;
+  constructor(inputs: CallerInputs, principal: Principal, token: string) {
+    this.#inputs = inputs;
     this.#first = principal;
     this.#credential = { token };
   }
@@ -39,79 +39,77 @@ export class Caller {
   /** Takes another access token of the same subject and scopes, if it lasts longer. Calls that wait go on under it. */
   renew(token: string): boolean {
     if (token === this.#credential.token) return false;
-    const endOf = (candidate: string) => this.#parts.accessTokens.find(sha256(candidate))?.expiresAt ?? 0;
+    const endOf = (candidate: string) => this.#inputs.accessTokens.find(sha256(candidate))?.expiresAt ?? 0;
     if (endOf(token) <= endOf(this.#credential.token)) return false;
     this.#credential.token = token;
     return true;
   }
 
   /** True once no credential can bring it back. A subject can return with a fresh token. */
-  hasLapsed(): boolean {
+  hasExpired(): boolean {
     if (this.principal()) return false;
     if (this.#first.subject === undefined) return true;
-    const profile = this.#parts.agents.principals().find(({ id }) => id === this.#first.id)?.profile;
+    const profile = this.#inputs.agents.principals().find(({ id }) => id === this.#first.id)?.profile;
     return !profile || Date.now() >= (profile.expiresAt ?? Infinity);
   }
 
   /** As it is now; undefined once its credential is no longer good. */
   principal(): Principal | undefined {
-    const principal = this.#parts.agents.identify(this.#credential.token);
+    const principal = this.#inputs.agents.identify(this.#credential.token);
     // Its subject may have been given to another agent.
     return principal?.id === this.#first.id ? principal : undefined;
   }
 
   tools(): Tool[] {
     const principal = this.principal();
-    return principal ? listTools(this.#parts.tools.offer(), principal.profile) : [];
+    return principal ? listTools(this.#inputs.tools.offer(), principal.profile) : [];
   }
 
   outputSchemaOf(name: string): Tool['outputSchema'] {
-    return this.#parts.tools.offer().get(name)?.listing.outputSchema;
+    return this.#inputs.tools.offer().get(name)?.listing.outputSchema;
   }
 
   /** For what a server said earlier, and the agent is shown again. */
   filter<Said extends object>(delivery: Delivery, said: Said): Said {
-    return this.#parts.filter.filter(delivery, said, (masked) => masked);
+    return this.#inputs.filter.filter(delivery, said, (masked) => masked);
   }
 
   parts(name: PartName): OfferedPart[] {
     const principal = this.principal();
-    return principal ? reachableParts(this.#parts.tools.offeredParts(), name, principal.profile) : [];
+    return principal ? reachableParts(this.#inputs.tools.offeredParts(), name, principal.profile) : [];
   }
 
-  /** Those that it could reach until they changed, which answer "withheld" and not "unknown". */
+  /** Those that it had access to until they changed, which answer "withheld" and not "unknown". */
   changedParts(name: PartName): OfferedPart[] {
     const profile = this.principal()?.profile;
-    return this.#parts.tools
+    return this.#inputs.tools
       .offeredParts()
       .filter((part) => part.name === name && profile && obstacleTo(part, profile)?.changed === true);
   }
 
-  callTool(name: string, args: Call['args'], wayBack: WayBack): Promise<Answer> {
-    return this.#pass({ name, args, ...wayBack });
-  }
-
-  /** A request that no part answers takes the gate too, to be metered and recorded. */
-  request(to: OfferedPart | undefined, part: PartRequest, params: Json, wayBack: WayBack): Promise<Answer> {
+  /** A request that no part answers goes through the gate too, to be metered and recorded. */
+  request(
+    to: OfferedPart | undefined,
+    part: PartRequest,
+    params: Json,
+    channel: ClientChannel,
+  ): Promise<Answer> {
     const args = { method: part.method, ...params };
-    return this.#pass({ name: to?.id ?? part.method, args, part, ...wayBack });
+    const name = to?.id ?? part.method;
+    return this.track(channel, (origin) => this.#inputs.gate.call({ ...origin, name, args, part }));
   }
 
   stopCalls(): void {
     for (const stop of this.#running) stop.abort();
   }
 
-  #pass(call: Omit<Call, 'credential'>): Promise<Answer> {
+  /** Adds the agent's credential to a call, and keeps the call where `stopCalls` can cancel it. */
+  track(channel: ClientChannel, call: (origin: CallOrigin) => Promise<Answer>): Promise<Answer> {
     const stop = new AbortController();
     this.#running.add(stop);
-    const cancelled = AbortSignal.any([call.cancelled, stop.signal]);
-    return this.#parts.gate
-      .call({
-        ...call,
-        credential: this.#credential,
-        cancelled,
-        evict: () => stop.abort(),
-      })
-      .finally(() => this.#running.delete(stop));
+    const cancelled = AbortSignal.any([channel.cancelled, stop.signal]);
+    return call({ ...channel, credential: this.#credential, cancelled, evict: () => stop.abort() }).finally(
+      () => this.#running.delete(stop),
+    );
   }
 }

@@ -2,10 +2,9 @@ import type { ClientCapabilities, ServerContext } from '@modelcontextprotocol/se
 import type { Json } from '../../base/json.ts';
 import type { Answer } from '../../gate/call.ts';
 import type { InputRequests } from '../../runtime/connections/contract.ts';
-import type { WayBack } from './caller.ts';
-import { isAnswerTo, notificationsOf } from './way-back.ts';
+import { isAnswerTo, notificationsOf, type ClientChannel } from './client-channel.ts';
 
-export type Start = (wayBack: WayBack) => Promise<Answer>;
+export type Start = (channel: ClientChannel) => Promise<Answer>;
 
 interface Question {
   /** Those that are still unanswered. */
@@ -14,7 +13,7 @@ interface Question {
   resolve(answers: Json): void;
 }
 
-/** A 2026 client's call. It takes the gate once, and goes on across the requests that bring the client's answers. */
+/** A 2026 client's call. It goes through the gate once, and goes on across the requests that bring the client's answers. */
 export class OpenCall {
   readonly #cancelled = new AbortController();
   readonly #questions = new Set<Question>();

@@ -4,7 +4,8 @@ import { isRecord } from '#shared/is-record.ts';
 import type { Answer } from '../../gate/call.ts';
 import type { OfferedPart } from '../../tools/servers/offer.ts';
 import { templatesOf } from './accepted-text.ts';
-import type { Caller, WayBack } from './caller.ts';
+import type { Caller } from './caller.ts';
+import type { ClientChannel } from './client-channel.ts';
 
 /** How long a list waits for its slowest server. */
 const PATIENCE_MS = 2000;
@@ -64,11 +65,11 @@ export class ResourceDirectory {
   async request(
     method: 'resources/read' | 'resources/subscribe',
     uri: string,
-    wayBack: WayBack,
+    channel: ClientChannel,
   ): Promise<{ part: OfferedPart | undefined; answer: Answer }> {
     const part = await this.#ownerOf(uri);
     const outbound = isWebAddress(uri) && !(part && this.#offererOf(uri, [part]));
-    return { part, answer: await this.#caller.request(part, { method, outbound }, { uri }, wayBack) };
+    return { part, answer: await this.#caller.request(part, { method, outbound }, { uri }, channel) };
   }
 
   close(): void {

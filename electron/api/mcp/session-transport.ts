@@ -15,16 +15,16 @@ import { rpcError } from './rpc-error.ts';
 const CALL_FIELDS = new Set(['jsonrpc', 'id', 'method', 'params']);
 
 /**
- * A 2025 session's transport, with a short way for tool calls. The SDK's own way builds a web request, a web response
- * and an event stream for each, which cost more than the whole gate. Both ways lead to the same server.
+ * A 2025 session's transport, with a fast path for tool calls. The SDK builds a web request, a web response and an
+ * event stream for each, which takes about a fifth of a call's CPU time. Both paths lead to the same server.
  */
 export class SessionTransport extends WebStandardStreamableHTTPServerTransport {
-  /** Each unanswered request, with its reply if it took the short way. */
+  /** Each unanswered request, with its reply if it took the fast path. */
   readonly #unanswered = new Map<RequestId, CallReply | null>();
   #closed = false;
 
   /** False, with nothing done, for anything but a well-formed call: the SDK then says what is wrong with it. */
-  takeCall(request: IncomingMessage, response: ServerResponse, body: unknown): boolean {
+  tryFastPath(request: IncomingMessage, response: ServerResponse, body: unknown): boolean {
     if (this.#closed || !hasUsualHeaders(request) || !isCall(body) || this.#unanswered.has(body.id))
       return false;
     const reply = new CallReply(response.setHeader('mcp-session-id', String(this.sessionId)));

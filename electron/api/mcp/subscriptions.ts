@@ -1,7 +1,12 @@
+import type { McpHttpHandler } from '@modelcontextprotocol/server';
+import { type Json, fieldsOf } from '../../base/json.ts';
 import type { Answer } from '../../gate/call.ts';
 import type { OfferedPart } from '../../tools/servers/offer.ts';
-import type { Caller, WayBack } from './caller.ts';
+import type { Caller } from './caller.ts';
+import type { ClientChannel } from './client-channel.ts';
 import type { ResourceDirectory } from './resource-directory.ts';
+
+const MOST_URIS = 100;
 
 /** A 2025 session, or one `subscriptions/listen` stream. */
 export type Subscriber = object;
@@ -25,9 +30,9 @@ export class Subscriptions {
     this.#directory = directory;
   }
 
-  async add(subscriber: Subscriber, uri: string, wayBack: WayBack): Promise<Answer> {
+  async add(subscriber: Subscriber, uri: string, channel: ClientChannel): Promise<Answer> {
     const principalId = this.#caller.principal()?.id;
-    const { part, answer } = await this.#directory.request('resources/subscribe', uri, wayBack);
+    const { part, answer } = await this.#directory.request('resources/subscribe', uri, channel);
     if (part && principalId !== undefined && answer.outcome === 'ok') {
       const subscribers = this.#byUri.get(uri)?.subscribers ?? new Set();
       this.#byUri.set(uri, { part, principalId, subscribers: subscribers.add(subscriber) });
@@ -58,4 +63,41 @@ export class Subscriptions {
       )
       .map(([uri, { subscribers }]) => ({ uri, subscribers }));
   }
+}
+
+/**
+ * A 2026 client names its resources when it opens its stream, which the SDK serves without a handler.
+ * So each goes through the gate first, and the stream acknowledges only those that passed.
+ */
+export async function subscribeForListen(
+  subscriptions: Subscriptions,
+  request: Request,
+  body: Json,
+  handler: McpHttpHandler,
+): Promise<Response> {
+  const params = fieldsOf(body.params);
+  const filter = fieldsOf(params.notifications);
+  const wanted: unknown = filter.resourceSubscriptions;
+  if (!Array.isArray(wanted) || !wanted.every((uri) => typeof uri === 'string'))
+    return handler.fetch(request, { parsedBody: body });
+
+  const { signal } = request;
+  const uris = [...new Set(wanted)].slice(0, MOST_URIS);
+  const answers = await Promise.all(
+    uris.map((uri) => subscriptions.add(request, uri, { cancelled: signal })),
+  );
+  const resourceSubscriptions = uris.filter((_uri, index) => answers[index]?.outcome === 'ok');
+  const parsedBody = { ...body, params: { ...params, notifications: { ...filter, resourceSubscriptions } } };
+  const response = await handler.fetch(request, { parsedBody });
+
+  const leave = () => subscriptions.removeAll(request);
+  const isStream = response.headers.get('content-type') === 'text/event-stream';
+  if (!isStream || !response.body || signal.aborted) {
+    leave();
+    return response;
+  }
+  // The stream ends when the client leaves, and also when the agent's sessions are closed.
+  const { readable, writable } = new TransformStream();
+  response.body.pipeTo(writable).then(leave, leave);
+  return new Response(readable, response);
 }

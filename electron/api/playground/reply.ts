@@ -1,11 +1,10 @@
-import type { ModelMessage } from 'ai';
-import type { ChatNotice, ChatStep } from '#shared/playground.ts';
+import type { ModelMessage, ToolModelMessage } from 'ai';
+import type { ChatNotice, ChatStep, ChatCall, ChatEntry } from '#shared/playground.ts';
 import { Network } from '../../runtime/connections/http/network.ts';
 import type { Mask } from '../../scanning/masking/mask.ts';
 import type { Chats } from '../../state/agents/chats.ts';
 import { askModel } from './ask-model.ts';
 import type { ChatCalls } from './chat-call.ts';
-import { messagesOf, resultsOf } from './history.ts';
 import type { Provider } from './providers.ts';
 import type { Transcripts } from './transcripts.ts';
 
@@ -63,4 +62,37 @@ export async function reply(
   }
   const steps = maxSteps === 1 ? '1 step' : `${maxSteps} steps`;
   return { kind: 'notice', cause: 'limit', text: `The reply reached this chat’s limit of ${steps}.` };
+}
+
+/** A transcript as a model reads it. Providers refuse an empty message, and a call without its result. */
+function messagesOf(entries: ChatEntry[]): ModelMessage[] {
+  const messages = entries.flatMap((entry): ModelMessage[] => {
+    if (entry.kind === 'notice') return [];
+    if (entry.kind === 'user') return [{ role: 'user', content: entry.text }];
+    const content = [
+      ...(entry.text.trim() === '' ? [] : [{ type: 'text' as const, text: entry.text }]),
+      ...entry.calls.map(({ id, tool, arguments: input }) => ({
+        type: 'tool-call' as const,
+        toolCallId: id,
+        toolName: tool,
+        input,
+      })),
+    ];
+    if (content.length === 0) return [];
+    return [{ role: 'assistant', content }, ...(entry.calls.length > 0 ? [resultsOf(entry.calls)] : [])];
+  });
+  // An answer that was cut short is asked for afresh: not every model can go on from half of one.
+  return messages.slice(0, messages.findLastIndex(({ role }) => role !== 'assistant') + 1);
+}
+
+function resultsOf(calls: ChatCall[]): ToolModelMessage {
+  return {
+    role: 'tool',
+    content: calls.map(({ id, tool, end }) => ({
+      type: 'tool-result',
+      toolCallId: id,
+      toolName: tool,
+      output: { type: end?.outcome === 'ok' ? 'text' : 'error-text', value: end?.result || '(no output)' },
+    })),
+  };
 }

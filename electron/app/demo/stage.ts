@@ -1,4 +1,7 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { createTRPCClient, httpLink } from '@trpc/client';
 import { z } from 'zod';
@@ -11,7 +14,6 @@ import { INSTALLATION } from '../../base/installation.ts';
 import { homePaths } from '../../storage/home.ts';
 import type { RunningHost } from '../host.ts';
 import { connectAgent, type ScriptedAgent } from './scripted-agent.ts';
-import { openSite, type Site } from './site.ts';
 
 export const SERVER = 'travel';
 export const JOB_RATE = 20;
@@ -114,4 +116,25 @@ async function signIn(host: RunningHost): Promise<ControlClient> {
 
 function textOf(path: string): string | undefined {
   return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+}
+
+interface Site extends Disposable {
+  /** With its port. */
+  host: string;
+  requests(): number;
+}
+
+/** A web site on loopback with one page, which counts its visitors. */
+async function openSite(page: string): Promise<Site> {
+  let requests = 0;
+  const server = createServer((_request, response) => {
+    requests++;
+    response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(page);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    host: `127.0.0.1:${(server.address() as AddressInfo).port}`,
+    requests: () => requests,
+    [Symbol.dispose]: () => server.close().closeAllConnections(),
+  };
 }

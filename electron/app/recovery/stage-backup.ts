@@ -1,6 +1,12 @@
-import { chmodSync, copyFileSync, existsSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, readFileSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
+import { UNKNOWN_SOURCE } from '#shared/agent-views.ts';
+import { sha256 } from '../../base/tokens.ts';
 import { messageOf, UserError } from '../../base/user-error.ts';
+import { storedIssuer } from '../../state/agents/access-tokens.ts';
+import { storedAgents, updateStoredAgent, type Agent } from '../../state/agents/agents.ts';
+import { withSubjects } from '../../state/agents/principal.ts';
+import { stdioCredentialPath } from '../../state/agents/stdio-credentials.ts';
 import { stampOf, type Stamp } from '../../storage/backups.ts';
 import { openDatabase, type Database } from '../../storage/database.ts';
 import { forgetFact, readFact, writeFact } from '../../storage/facts.ts';
@@ -8,10 +14,15 @@ import { openHomeKeys, OtherKeyError } from '../../storage/home-keys.ts';
 import { homePaths } from '../../storage/home.ts';
 import { OS_KEY_STORE } from '../../storage/os-key-store.ts';
 import type { HomeKeys } from '../../storage/seal.ts';
-import { BrokenSealsError, hasSeals, requireWholeSeals, enableSeals } from '../../storage/sealed-rows.ts';
+import {
+  BrokenSealsError,
+  hasSeals,
+  requireWholeSeals,
+  enableSeals,
+  writeRow,
+} from '../../storage/sealed-rows.ts';
 import { erasePlainText, sealDatabase } from '../seal-home.ts';
-import { catchUpAgents } from './catch-up-agents.ts';
-import { unlessDamaged } from './damaged-database.ts';
+import { unlessDamaged, readDamaged } from './damaged-database.ts';
 
 interface StagedBackup<Keys> extends Disposable {
   database: Database;
@@ -92,4 +103,40 @@ function isSound(path: string): boolean {
   return (
     backup.pragma('quick_check(1)', { simple: true }) === 'ok' && readFact(backup, 'key-check') !== undefined
   );
+}
+
+/** A backup goes back in time, and its agents' conversations and bridges do not. */
+function catchUpAgents(home: string, backup: Database): void {
+  const agents = storedAgents(backup);
+  carryFindings(homePaths(home).database, backup);
+  exposeAll(agents, backup);
+  for (const agent of agents) adoptStdioCredential(home, agent, backup);
+}
+
+/** What the scanner flagged is a reason of its own to ask, which an allowance may not answer. */
+function carryFindings(replaced: string, backup: Database): void {
+  readDamaged(replaced, (damaged) =>
+    unlessDamaged(() => {
+      for (const row of damaged
+        .prepare<[], Record<string, string | number | null>>('SELECT * FROM exposures WHERE passage NOT NULL')
+        .iterate())
+        writeRow(backup, 'exposures', row);
+    }),
+  );
+}
+
+/** Nothing can vouch for what they read since. A chat needs none of this, as its messages go back too. */
+function exposeAll(agents: Agent[], backup: Database): void {
+  const issuer = storedIssuer(backup)?.issuer;
+  for (const { id } of agents.flatMap((agent) => withSubjects(agent, issuer)))
+    writeRow(backup, 'exposures', { principal_id: id, tool: UNKNOWN_SOURCE, at: Date.now() });
+}
+
+/** The file is newer than the backup if the agent's token was rotated since. */
+function adoptStdioCredential(home: string, { id, name, stdioHash }: Agent, backup: Database): void {
+  const path = stdioCredentialPath(home, name);
+  if (stdioHash === null || !existsSync(path)) return;
+  const hash = sha256(readFileSync(path, 'utf8').trim());
+  if (storedAgents(backup).every((other) => other.stdioHash !== hash))
+    updateStoredAgent(backup, id, { stdio_hash: hash });
 }

@@ -1,15 +1,15 @@
 import type { MenuItemConstructorOptions } from 'electron';
-import type { Standing } from '../../base/presenter.ts';
+import type { TrayStatus } from '../../base/presenter.ts';
 import { describeWaiting } from './waiting-notices.ts';
 
 export interface TrayState {
   waiting: number;
   /** Undefined until the host has started. */
-  standing?: Standing;
+  status?: TrayStatus;
 }
 
-export function describeTray({ waiting, standing }: TrayState): string {
-  return standing?.paused === true ? 'Paused: every call is refused' : describeWaiting(waiting);
+export function describeTray({ waiting, status }: TrayState): string {
+  return status?.paused === true ? 'Paused: every call is refused' : describeWaiting(waiting);
 }
 
 export function trayMenuOf(
@@ -19,16 +19,16 @@ export function trayMenuOf(
   return [
     { label: describeTray(state), enabled: state.waiting > 0, click: open },
     { type: 'separator' },
-    ...(state.standing ? switchesOf(state.standing) : []),
+    ...(state.status ? switchesOf(state.status) : []),
     { label: 'Open Gatehouse', click: open },
     { label: 'Quit Gatehouse', click: quit },
   ];
 }
 
-function switchesOf(standing: Standing): MenuItemConstructorOptions[] {
-  const { paused, exposed } = standing;
+function switchesOf(status: TrayStatus): MenuItemConstructorOptions[] {
+  const { paused, exposed } = status;
   return [
-    { label: paused ? 'Let calls run again' : 'Pause every call', click: () => standing.setPaused(!paused) },
+    { label: paused ? 'Let calls run again' : 'Pause every call', click: () => status.setPaused(!paused) },
     {
       label: 'I started a new conversation with',
       visible: exposed.length > 0,

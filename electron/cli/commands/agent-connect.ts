@@ -5,11 +5,16 @@ import { CLIENT_IDS, CLIENT_NAMES, type ClientId } from '#shared/connect-views.t
 import type { ControlClient } from '../../api/control/terminal-client.ts';
 import { messageOf } from '../../base/user-error.ts';
 import { thisUser } from '../../clients/import/locations.ts';
-import { clientTable, connectedReport, planReport, undoReport } from '../connect-report.ts';
-import { parsedBy } from '../option-values.ts';
-import { fail, type Output } from '../output.ts';
-import { doubtsAbout, profileFrom, withProfileOptions, type ProfileOptions } from '../profile-options.ts';
-import { awaitingApproval, withControl } from '../with-control.ts';
+import { parsedBy } from '../common/option-values.ts';
+import { fail, type Output } from '../common/output.ts';
+import {
+  profileWarnings,
+  profileFrom,
+  withProfileOptions,
+  type ProfileOptions,
+} from '../common/profile-options.ts';
+import { awaitingApproval, withControl } from '../common/with-control.ts';
+import { clientTable, connectedReport, planReport, undoReport } from '../reports/connect-report.ts';
 
 interface ConnectOptions extends ProfileOptions {
   agent?: string;
@@ -66,7 +71,7 @@ async function connect(control: ControlClient, output: Output, client: ClientId,
     profile: await profileFrom(control, profileOptions, found.profile),
     move: moveServers ? found.servers.map(({ entry }) => entry) : [],
   };
-  output.aside(await doubtsAbout(control, request.profile));
+  output.aside(await profileWarnings(control, request.profile));
   const { basis, changes, ...plan } = await control.connect.plan.query(request);
   if (dryRun) {
     const json = { ...plan, changed: false, backup: null, moved: [] };

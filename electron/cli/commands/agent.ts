@@ -3,11 +3,16 @@ import type { Command } from 'commander';
 import { agentNameSchema, agentProfileSchema, type AgentProfile } from '#shared/agent-profile.ts';
 import { countOf } from '#shared/count.ts';
 import type { ControlClient } from '../../api/control/terminal-client.ts';
-import { agentReport, agentTable, changeReport } from '../agent-report.ts';
-import { parsedBy } from '../option-values.ts';
-import type { Output } from '../output.ts';
-import { doubtsAbout, profileFrom, withProfileOptions, type ProfileOptions } from '../profile-options.ts';
-import { awaitingApproval, withControl } from '../with-control.ts';
+import { parsedBy } from '../common/option-values.ts';
+import type { Output } from '../common/output.ts';
+import {
+  profileWarnings,
+  profileFrom,
+  withProfileOptions,
+  type ProfileOptions,
+} from '../common/profile-options.ts';
+import { awaitingApproval, withControl } from '../common/with-control.ts';
+import { agentReport, agentTable, changeReport } from '../reports/agent-report.ts';
 import { addAgentConnectCommand } from './agent-connect.ts';
 import { PAUSED } from './pause.ts';
 
@@ -27,7 +32,7 @@ function addProfileCommands(agent: Command, output: Output): void {
         command.error('error: say what it may use, with --tools or --preset');
       return withControl(async (control) => {
         const profile = await profileFrom(control, options);
-        output.aside(await doubtsAbout(control, profile));
+        output.aside(await profileWarnings(control, profile));
         await printToken(control, output, () => control.agents.add.mutate({ name, profile }));
       });
     });
@@ -42,7 +47,7 @@ function addProfileCommands(agent: Command, output: Output): void {
         return withControl(async (control) => {
           const basis = await profileOf(control, name);
           const profile = await profileFrom(control, options, basis);
-          output.aside(await doubtsAbout(control, profile));
+          output.aside(await profileWarnings(control, profile));
           if (!dryRun) return save(control, output, { name, profile, basis });
           const change = await control.agents.preview.query({ name, profile });
           output.print({ name, ...profile, ...change }, [...changeReport(change), 'Nothing was changed.']);

@@ -8,9 +8,9 @@ import {
 import { describeBoundary } from '#shared/boundary.ts';
 import { describeRisk } from '#shared/levels.ts';
 import { describePrincipal } from '../../state/agents/principal.ts';
-import { listOf } from '../option-values.ts';
-import { table, type Output } from '../output.ts';
-import { awaitingApproval, withControl } from '../with-control.ts';
+import { listOf } from '../common/option-values.ts';
+import { table, type Output } from '../common/output.ts';
+import { awaitingApproval, withControl } from '../common/with-control.ts';
 
 interface ApproveOptions {
   allow?: AllowanceLength;

@@ -13,9 +13,9 @@ import {
 import { countOf } from '#shared/count.ts';
 import { LEVELS, type Level } from '#shared/levels.ts';
 import { resolveHome } from '../../storage/home.ts';
-import { escapeControls, fail, notify, type Output } from '../output.ts';
-import { verifyExport, type ExportCheck } from '../verify-export.ts';
-import { withControl } from '../with-control.ts';
+import { escapeControls, fail, notify, type Output } from '../common/output.ts';
+import { verifyExport, type ExportCheck } from '../common/verify-export.ts';
+import { withControl } from '../common/with-control.ts';
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 const isoTime = z.iso.datetime({ local: true, offset: true });

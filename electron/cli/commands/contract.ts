@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { contractDifferences, readContract } from '../../tools/local/contract.ts';
-import { fail, type Output } from '../output.ts';
-import { readInputFile } from '../read-input.ts';
-import { withControl } from '../with-control.ts';
+import { fail, type Output } from '../common/output.ts';
+import { readInputFile } from '../common/read-input.ts';
+import { withControl } from '../common/with-control.ts';
 
 export function addContractCommand(program: Command, output: Output): void {
   program

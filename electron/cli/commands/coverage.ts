@@ -4,8 +4,8 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { describeTally, isLowering, RISK_IDS, type CoverageRow } from '#shared/coverage/views.ts';
 import { UserError } from '../../base/user-error.ts';
 import { thisUser } from '../../clients/import/locations.ts';
-import type { Output } from '../output.ts';
-import { withControl } from '../with-control.ts';
+import type { Output } from '../common/output.ts';
+import { withControl } from '../common/with-control.ts';
 
 export function addCoverageCommand(program: Command, output: Output): void {
   program

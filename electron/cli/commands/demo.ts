@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { DemoEvent } from '../../app/demo/events.ts';
 import { runDemo } from '../../app/demo/launch.ts';
 import { messageOf } from '../../base/user-error.ts';
-import { fail, type Output } from '../output.ts';
+import { fail, type Output } from '../common/output.ts';
 import { browserPresenter } from './serve.ts';
 
 const INTRODUCTION = [

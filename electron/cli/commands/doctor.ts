@@ -4,8 +4,8 @@ import type { Finding } from '../../api/control/views/doctor.ts';
 import { messageOf } from '../../base/user-error.ts';
 import { checkDisk } from '../../storage/disk-check.ts';
 import { resolveHome } from '../../storage/home.ts';
-import { table, type Output } from '../output.ts';
-import { withControl } from '../with-control.ts';
+import { table, type Output } from '../common/output.ts';
+import { withControl } from '../common/with-control.ts';
 
 export function addDoctorCommand(program: Command, output: Output): void {
   program

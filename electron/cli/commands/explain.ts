@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Arguments } from '#shared/tool-definition.ts';
-import { parseArguments } from '../option-values.ts';
-import { oneLine, type Output } from '../output.ts';
-import { withControl } from '../with-control.ts';
+import { parseArguments } from '../common/option-values.ts';
+import { oneLine, type Output } from '../common/output.ts';
+import { withControl } from '../common/with-control.ts';
 
 export function addExplainCommand(program: Command, output: Output): void {
   program

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { issuerSchema, type Issuer, type IssuerSettings } from '#shared/issuer.ts';
-import { parsedBy } from '../option-values.ts';
-import type { Output } from '../output.ts';
-import { awaitingApproval, withControl } from '../with-control.ts';
+import { parsedBy } from '../common/option-values.ts';
+import type { Output } from '../common/output.ts';
+import { awaitingApproval, withControl } from '../common/with-control.ts';
 
 export function addIssuerCommands(program: Command, output: Output): void {
   const issuer = program

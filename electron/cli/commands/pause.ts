@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { messageOf } from '../../base/user-error.ts';
 import { PauseFile } from '../../state/agents/pause-file.ts';
 import { resolveHome } from '../../storage/home.ts';
-import { notify, type Output } from '../output.ts';
-import { awaitingApproval, withControl } from '../with-control.ts';
+import { notify, type Output } from '../common/output.ts';
+import { awaitingApproval, withControl } from '../common/with-control.ts';
 
 export const PAUSED = 'Paused: every call is refused until "gatehouse resume".';
 

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import type { Command } from 'commander';
 import { resolveHome } from '../../storage/home.ts';
-import type { Output } from '../output.ts';
+import type { Output } from '../common/output.ts';
 
 const AFTER_A_BACKUP =
   'Every call is paused, and every agent counts as exposed. Look over "gatehouse agent list", then run "gatehouse resume".';

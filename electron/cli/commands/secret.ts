@@ -4,9 +4,9 @@ import type { Command } from 'commander';
 import { LONGEST_SECRET_BYTES, secretNameProblem } from '#shared/secret-names.ts';
 import { usersOfSecret } from '#shared/secret-users.ts';
 import { UserError } from '../../base/user-error.ts';
-import { table, type Output } from '../output.ts';
-import { readText } from '../read-input.ts';
-import { awaitingApproval, withControl } from '../with-control.ts';
+import { table, type Output } from '../common/output.ts';
+import { readText } from '../common/read-input.ts';
+import { awaitingApproval, withControl } from '../common/with-control.ts';
 
 export function addSecretCommands(program: Command, output: Output): void {
   const secret = program.command('secret').description('keep the values that tools name as ${NAME}');

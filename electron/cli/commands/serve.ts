@@ -5,7 +5,7 @@ import { DEFAULT_PORT, parsePort } from '../../base/port.ts';
 import { webPageUrl, type Presenter } from '../../base/presenter.ts';
 import { messageOf, UserError } from '../../base/user-error.ts';
 import { resolveHome } from '../../storage/home.ts';
-import { notify, type Output } from '../output.ts';
+import { notify, type Output } from '../common/output.ts';
 
 interface ServeOptions {
   port?: number;
@@ -37,7 +37,7 @@ export function addServeCommands(program: Command, output: Output): void {
 
 export async function openApp(output: Output): Promise<void> {
   if (await openWindow(output)) return;
-  const { launchDesktop } = await import('../desktop.ts');
+  const { launchDesktop } = await import('../common/desktop.ts');
   const desktop = await launchDesktop();
   if (desktop.launched) return output.print({ opened: true }, 'Gatehouse is open.');
   notify(`The desktop app cannot start. ${desktop.reason} Doing "gatehouse serve" instead.`);

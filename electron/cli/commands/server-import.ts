@@ -2,9 +2,9 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Candidate, ConfigView } from '#shared/upstream/client-config/views.ts';
 import { thisUser } from '../../clients/import/locations.ts';
-import { fail, oneLine, table, type Output } from '../output.ts';
-import { readInputFile } from '../read-input.ts';
-import { withControl } from '../with-control.ts';
+import { fail, oneLine, table, type Output } from '../common/output.ts';
+import { readInputFile } from '../common/read-input.ts';
+import { withControl } from '../common/with-control.ts';
 
 export function addServerImportCommands(server: Command, output: Output): void {
   server

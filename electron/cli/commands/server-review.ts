@@ -5,10 +5,10 @@ import { toolChoicesSchema, type ServerView, type ToolChoices } from '#shared/up
 import { isSlowToStart } from '#shared/upstream/status-text.ts';
 import type { ControlClient } from '../../api/control/terminal-client.ts';
 import { UserError } from '../../base/user-error.ts';
-import { listOf, parsedBy } from '../option-values.ts';
-import { fail, type Output } from '../output.ts';
-import { reportServer } from '../server-report.ts';
-import { awaitingApproval, withControl } from '../with-control.ts';
+import { listOf, parsedBy } from '../common/option-values.ts';
+import { fail, type Output } from '../common/output.ts';
+import { awaitingApproval, withControl } from '../common/with-control.ts';
+import { reportServer } from '../reports/server-report.ts';
 
 interface AcceptOptions {
   tools?: string[];

@@ -4,10 +4,10 @@ import { settingOf } from '#shared/upstream/launch-secrets.ts';
 import type { ServerConfig, Setting } from '#shared/upstream/server-config.ts';
 import type { ServerView } from '#shared/upstream/server-views.ts';
 import { UserError } from '../../base/user-error.ts';
-import { listOf } from '../option-values.ts';
-import type { Output } from '../output.ts';
-import { reportServer } from '../server-report.ts';
-import { awaitingApproval, withControl } from '../with-control.ts';
+import { listOf } from '../common/option-values.ts';
+import type { Output } from '../common/output.ts';
+import { awaitingApproval, withControl } from '../common/with-control.ts';
+import { reportServer } from '../reports/server-report.ts';
 
 export interface ServerOptions extends Partial<
   Pick<ServerConfig, 'prefix' | 'perAgent' | 'allowSampling' | 'trustContent'>

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { ControlClient } from '../../api/control/terminal-client.ts';
-import { table, type Output } from '../output.ts';
+import { table, type Output } from '../common/output.ts';
+import { awaitingApproval, withControl } from '../common/with-control.ts';
 import {
   DEFAULTS,
   describeValue,
@@ -14,7 +15,6 @@ import {
   withDefaultLimits,
   type SettingKey,
 } from '../setting-keys.ts';
-import { awaitingApproval, withControl } from '../with-control.ts';
 
 const ALL_KEYS = [...SECTION_KEYS, ...VALUE_KEYS];
 

@@ -6,9 +6,9 @@ import { hasDisplay } from '../../app/shell/launch-settings.ts';
 import { codeOf, messageOf, UserError } from '../../base/user-error.ts';
 import { stdioCredentialPath } from '../../state/agents/stdio-credentials.ts';
 import { resolveHome } from '../../storage/home.ts';
-import { findHost, startInBackground, WINDOWLESS_COMMAND } from '../background-host.ts';
-import { parsedBy } from '../option-values.ts';
-import { fail } from '../output.ts';
+import { findHost, startInBackground, WINDOWLESS_COMMAND } from '../common/background-host.ts';
+import { parsedBy } from '../common/option-values.ts';
+import { fail } from '../common/output.ts';
 import { browserPresenter } from './serve.ts';
 
 /** Long enough for a client's first request, whose answer it shows more readily than our stderr. */

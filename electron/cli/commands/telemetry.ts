@@ -7,9 +7,9 @@ import {
 import type { Delivery, TelemetryStatus } from '#shared/telemetry-views.ts';
 import type { ControlClient } from '../../api/control/terminal-client.ts';
 import { UserError } from '../../base/user-error.ts';
-import { parsedBy } from '../option-values.ts';
-import { fail, table, type Output } from '../output.ts';
-import { awaitingApproval, withControl } from '../with-control.ts';
+import { parsedBy } from '../common/option-values.ts';
+import { fail, table, type Output } from '../common/output.ts';
+import { awaitingApproval, withControl } from '../common/with-control.ts';
 
 export function addTelemetryCommands(program: Command, output: Output): void {
   const telemetry = program

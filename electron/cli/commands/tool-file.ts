@@ -1,17 +1,19 @@
 import type { Command } from 'commander';
+import { diffFields } from '#shared/field-diff.ts';
+import type { GrantFix, Grants } from '#shared/grants.ts';
 import { describeRisk } from '#shared/levels.ts';
 import { postureOf, realEffectsOf } from '#shared/posture.ts';
+import type { Access } from '#shared/sandbox-report.ts';
 import { warningsOf } from '#shared/scan/definitions/scan-local-tool.ts';
 import type { Arguments, ToolDefinition } from '#shared/tool-definition.ts';
 import { readToolFile, type ToolFile } from '#shared/tool-file/read.ts';
 import type { ToolSummary } from '#shared/tool-views.ts';
 import { messageOf, UserError } from '../../base/user-error.ts';
 import { valueOf } from '../../tools/local/local-pass.ts';
-import { parseArguments } from '../option-values.ts';
-import { fail, notify, oneLine, type Output } from '../output.ts';
-import { readInputFile } from '../read-input.ts';
-import { describeAccesses } from '../run-report.ts';
-import { awaitingApproval, withControl } from '../with-control.ts';
+import { parseArguments } from '../common/option-values.ts';
+import { fail, notify, oneLine, type Output } from '../common/output.ts';
+import { readInputFile } from '../common/read-input.ts';
+import { awaitingApproval, withControl } from '../common/with-control.ts';
 
 /** The `tool` commands that take tool files. */
 export function addToolFileCommands(tool: Command, output: Output): void {
@@ -138,4 +140,30 @@ async function readWithNotes(file: string): Promise<ToolFile> {
 
 function warnOfRealEffects({ name, grants }: ToolDefinition): void {
   for (const effect of realEffectsOf(grants)) notify(`Test run of ${name}: ${effect}`);
+}
+
+/** The grants that a tool file keeps in `x-gatehouse`. The others are in `sandboxOverrides`. */
+const OWN_GRANTS = new Set(['readOnly', 'readPaths', 'commands']);
+
+/** What a test run reached, and what to add to the tool file for what it could not. `ending` is printed elsewhere. */
+function describeAccesses(accesses: Access[], grants: Grants, ending: string): string[] {
+  const touchedFiles = accesses.some(({ kind, status }) => kind === 'file' && status === 'ok');
+  return [
+    ...accesses.map(({ action, target, status, detail }) => {
+      const repeated = status !== 'ok' && ending.includes(detail);
+      return `${status}: ${action} ${target}${repeated ? '' : ` (${detail})`}`;
+    }),
+    ...new Set(accesses.flatMap(({ fix }) => (fix ? [describeFix(fix, grants)] : []))),
+    ...(touchedFiles && (grants.fileWrite || grants.destructive)
+      ? ['This was a test: its file changes went to a scratch folder.']
+      : []),
+  ];
+}
+
+function describeFix({ label, change }: GrantFix, grants: Grants): string {
+  const fields = diffFields(grants, { ...grants, ...change }).map(
+    ({ field, after }) =>
+      `${OWN_GRANTS.has(field) ? 'x-gatehouse' : 'sandboxOverrides'}.${field} to ${JSON.stringify(after)}`,
+  );
+  return `${label}: set ${fields.join(', ')}`;
 }

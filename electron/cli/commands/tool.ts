@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { describeRisk } from '#shared/levels.ts';
 import type { ToolSummary } from '#shared/tool-views.ts';
-import { notify, table, type Output } from '../output.ts';
-import { awaitingApproval, withControl } from '../with-control.ts';
+import { notify, table, type Output } from '../common/output.ts';
+import { awaitingApproval, withControl } from '../common/with-control.ts';
 import { addToolFileCommands } from './tool-file.ts';
 
 export function addToolCommands(program: Command, output: Output): void {

@@ -171,7 +171,7 @@ test('a pause stops what runs and waits, refuses every call across a restart, an
     paused,
   ]);
   expect(await host.control.approvals.list.query()).toEqual([]);
-  expect(host.presented.standing).toMatchObject({ paused: true });
+  expect(host.presented.status).toMatchObject({ paused: true });
 
   await host.close();
   const restarted = await startTestHost({ home: host.home });

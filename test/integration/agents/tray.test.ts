@@ -8,7 +8,7 @@ test("the tray's menu pauses, resumes and clears an exposure on a real host", as
   await host.publish(READ_FILE);
   const agent = await host.connect();
   const read = async () => (await agent.call('read_file', { file: 'a.txt' })).outcome;
-  const menu = () => trayMenuOf({ waiting: 0, standing: host.presented.standing }, { open() {}, quit() {} });
+  const menu = () => trayMenuOf({ waiting: 0, status: host.presented.status }, { open() {}, quit() {} });
   const item = (label) => menu().find((each) => each.label?.startsWith(label));
   expect(item('I started').visible).toBe(false);
 

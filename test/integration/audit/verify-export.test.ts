@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { verifyExport } from '../../../electron/cli/verify-export.ts';
+import { verifyExport } from '../../../electron/cli/common/verify-export.ts';
 import { openAuditHome } from '../../support/audit-home.ts';
 import { gatehouse } from '../../support/cli.ts';
 import { inDatabase, scratchFolder, startTestHost } from '../../support/host.ts';

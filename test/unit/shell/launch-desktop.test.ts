@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
-import { launchDesktop } from '../../../electron/cli/desktop.ts';
+import { launchDesktop } from '../../../electron/cli/common/desktop.ts';
 
 let root;
 

@@ -6,13 +6,13 @@ import { cutDeepParts, fieldsOf, type Json } from '../../../base/json.ts';
 import { UserError } from '../../../base/user-error.ts';
 import { MOST_MESSAGE_BYTES } from '../../../runtime/connections/wire.ts';
 import { PARSE_ERROR, SERVER_ERROR } from '../rpc-error.ts';
-import type { HostLine } from './host-line.ts';
+import type { HostConnection } from './host-connection.ts';
 import { HostLink, type HostAccess } from './host-link.ts';
 import { HostQuestions } from './host-questions.ts';
 import { isAnswer, linesOf, notification, readMessages, refusal, revisionOf, type Tell } from './messages.ts';
+import { followListen, followSession } from './notification-streams.ts';
 import { RequestHeaders } from './request-headers.ts';
 import { Session } from './session.ts';
-import { followListen, followSession } from './standing-streams.ts';
 
 const INVALID_REQUEST = -32_600;
 const LAST_ANSWERS_MS = 2000;
@@ -25,7 +25,7 @@ const INTERRUPTED =
 interface OpenRequest {
   message: Json;
   stop: AbortController;
-  sent?: { line: HostLine; at: number };
+  sent?: { connection: HostConnection; at: number };
 }
 
 /** Carries one client's messages, of either era, between stdio and the host's `/mcp`. */
@@ -43,7 +43,7 @@ export class Bridge {
 
   constructor(access: HostAccess, tell: Tell) {
     this.#tell = tell;
-    this.#link = new HostLink(access, (line) => this.#session.restore(line));
+    this.#link = new HostLink(access, (connection) => this.#session.restore(connection));
     this.#questions = new HostQuestions(tell);
   }
 
@@ -61,9 +61,9 @@ export class Bridge {
     const cancelled = [...this.#open.keys()].map((requestId) =>
       this.#cancel(notification('cancelled', { requestId })),
     );
-    const { line } = this.#link;
+    const { connection } = this.#link;
     const farewell = Promise.allSettled(cancelled).then(
-      () => line?.session && line.send(null, { method: 'DELETE' }),
+      () => connection?.session && connection.send(null, { method: 'DELETE' }),
     );
     await Promise.race([farewell.catch(() => {}), delay(FAREWELL_MS)]);
   }
@@ -92,7 +92,7 @@ export class Bridge {
     if (method === 'notifications/cancelled') return this.#cancel(message);
     if (id === undefined) {
       await this.#handshake;
-      return void (await this.#link.line?.send(message, this.#headers.of(message)))?.resume();
+      return void (await this.#link.connection?.send(message, this.#headers.of(message)))?.resume();
     }
     // Clients ping by the clock, which is no reason to start a host that the user quit.
     if (method === 'ping' && revisionOf(message) === undefined)
@@ -117,7 +117,7 @@ export class Bridge {
     try {
       if (message.method === 'subscriptions/listen')
         return await followListen(parts, message, { ...this.#headers.of(message), signal });
-      await this.#link.withHost((line) => this.#exchange(request, line), signal);
+      await this.#link.withHost((connection) => this.#exchange(request, connection), signal);
     } catch (error) {
       if (error instanceof UserError) problem = error.message;
     }
@@ -126,17 +126,17 @@ export class Bridge {
       void followSession(parts, this.#closed.signal);
   }
 
-  async #exchange(request: OpenRequest, line: HostLine): Promise<void> {
+  async #exchange(request: OpenRequest, connection: HostConnection): Promise<void> {
     const { message, stop } = request;
     stop.signal.throwIfAborted();
-    const response = await line.send(message, {
+    const response = await connection.send(message, {
       ...this.#headers.of(message),
       signal: stop.signal,
-      onSent: () => (request.sent = { line, at: performance.now() }),
+      onSent: () => (request.sent = { connection, at: performance.now() }),
     });
     await readMessages(response, (received) => {
-      if (!isAnswer(received)) return this.#questions.relay(received, line, response);
-      if ('result' in received) this.#session.note(message, received, line, response);
+      if (!isAnswer(received)) return this.#questions.relay(received, connection, response);
+      if ('result' in received) this.#session.note(message, received, connection, response);
       this.#headers.note(message, received);
       // A refusal at the HTTP level names no request.
       this.#answer(request, { ...received, id: message.id });
@@ -159,10 +159,10 @@ export class Bridge {
     this.#open.delete(requestId);
     try {
       const { sent } = request;
-      if (!sent?.line.session || revisionOf(request.message) !== undefined) return;
+      if (!sent?.connection.session || revisionOf(request.message) !== undefined) return;
       // It takes another connection, and must not overtake the request.
       await delay(Math.max(0, sent.at + HEAD_START_MS - performance.now()));
-      (await sent.line.send(notice)).resume();
+      (await sent.connection.send(notice)).resume();
     } finally {
       request.stop.abort();
     }

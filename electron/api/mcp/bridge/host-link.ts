@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { UserError } from '../../../base/user-error.ts';
-import { CredentialRefused, HostLine, NotDelivered, type FindHost } from './host-line.ts';
+import { CredentialRefused, HostConnection, NotDelivered, type FindHost } from './host-connection.ts';
 
 /** Many clients give up at 60 s. */
 const HOLD_MS = 45_000;
@@ -17,23 +17,23 @@ export interface HostAccess {
   readCredential(): string;
 }
 
-/** Keeps a line to whichever host the home has now. */
+/** Keeps a connection to whichever host the home has now. */
 export class HostLink {
   readonly #access: HostAccess;
-  readonly #prepare: (line: HostLine) => Promise<void>;
-  #line: HostLine | undefined;
-  #opening: Promise<HostLine> | undefined;
+  readonly #prepare: (connection: HostConnection) => Promise<void>;
+  #connection: HostConnection | undefined;
+  #opening: Promise<HostConnection> | undefined;
   #starting: Promise<void> | undefined;
   #lostAt = -Infinity;
 
-  /** No message takes a new line before `prepare` is done with it. */
-  constructor(access: HostAccess, prepare: (line: HostLine) => Promise<void>) {
+  /** No message takes a new connection before `prepare` is done with it. */
+  constructor(access: HostAccess, prepare: (connection: HostConnection) => Promise<void>) {
     this.#access = access;
     this.#prepare = prepare;
   }
 
-  get line(): HostLine | undefined {
-    return this.#line;
+  get connection(): HostConnection | undefined {
+    return this.#connection;
   }
 
   get starting(): Promise<void> | undefined {
@@ -41,7 +41,10 @@ export class HostLink {
   }
 
   /** For a request: waits for a host, and starts one if none comes. `send` is repeated only if it was not delivered. */
-  async withHost<Result>(send: (line: HostLine) => Promise<Result>, signal: AbortSignal): Promise<Result> {
+  async withHost<Result>(
+    send: (connection: HostConnection) => Promise<Result>,
+    signal: AbortSignal,
+  ): Promise<Result> {
     for (const deadline = performance.now() + HOLD_MS; performance.now() < deadline;) {
       signal.throwIfAborted();
       try {
@@ -60,30 +63,33 @@ export class HostLink {
   }
 
   /** One try, which starts nothing. */
-  async ifRunning<Result>(send: (line: HostLine) => Promise<Result>): Promise<Result> {
-    const line =
-      this.#line ?? (await (this.#opening ??= this.#open().finally(() => (this.#opening = undefined))));
-    return this.#over(line, send);
+  async ifRunning<Result>(send: (connection: HostConnection) => Promise<Result>): Promise<Result> {
+    const connection =
+      this.#connection ?? (await (this.#opening ??= this.#open().finally(() => (this.#opening = undefined))));
+    return this.#over(connection, send);
   }
 
-  async #open(): Promise<HostLine> {
+  async #open(): Promise<HostConnection> {
     const address = await this.#access.find();
     if (!address) throw new NotDelivered();
-    const line = new HostLine(address, this.#access.readCredential(), this.#access.find);
-    await this.#over(line, this.#prepare);
-    return (this.#line = line);
+    const connection = new HostConnection(address, this.#access.readCredential(), this.#access.find);
+    await this.#over(connection, this.#prepare);
+    return (this.#connection = connection);
   }
 
-  async #over<Result>(line: HostLine, send: (line: HostLine) => Promise<Result>): Promise<Result> {
+  async #over<Result>(
+    connection: HostConnection,
+    send: (connection: HostConnection) => Promise<Result>,
+  ): Promise<Result> {
     try {
-      return await send(line);
+      return await send(connection);
     } catch (error) {
-      if (error instanceof NotDelivered && this.#line === line) {
-        this.#line = undefined;
+      if (error instanceof NotDelivered && this.#connection === connection) {
+        this.#connection = undefined;
         this.#lostAt = performance.now();
       }
       const { agent } = this.#access;
-      if (error instanceof CredentialRefused && this.#access.readCredential() === line.token)
+      if (error instanceof CredentialRefused && this.#access.readCredential() === connection.token)
         throw new UserError(
           `Gatehouse refuses the credential of the agent ${agent}, which may have expired. See "gatehouse agent show ${agent}".`,
         );

@@ -1,5 +1,5 @@
 import { fieldsOf, type Json } from '../../../base/json.ts';
-import type { HostLine } from './host-line.ts';
+import type { HostConnection } from './host-connection.ts';
 import { notification, type Tell } from './messages.ts';
 
 /**
@@ -8,7 +8,7 @@ import { notification, type Tell } from './messages.ts';
  */
 export class HostQuestions {
   readonly #tell: Tell;
-  readonly #open = new Map<unknown, { id: unknown; line: HostLine; stream: object }>();
+  readonly #open = new Map<unknown, { id: unknown; connection: HostConnection; stream: object }>();
   #asked = 0;
 
   constructor(tell: Tell) {
@@ -16,21 +16,22 @@ export class HostQuestions {
   }
 
   /** Passes on a request or notification that came on one of the host's streams. */
-  relay(message: Json, line: HostLine, stream: object): void {
+  relay(message: Json, connection: HostConnection, stream: object): void {
     if ('id' in message) {
-      this.#open.set(++this.#asked, { id: message.id, line, stream });
+      this.#open.set(++this.#asked, { id: message.id, connection, stream });
       return this.#tell({ ...message, id: this.#asked });
     }
     if (message.method !== 'notifications/cancelled') return this.#tell(message);
     const params = fieldsOf(message.params);
     for (const [requestId, asked] of this.#open)
-      if (asked.line === line && asked.id === params.requestId) this.#withdraw({ ...params, requestId });
+      if (asked.connection === connection && asked.id === params.requestId)
+        this.#withdraw({ ...params, requestId });
   }
 
   async answer(message: Json): Promise<void> {
     const asked = this.#open.get(message.id);
     this.#open.delete(message.id);
-    if (asked) (await asked.line.send({ ...message, id: asked.id })).resume();
+    if (asked) (await asked.connection.send({ ...message, id: asked.id })).resume();
   }
 
   /** Nobody waits any more for what was asked on a stream that broke. */

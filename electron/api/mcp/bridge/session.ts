@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { fieldsOf, type Json } from '../../../base/json.ts';
 import { UserError } from '../../../base/user-error.ts';
-import { CredentialRefused, NotDelivered, type HostLine } from './host-line.ts';
+import { CredentialRefused, NotDelivered, type HostConnection } from './host-connection.ts';
 import { isAnswer, notification, readMessages } from './messages.ts';
 
 /** What a 2025 client has told the host, kept so that the next host can be told the same. */
@@ -14,26 +14,26 @@ export class Session {
   }
 
   /** Call it for each request that succeeded, before the client hears of that. */
-  note(request: Json, answer: Json, line: HostLine, response: IncomingMessage): void {
+  note(request: Json, answer: Json, connection: HostConnection, response: IncomingMessage): void {
     const { uri } = fieldsOf(request.params);
     if (request.method === 'initialize') {
       this.#initialize = request;
-      line.session = sessionHeaders(response, answer);
+      connection.session = sessionHeaders(response, answer);
     } else if (request.method === 'logging/setLevel') this.#settings.set('level', request);
     else if (request.method === 'resources/subscribe') this.#settings.set(`uri ${String(uri)}`, request);
     else if (request.method === 'resources/unsubscribe') this.#settings.delete(`uri ${String(uri)}`);
   }
 
-  /** Opens the same session on a new line. None of this has an effect twice, so any break is worth another try. */
-  async restore(line: HostLine): Promise<void> {
+  /** Opens the same session on a new connection. None of this has an effect twice, so any break is worth another try. */
+  async restore(connection: HostConnection): Promise<void> {
     if (!this.#initialize) return;
     try {
-      const { response, answer } = await ask(line, this.#initialize);
+      const { response, answer } = await ask(connection, this.#initialize);
       if ('error' in answer)
         throw new UserError(`Gatehouse refused a new session: ${String(fieldsOf(answer.error).message)}`);
-      line.session = sessionHeaders(response, answer);
-      (await line.send(notification('initialized'))).resume();
-      for (const setting of this.#settings.values()) await ask(line, setting);
+      connection.session = sessionHeaders(response, answer);
+      (await connection.send(notification('initialized'))).resume();
+      for (const setting of this.#settings.values()) await ask(connection, setting);
     } catch (error) {
       throw error instanceof UserError || error instanceof CredentialRefused ? error : new NotDelivered();
     }
@@ -49,8 +49,11 @@ export class Session {
   }
 }
 
-async function ask(line: HostLine, request: Json): Promise<{ response: IncomingMessage; answer: Json }> {
-  const response = await line.send({ ...request, id: `bridge-${crypto.randomUUID()}` });
+async function ask(
+  connection: HostConnection,
+  request: Json,
+): Promise<{ response: IncomingMessage; answer: Json }> {
+  const response = await connection.send({ ...request, id: `bridge-${crypto.randomUUID()}` });
   const messages: Json[] = [];
   await readMessages(response, (message) => messages.push(message));
   const answer = messages.find(isAnswer);

@@ -1,8 +1,8 @@
 import { fetchRequestHandler } from '@trpc/server/adapters/fetch';
-import { createControlClient, type ControlClient } from '../api/control/terminal-client.ts';
-import { CONTROL_PATH } from '../api/control/window-api.ts';
-import { openHome } from '../app/open-home.ts';
-import { HomeInUseError } from '../storage/home-lock.ts';
+import { createControlClient, type ControlClient } from '../../api/control/terminal-client.ts';
+import { CONTROL_PATH } from '../../api/control/window-api.ts';
+import { openHome } from '../../app/open-home.ts';
+import { HomeInUseError } from '../../storage/home-lock.ts';
 
 interface DirectControl extends AsyncDisposable {
   control: ControlClient;

@@ -3,11 +3,11 @@ import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findElectron } from '../app/shell/electron-program.ts';
-import { desktopEnvironment, desktopFolder, hasDisplay } from '../app/shell/launch-settings.ts';
-import { INSTALLATION } from '../base/installation.ts';
-import { messageOf } from '../base/user-error.ts';
-import { prepareHome, resolveHome } from '../storage/home.ts';
+import { findElectron } from '../../app/shell/electron-program.ts';
+import { desktopEnvironment, desktopFolder, hasDisplay } from '../../app/shell/launch-settings.ts';
+import { INSTALLATION } from '../../base/installation.ts';
+import { messageOf } from '../../base/user-error.ts';
+import { prepareHome, resolveHome } from '../../storage/home.ts';
 
 type DesktopLaunch = { launched: true } | { launched: false; reason: string; hasDisplay: boolean };
 

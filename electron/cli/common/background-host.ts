@@ -5,13 +5,13 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { isRecord } from '#shared/is-record.ts';
-import { connectToHost } from '../api/control/terminal-client.ts';
-import type { HostAddress } from '../api/mcp/bridge/host-line.ts';
-import { hasElectron } from '../app/shell/electron-program.ts';
-import { INSTALLATION } from '../base/installation.ts';
-import { UserError } from '../base/user-error.ts';
-import { tryLockHome } from '../storage/home-lock.ts';
-import { homePaths, prepareHome } from '../storage/home.ts';
+import { connectToHost } from '../../api/control/terminal-client.ts';
+import type { HostAddress } from '../../api/mcp/bridge/host-connection.ts';
+import { hasElectron } from '../../app/shell/electron-program.ts';
+import { INSTALLATION } from '../../base/installation.ts';
+import { UserError } from '../../base/user-error.ts';
+import { tryLockHome } from '../../storage/home-lock.ts';
+import { homePaths, prepareHome } from '../../storage/home.ts';
 
 export const WINDOWLESS_COMMAND = 'serve-windowless';
 

@@ -2,9 +2,9 @@ import { createReadStream } from 'node:fs';
 import { isDeepStrictEqual, TextDecoder } from 'node:util';
 import type { AuditFilter } from '#shared/audit-entries.ts';
 import { describeBytes, MB } from '#shared/limits.ts';
-import type { ControlClient } from '../api/control/terminal-client.ts';
-import { PROOFS_AT_ONCE, readProvenLine, type ProvenLine } from '../audit/export-proof.ts';
-import { UserError } from '../base/user-error.ts';
+import type { ControlClient } from '../../api/control/terminal-client.ts';
+import { PROOFS_AT_ONCE, readProvenLine, type ProvenLine } from '../../audit/export-proof.ts';
+import { UserError } from '../../base/user-error.ts';
 import { unreadableInput } from './read-input.ts';
 
 const LONGEST_LINE = 64 * MB;

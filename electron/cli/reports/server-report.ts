@@ -3,7 +3,7 @@ import { describeRisk, LEVEL_NAMES } from '#shared/levels.ts';
 import { quoteFinding } from '#shared/upstream/finding-place.ts';
 import type { ServerPartView, ServerView, UpstreamToolView } from '#shared/upstream/server-views.ts';
 import { describeStatus } from '#shared/upstream/status-text.ts';
-import { fail, notify, table, type Output } from './output.ts';
+import { fail, notify, table, type Output } from '../common/output.ts';
 
 /** Prints a server for review, and what to do next. */
 export function reportServer(server: ServerView, output: Output): void {

@@ -5,7 +5,7 @@ import {
   type ConnectPlan,
   type UndoPlan,
 } from '#shared/connect-views.ts';
-import { oneLine, table } from './output.ts';
+import { oneLine, table } from '../common/output.ts';
 
 export function clientTable(statuses: ClientStatus[]): string[] {
   const rows = statuses.map(({ client, installed, state, agent, path }) => [

@@ -8,8 +8,8 @@ import {
   type Preset,
 } from '#shared/agent-profile.ts';
 import { describeIdlePatterns, idlePatternsOf } from '#shared/idle-patterns.ts';
-import type { ControlClient } from '../api/control/terminal-client.ts';
-import { UserError } from '../base/user-error.ts';
+import type { ControlClient } from '../../api/control/terminal-client.ts';
+import { UserError } from '../../base/user-error.ts';
 import { listOf, numberOf, parsedBy } from './option-values.ts';
 
 type Given<Fields> = { [Key in keyof Fields]?: Fields[Key] | undefined };
@@ -138,13 +138,13 @@ export async function profileFrom(
 }
 
 /** What is allowed in a profile, but is more likely a slip. */
-export async function doubtsAbout(control: ControlClient, profile: AgentProfile): Promise<string[]> {
+export async function profileWarnings(control: ControlClient, profile: AgentProfile): Promise<string[]> {
   const idle = idlePatternsOf(profile, await control.agents.reach.query(profile));
   return [
     idle.length > 0 && `warning: ${describeIdlePatterns(idle)}`,
     (profile.expiresAt ?? Infinity) <= Date.now() &&
       'warning: Its expiry has passed, so its client is refused.',
-  ].filter((doubt) => doubt !== false);
+  ].filter((warning) => warning !== false);
 }
 
 function scopesOf(text: string): string[] | 'any' {

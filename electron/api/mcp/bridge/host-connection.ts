@@ -33,7 +33,7 @@ export interface Sending {
 }
 
 /** HTTP to one run of the host, with one credential. */
-export class HostLine {
+export class HostConnection {
   readonly token: string;
   /** The headers of the 2025 session that is open on it. */
   session: Record<string, string> | undefined;

@@ -1,6 +1,6 @@
 import type { AgentView, ProfileChange, ReachedTool } from '#shared/agent-views.ts';
 import { describeRisk } from '#shared/levels.ts';
-import { table } from './output.ts';
+import { table } from '../common/output.ts';
 
 export function agentTable(agents: AgentView[]): string[] {
   const rows = agents.map((agent) => [

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { DEFAULT_LIMITS, describeBytes } from '#shared/limits.ts';
-import { codeOf, messageOf, UserError } from '../base/user-error.ts';
+import { codeOf, messageOf, UserError } from '../../base/user-error.ts';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file',

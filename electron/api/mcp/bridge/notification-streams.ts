@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { fieldsOf, type Json } from '../../../base/json.ts';
 import { UserError } from '../../../base/user-error.ts';
-import type { HostLine, Sending } from './host-line.ts';
+import type { HostConnection, Sending } from './host-connection.ts';
 import type { HostLink } from './host-link.ts';
 import type { HostQuestions } from './host-questions.ts';
 import { isAnswer, notification, readMessages, type Tell } from './messages.ts';
@@ -19,14 +19,14 @@ interface StreamParts {
 
 /** The stream on which a 2025 session hears of changes, on this host and each after it. */
 export async function followSession({ link, session, questions, tell }: StreamParts, signal: AbortSignal) {
-  await keepOpen(link, signal, async (line, afterGap) => {
-    const opening = line.send(null, { method: 'GET', signal });
+  await keepOpen(link, signal, async (connection, afterGap) => {
+    const opening = connection.send(null, { method: 'GET', signal });
     // The host may send no headers until it has something to say.
     const early = await Promise.race([opening, delay(WATCH_MS, undefined, { ref: false })]);
     if (afterGap && (early?.statusCode ?? 200) === 200) session.catchUp().forEach(tell);
     const response = await opening;
     await readMessages(response, (message) => {
-      if (!isAnswer(message)) questions.relay(message, line, response);
+      if (!isAnswer(message)) questions.relay(message, connection, response);
     });
     questions.withdrawFrom(response);
     if (response.statusCode !== 200) throw new UserError('The stream was refused.');
@@ -40,8 +40,8 @@ export async function followListen(
   sending: Sending & { signal: AbortSignal },
 ): Promise<void> {
   let state = 'new' as 'new' | 'acknowledged' | 'refused';
-  async function listen(line: HostLine): Promise<void> {
-    await readMessages(await line.send(request, sending), (message) => {
+  async function listen(connection: HostConnection): Promise<void> {
+    await readMessages(await connection.send(request, sending), (message) => {
       if (isAnswer(message)) {
         // A host ends the stream with an answer when it stops.
         if (state !== 'new') return;
@@ -76,10 +76,12 @@ function catchUp({ params }: Json): Json[] {
 async function keepOpen(
   link: HostLink,
   signal: AbortSignal,
-  stream: (line: HostLine, afterGap: boolean) => Promise<void>,
+  stream: (connection: HostConnection, afterGap: boolean) => Promise<void>,
 ): Promise<void> {
   for (let tries = 0; !signal.aborted; tries++) {
-    const failure = await link.ifRunning((line) => stream(line, tries > 0)).catch((error: unknown) => error);
+    const failure = await link
+      .ifRunning((connection) => stream(connection, tries > 0))
+      .catch((error: unknown) => error);
     await delay(failure instanceof UserError ? AFTER_REFUSAL_MS : WATCH_MS, undefined, { ref: false });
   }
 }

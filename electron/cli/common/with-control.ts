@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import { connectToHost, type ControlClient } from '../api/control/terminal-client.ts';
-import { resolveHome } from '../storage/home.ts';
+import { connectToHost, type ControlClient } from '../../api/control/terminal-client.ts';
+import { resolveHome } from '../../storage/home.ts';
 import { notify } from './output.ts';
 
 const WAIT_FOR_HOME_MS = 60_000;

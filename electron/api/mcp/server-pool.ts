@@ -19,20 +19,20 @@ const MISSING_CAPABILITY: number = ProtocolErrorCode.MissingRequiredClientCapabi
 const CLOSED_STATUS = 499;
 
 /**
- * The short way for a 2026 client's tool calls. The SDK's own way builds a server, a web request and a web response
+ * The fast path for a 2026 client's tool calls. The SDK builds a server, a web request and a web response
  * for each. Here a server is kept, and lent to one call at a time, so that clients' request ids cannot meet.
  */
-export class StandingServers {
+export class ServerPool {
   readonly #createServer: () => Server;
-  readonly #all = new Set<LentTransport>();
-  readonly #idle: LentTransport[] = [];
+  readonly #all = new Set<PooledTransport>();
+  readonly #idle: PooledTransport[] = [];
 
   constructor(createServer: () => Server) {
     this.#createServer = createServer;
   }
 
   /** False, with nothing done, for anything but a well-formed call: the SDK then says what is wrong with it. */
-  takeCall(request: IncomingMessage, response: ServerResponse, body: unknown): boolean {
+  tryFastPath(request: IncomingMessage, response: ServerResponse, body: unknown): boolean {
     if (response.destroyed || !isUsualCall(request, body)) return false;
     const transport = this.#idle.pop() ?? this.#open();
     const reply = new CallReply(response);
@@ -47,8 +47,8 @@ export class StandingServers {
     for (const transport of this.#all) this.#discard(transport);
   }
 
-  #open(): LentTransport {
-    const transport: LentTransport = new LentTransport(() => {
+  #open(): PooledTransport {
+    const transport: PooledTransport = new PooledTransport(() => {
       if (this.#all.has(transport) && this.#idle.length < MOST_IDLE) this.#idle.push(transport);
       else this.#discard(transport);
     });
@@ -58,12 +58,12 @@ export class StandingServers {
     return transport;
   }
 
-  #discard(transport: LentTransport): void {
+  #discard(transport: PooledTransport): void {
     if (this.#all.delete(transport)) void transport.close();
   }
 }
 
-class LentTransport implements Transport {
+class PooledTransport implements Transport {
   onmessage?: NonNullable<Transport['onmessage']>;
   onclose?: () => void;
   readonly #onFree: () => void;
@@ -96,7 +96,7 @@ class LentTransport implements Transport {
   }
 }
 
-/** A kept server is shown no headers, so a call that has its trace in one takes the SDK's way. */
+/** A kept server is shown no headers, so a call that has its trace in one takes the SDK's path. */
 function isUsualCall({ headers }: IncomingMessage, body: unknown): body is JSONRPCRequest {
   const name = headers['mcp-name'];
   const isUsual =

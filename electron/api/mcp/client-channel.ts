@@ -1,4 +1,4 @@
-// oxlint-disable typescript/no-deprecated -- log messages are on their way out, but servers still send them
+// oxlint-disable typescript/no-deprecated -- log messages are deprecated, but servers still send them
 import { randomUUID } from 'node:crypto';
 import {
   isSpecType,
@@ -12,7 +12,6 @@ import { rounded } from '#shared/exact-json.ts';
 import type { Json } from '../../base/json.ts';
 import type { Call } from '../../gate/call.ts';
 import type { AskForInput } from '../../runtime/connections/contract.ts';
-import type { WayBack } from './caller.ts';
 
 const anyResult = z.looseObject({});
 
@@ -57,16 +56,16 @@ export function notificationsOf(
 }
 
 /** Without a session, closing the request is the only way to cancel it. */
-export function plainWayBack(context: ServerContext): WayBack {
+export function sessionlessChannel(context: ServerContext): ClientChannel {
   return { cancelled: context.mcpReq.signal, ...notificationsOf(context) };
 }
 
 /** In a 2025 session a client cancels with a notification, and a dropped connection or a closed session says nothing. */
-export function sessionWayBack(
+export function sessionChannel(
   context: ServerContext,
   capabilities: ClientCapabilities,
   answerMs: number,
-): WayBack {
+): ClientChannel {
   const { mcpReq, http } = context;
   const cancelled = new AbortController();
   const onAbort = () => {
@@ -101,3 +100,6 @@ export function isAnswerTo(method: string, answer: unknown): boolean {
     ? isSpecType.ElicitResult(rounded(answer))
     : isSpecType.CreateMessageResultWithTools(rounded(answer));
 }
+
+/** How a call ends early, and how its caller is reached while it runs. */
+export type ClientChannel = Pick<Call, 'cancelled' | 'gone' | 'onProgress' | 'onLog' | 'client' | 'claims'>;

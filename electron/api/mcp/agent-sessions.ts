@@ -11,16 +11,16 @@ import {
 } from '@modelcontextprotocol/server';
 import { isRecord } from '#shared/is-record.ts';
 import type { Json } from '../../base/json.ts';
+import type { Gate } from '../../gate/gate.ts';
 import { instructionsOf, listPrompts } from './accepted-text.ts';
-import { createAgentServer, type LineParts } from './agent-server.ts';
+import { createAgentServer, type AgentContext } from './agent-server.ts';
 import type { Caller } from './caller.ts';
-import { subscribeForListen } from './listen.ts';
 import { ParkedCalls } from './parked-calls.ts';
 import { ResourceDirectory } from './resource-directory.ts';
 import { rpcError } from './rpc-error.ts';
+import { ServerPool } from './server-pool.ts';
 import { SessionTransport } from './session-transport.ts';
-import { StandingServers } from './standing-servers.ts';
-import { Subscriptions } from './subscriptions.ts';
+import { Subscriptions, subscribeForListen } from './subscriptions.ts';
 
 /** Clients seldom end their sessions, so the one used longest ago makes room. */
 const MOST_SESSIONS = 256;
@@ -35,18 +35,22 @@ interface Session {
   transport: SessionTransport;
 }
 
-/** All that one agent has open, in both protocol eras. A session id means nothing on another line. */
-export class AgentLine {
-  readonly #parts: LineParts;
+/**
+ * All that one agent has open, in both protocol eras. Whichever transport carries a request, it ends at a server from
+ * `createAgentServer`. A session id means nothing to another agent.
+ */
+export class AgentSessions {
+  readonly #context: AgentContext;
   readonly #sessionless: McpHttpHandler;
-  readonly #standing = new StandingServers(() => createAgentServer(this.#parts, { kind: 'modern' }, ''));
+  readonly #pool = new ServerPool(() => createAgentServer(this.#context, { kind: 'modern' }, ''));
   readonly #sessions = new Map<string, Session>();
   #shown: ReturnType<typeof shownTo>;
 
-  constructor(caller: Caller, answerMs: number) {
+  constructor(gate: Gate, caller: Caller, answerMs: number) {
     const directory = new ResourceDirectory(caller, () => this.#announce('resources'));
     const parked = new ParkedCalls(answerMs);
-    this.#parts = {
+    this.#context = {
+      gate,
       caller,
       directory,
       parked,
@@ -56,24 +60,24 @@ export class AgentLine {
     this.#shown = shownTo(caller);
     this.#sessionless = createMcpHandler(({ era }) =>
       createAgentServer(
-        this.#parts,
+        this.#context,
         { kind: era === 'modern' ? era : 'sessionless' },
         this.#shown.instructions,
       ),
     );
   }
 
-  /** The short way, for a tool call. False if the request is for `serve`. */
-  takeCall(request: IncomingMessage, response: ServerResponse, body: unknown): boolean {
+  /** Hands a plain tool call to its server without the SDK's HTTP layer. False if the request is for `serve`. */
+  tryFastPath(request: IncomingMessage, response: ServerResponse, body: unknown): boolean {
     const sessionId = request.headers['mcp-session-id'];
-    if (typeof sessionId !== 'string') return this.#standing.takeCall(request, response, body);
-    return this.#touchSession(sessionId)?.transport.takeCall(request, response, body) ?? false;
+    if (typeof sessionId !== 'string') return this.#pool.tryFastPath(request, response, body);
+    return this.#touchSession(sessionId)?.transport.tryFastPath(request, response, body) ?? false;
   }
 
   /** A 2025 client needs a session for list changes and cancellation, which the sessionless handler cannot give it. */
   async serve(request: Request, parsedBody: unknown): Promise<Response> {
     if (isRecord(parsedBody) && parsedBody.method === 'subscriptions/listen')
-      return subscribeForListen(this.#parts.subscriptions, request, parsedBody, this.#sessionless);
+      return subscribeForListen(this.#context.subscriptions, request, parsedBody, this.#sessionless);
     const sessionId = request.headers.get('mcp-session-id');
     const wantsSession = sessionId !== null || isInitializeRequest(parsedBody);
     if (!wantsSession || !(await isLegacyRequest(request, parsedBody)))
@@ -84,16 +88,16 @@ export class AgentLine {
   }
 
   renew(token: string): void {
-    if (this.#parts.caller.renew(token)) this.refresh();
+    if (this.#context.caller.renew(token)) this.refresh();
   }
 
-  hasLapsed(): boolean {
-    return this.#parts.caller.hasLapsed();
+  hasExpired(): boolean {
+    return this.#context.caller.hasExpired();
   }
 
   /** Tells its clients of each list that changed. */
   refresh(): void {
-    const { caller } = this.#parts;
+    const { caller } = this.#context;
     if (!caller.principal()) return;
     const before = this.#shown;
     this.#shown = shownTo(caller);
@@ -101,12 +105,12 @@ export class AgentLine {
   }
 
   /** `principalId` is null if the server is shared by all agents. */
-  hearOfResources(
+  onResourceEvent(
     source: string,
     { method, params }: { method: string; params?: Json },
     principalId: string | null,
   ): void {
-    const { caller, subscriptions } = this.#parts;
+    const { caller, subscriptions } = this.#context;
     if (principalId !== null && principalId !== caller.principal()?.id) return;
     if (!caller.parts(':resources').some((part) => part.source === source)) return;
     if (method === 'notifications/resources/list_changed') return this.#announce('resources');
@@ -119,14 +123,14 @@ export class AgentLine {
 
   /** A call outlives its connection, but not its credential. */
   revoke(): Promise<void> {
-    this.#parts.caller.stopCalls();
+    this.#context.caller.stopCalls();
     return this.close();
   }
 
   async close(): Promise<void> {
-    this.#standing.close();
-    this.#parts.parked.close();
-    this.#parts.directory.close();
+    this.#pool.close();
+    this.#context.parked.close();
+    this.#context.directory.close();
     await Promise.allSettled([
       this.#sessionless.close(),
       ...Array.from(this.#sessions.values(), ({ server }) => server.close()),
@@ -153,9 +157,13 @@ export class AgentLine {
     });
     // A cancelled request gets no response, so nothing else would end its stream.
     const onCancelled = ({ mcpReq }: ServerContext) => transport.closeSSEStream(mcpReq.id);
-    const server = createAgentServer(this.#parts, { kind: 'session', onCancelled }, this.#shown.instructions);
+    const server = createAgentServer(
+      this.#context,
+      { kind: 'session', onCancelled },
+      this.#shown.instructions,
+    );
     // oxlint-disable-next-line unicorn/prefer-add-event-listener -- the SDK has only this property
-    server.onclose = () => this.#parts.subscriptions.removeAll(server);
+    server.onclose = () => this.#context.subscriptions.removeAll(server);
     const session: Session = { server, transport };
     await server.connect(transport);
     return session;
