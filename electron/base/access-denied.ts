@@ -9,4 +9,3 @@ export class AccessDenied extends Error {
     this.fix = fix;
   }
 }
-

@@ -22,7 +22,6 @@ export async function resolveLinks(path: string): Promise<string> {
   }
 }
 
-
 export function windowsProgram(name: string): string {
   return win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', name);
 }

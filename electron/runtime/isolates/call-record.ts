@@ -1,7 +1,7 @@
 import { MB } from '#shared/limits.ts';
 import type { Access, ConsoleLine } from '#shared/sandbox-report.ts';
-import { messageOf } from '../../base/user-error.ts';
 import { AccessDenied } from '../../base/access-denied.ts';
+import { messageOf } from '../../base/user-error.ts';
 import { cutText } from './bounds.ts';
 import type { Answer } from './requests.ts';
 

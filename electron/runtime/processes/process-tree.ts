@@ -81,7 +81,8 @@ export class ProcessTree {
     if (table === null || this.#hasEnded) return;
     this.#track([...new Set([...this.#groups.slice(0, 1), ...groupsDescendedFrom(this.#groups, table)])]);
     clearTimeout(this.#later);
-    if (this.#groups.length > 1) this.#later = setTimeout(() => void this.#findGroups(), RECHECK_GROUPS_MS).unref();
+    if (this.#groups.length > 1)
+      this.#later = setTimeout(() => void this.#findGroups(), RECHECK_GROUPS_MS).unref();
   }
 
   #track(groups: number[]): void {

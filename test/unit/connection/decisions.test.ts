@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { paramHeaders } from '../../../electron/runtime/connections/http/param-headers.ts';
 import { judgeOAuthRequest } from '../../../electron/runtime/connections/http/oauth-guard.ts';
+import { paramHeaders } from '../../../electron/runtime/connections/http/param-headers.ts';
 import { batchArguments } from '../../../electron/runtime/connections/stdio/batch-arguments.ts';
 import { Tail } from '../../../electron/runtime/connections/stdio/stderr-log.ts';
 import { groupsDescendedFrom } from '../../../electron/runtime/processes/process-table.ts';

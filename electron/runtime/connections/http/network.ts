@@ -6,8 +6,8 @@ import { Connections, type NetworkStandIn } from '../../network/connections.ts';
 import { literalAddress } from '../../network/judge.ts';
 import { chooseRoute, type Route } from '../../network/route.ts';
 import { Lost } from '../failures.ts';
-import { judgeOAuthRequest } from './oauth-guard.ts';
 import { MOST_MESSAGE_BYTES } from '../wire.ts';
+import { judgeOAuthRequest } from './oauth-guard.ts';
 
 const ADDRESSES_FRESH_MS = 60_000;
 const OAUTH_MS = 20_000;

@@ -15,9 +15,9 @@ import { UserError } from '../../../base/user-error.ts';
 import type { ConnectionOptions } from '../contract.ts';
 import type { Endpoint } from '../http/endpoint.ts';
 import type { Network } from '../http/network.ts';
+import { isSecure } from '../http/oauth-guard.ts';
 import type { Account } from './account.ts';
 import { expiryOf, serverKey, type OAuthClient } from './credentials.ts';
-import { isSecure } from '../http/oauth-guard.ts';
 
 const ATTEMPT_MS = 15 * 60_000;
 const MOST_ATTEMPTS = 5;

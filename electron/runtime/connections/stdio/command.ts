@@ -75,4 +75,3 @@ async function find(command: string, path: string | undefined, cwd: string): Pro
     : 'Install it, or give its full path.';
   throw new UserError(`cannot be started: ${cause}. ${fix}`);
 }
-

@@ -2,8 +2,8 @@ import { stat } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
 import { describeBytes, MB } from '#shared/limits.ts';
-import { isWithin, resolveLinks } from '../../../base/paths.ts';
 import { AccessDenied } from '../../../base/access-denied.ts';
+import { isWithin, resolveLinks } from '../../../base/paths.ts';
 import { findProgram, foldersOfPath, isBareName } from '../../processes/find-program.ts';
 import { ProcessTree } from '../../processes/process-tree.ts';
 import type { CallScope } from '../call-scope.ts';
@@ -57,7 +57,9 @@ export async function runCommand(
 async function findTrustedProgram(program: string, untrusted: string[]) {
   const isName = isBareName(program);
   if (!isName && !isAbsolute(program))
-    throw new Error(`Name "${program}" by its absolute path: a relative one would run whatever file is there`);
+    throw new Error(
+      `Name "${program}" by its absolute path: a relative one would run whatever file is there`,
+    );
   const isTrusted = (path: string) => !untrusted.some((root) => isWithin(root, path));
   const folders = (await Promise.all(foldersOfPath(process.env.PATH).map(resolveLinks))).filter(isTrusted);
   const accept = async (file: string) => !isName || isTrusted(await resolveLinks(file));

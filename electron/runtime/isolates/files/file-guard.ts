@@ -1,7 +1,7 @@
 import { dirname, isAbsolute } from 'node:path';
 import type { GrantFix, Grants } from '#shared/grants.ts';
-import { isWithin, lineageOf } from '../../../base/paths.ts';
 import { AccessDenied } from '../../../base/access-denied.ts';
+import { isWithin, lineageOf } from '../../../base/paths.ts';
 import type { SandboxOptions } from '../contract.ts';
 import type { FileRequest } from '../requests.ts';
 import { openFileRoot, OutsideRoot, type FileRoot, type Use } from './file-root.ts';

@@ -1,8 +1,8 @@
 import { lstat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, parse, resolve } from 'node:path';
-import { isWithin, lineageOf, resolveLinks } from '../../../base/paths.ts';
 import { AccessDenied } from '../../../base/access-denied.ts';
+import { isWithin, lineageOf, resolveLinks } from '../../../base/paths.ts';
 import type { SandboxOptions } from '../contract.ts';
 
 /** `read` follows links. `write` refuses them. `unlink` acts on a link itself, and refuses one on the way. */

@@ -14,8 +14,8 @@ import {
 } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { describeBytes } from '#shared/limits.ts';
-import { codeOf } from '../../../base/user-error.ts';
 import { AccessDenied } from '../../../base/access-denied.ts';
+import { codeOf } from '../../../base/user-error.ts';
 import type { Disk, EntryKind } from './disk.ts';
 import { atEntry, inFolder, swapped } from './pinned-folder.ts';
 

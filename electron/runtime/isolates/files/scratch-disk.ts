@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative } from 'node:path';
 import { describeBytes, MB } from '#shared/limits.ts';
-import { isWithin, lineageOf } from '../../../base/paths.ts';
 import { AccessDenied } from '../../../base/access-denied.ts';
+import { isWithin, lineageOf } from '../../../base/paths.ts';
 import type { Disk, EntryKind } from './disk.ts';
 import { tooBigToRead } from './real-disk.ts';
 

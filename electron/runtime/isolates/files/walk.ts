@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { codeOf } from '../../../base/user-error.ts';
 import { AccessDenied } from '../../../base/access-denied.ts';
+import { codeOf } from '../../../base/user-error.ts';
 import type { FileRequest } from '../requests.ts';
 import type { Disk, EntryKind } from './disk.ts';
 import type { FileRoot } from './file-root.ts';

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { describeBytes } from '#shared/limits.ts';
-import { messageOf } from '../../../base/user-error.ts';
 import { AccessDenied } from '../../../base/access-denied.ts';
+import { messageOf } from '../../../base/user-error.ts';
 import { judgeAddresses, judgeRequest, literalAddress, mayBePrivate, type Hop } from '../../network/judge.ts';
 import { chooseRoute, type Route } from '../../network/route.ts';
 import type { CallScope } from '../call-scope.ts';
