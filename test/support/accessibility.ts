@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 
 /** A soft check, so that one run reports every place. `within` is a selector. */
 export async function expectNoSeriousFinding(page, place, within?) {
-  await page.evaluate(axe.source);
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
   const { violations } = await page.evaluate(
     `axe.run(${JSON.stringify(within) ?? 'document'}, { resultTypes: ['violations'] })`,
   );

@@ -6,7 +6,16 @@ import { describe } from 'vitest';
 const HOW_TO_GET_IT =
   'install Chromium (on Debian: apt install chromium), or set GATEHOUSE_CHROMIUM to a Chromium or Chrome program';
 
-const PROGRAM_NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'chromium.exe', 'chrome.exe'];
+/** The headless shell comes first, since it opens a page for about half the CPU time. */
+const PROGRAM_NAMES = [
+  'chromium-headless-shell',
+  'chrome-headless-shell',
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'chromium.exe',
+  'chrome.exe',
+];
 
 const QUIET_FLAGS = [
   '--disable-gpu',
