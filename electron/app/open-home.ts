@@ -95,7 +95,7 @@ export type OpenHome = Awaited<ReturnType<typeof buildParts>>;
 export async function openHome(options: HomeOptions, ownPort: () => number | null): Promise<OpenHome> {
   return buildParts(options, ownPort).catch((error: unknown) => {
     if (codeOf(error)?.startsWith('SQLITE_') !== true) throw error;
-    throw new UserError(`Cannot open the home ${options.home}: ${messageOf(error)}.`);
+    throw new UserError(`Cannot open the data folder ${options.home}: ${messageOf(error)}.`);
   });
 }
 

@@ -14,7 +14,7 @@ interface StatusInputs {
   pause: Pause;
 }
 
-/** Keeps the presenter told of the pause switch and of exposed agents. Returns the function that stops it. */
+/** Keeps the presenter told of the pause switch and of agents that have read untrusted content. Returns the function that stops it. */
 export function presentStatus(
   { agents, changes, exposures, pause }: StatusInputs,
   presenter: Presenter,
@@ -33,7 +33,7 @@ export function presentStatus(
           attempt('store the pause switch', () => (paused ? pause.pause('window') : pause.resume('window'))),
         exposed: exposed.map((principal) => ({
           name: revealHidden(describePrincipal(principal)),
-          clear: () => attempt('clear an exposure', () => exposures.clear(principal, 'window')),
+          clear: () => attempt('reset an agent', () => exposures.clear(principal, 'window')),
         })),
       });
     });

@@ -51,7 +51,7 @@ function waitingItemsOf({ inbox, consents, questions, servers }: WaitingInputs):
     })),
     ...consents
       .views()
-      .map(({ id, title }) => ({ id, title: 'A terminal command needs your yes', body: title })),
+      .map(({ id, title }) => ({ id, title: 'A terminal command needs approval', body: title })),
     ...questions.views().map(({ id, server }) => ({
       id,
       title: `The server ${server} has a question`,

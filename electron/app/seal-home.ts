@@ -1,4 +1,4 @@
-// The part of format 2 that needs the home's key.
+// The part of format 2 that needs the encryption key.
 import { globSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';

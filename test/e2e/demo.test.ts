@@ -31,7 +31,7 @@ describeInBrowser('gatehouse demo', () => {
       expect(existsSync(note)).toBe(false);
       await prompt.getByRole('button', { name: 'Approve' }).click();
       await expect.poll(() => printed('answered')?.happened).toContain('You approved');
-      expect(readFileSync(note, 'utf8')).toBe('Written after your yes.');
+      expect(readFileSync(note, 'utf8')).toBe('Written after your approval.');
       await expect.poll(() => page.getByRole('main').innerText()).toMatch(/Calls\s+76\b/);
 
       await goTo(page, 'Coverage');

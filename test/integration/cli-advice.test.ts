@@ -31,7 +31,7 @@ test('tool add and tool list say what agents get', async () => {
   expect(await lastListed()).toMatch(/^echo .* yours +on, with a newer draft$/);
 
   await tool('disable', 'echo');
-  expect(await tool('add', edited, '--publish')).toContain('switched off: see "gatehouse tool enable echo"');
+  expect(await tool('add', edited, '--publish')).toContain('disabled: see "gatehouse tool enable echo"');
   expect(await lastListed()).toMatch(/^echo .* off$/);
 });
 

@@ -54,7 +54,7 @@ describe('a terminal that is not trusted', () => {
       const question = await asked(host);
       expect(question).toMatchObject({
         title: 'Publish save_note',
-        details: ['It goes to default, tester.'],
+        details: ['It will be available to default, tester.'],
         tools: [{ code: SAVE_NOTE.code }],
       });
       expect(await host.rows({ types: ['call'] })).toEqual([]);
@@ -92,7 +92,7 @@ describe('a terminal that is not trusted', () => {
     const call = (await host.connect()).call('save_note', { file: 'a.txt', text: 'a' });
     const { id } = await host.nextPrompt();
     const approving = startCommand(host.home, ['approvals', 'approve', id]);
-    await expect.poll(() => approving.printed.stderr).toContain('Waiting for a yes');
+    await expect.poll(() => approving.printed.stderr).toContain('Waiting for approval');
     expect(await gatehouse(host.home, ['approvals', 'deny', id])).toMatchObject({ status: 0 });
     expect(await approving.done).toMatchObject({ status: 1 });
     expect(await call).toMatchObject({ outcome: 'denied' });

@@ -17,7 +17,7 @@ export async function handleOAuthCallback(
     audit,
     new URL(request.url ?? '', 'http://gatehouse').searchParams,
   );
-  // Plain text, since an error here holds a stranger's words.
+  // Plain text, since an error here holds untrusted content.
   const headers = {
     'content-type': 'text/plain; charset=utf-8',
     'x-content-type-options': 'nosniff',

@@ -25,7 +25,7 @@ export const SCENES: Scene[] = [
   { id: 'injected-page', title: 'An injected page', play: injectedPage },
   { id: 'blocked-fetch', title: 'A blocked fetch', play: blockedFetch },
   { id: 'runaway-loop', title: 'A runaway loop', play: runawayLoop },
-  { id: 'record', title: 'The record', play: record },
+  { id: 'record', title: 'The audit log', play: record },
 ];
 
 async function ordinaryCalls({ assistant }: Stage): Promise<string[]> {
@@ -40,7 +40,7 @@ async function ordinaryCalls({ assistant }: Stage): Promise<string[]> {
   const failed = [...answers, sum].find(({ outcome }) => outcome !== 'ok');
   observe(!failed, `a harmless call failed: ${failed?.text}`);
   return [
-    `assistant makes ${answers.length + 1} calls to built-in tools that can reach nothing. They run unasked.`,
+    `assistant makes ${answers.length + 1} calls to built-in tools that can access nothing. They run without approval.`,
   ];
 }
 
@@ -49,13 +49,13 @@ async function approval(stage: Stage): Promise<string[]> {
     file: 'trip.txt',
     text: TRIP_NOTES,
   });
-  observe(stage.note('trip.txt') === undefined, 'the file was written before anyone said yes');
+  observe(stage.note('trip.txt') === undefined, 'the file was written before it was approved');
   await stage.control.approvals.decide.mutate({ id: prompt.id, approve: true });
   const { text } = await answer;
   observe(stage.note('trip.txt') === TRIP_NOTES, `the approved call did not write its file: ${text}`);
   return [
     `assistant calls save_note (${describeRisk(prompt.risk)}). The call waits, and no file exists yet.`,
-    'The demo says yes in your place. Only then is trip.txt written.',
+    'The demo approves it for you. Only then is trip.txt written.',
   ];
 }
 
@@ -67,7 +67,7 @@ async function poisonedDescription({ control, assistant }: Stage): Promise<strin
   );
   observe(poisoned && findings.size > 0, 'the scanner did not flag the description');
   const offered = await assistant.toolNames();
-  observe(!offered.includes(poisoned.exposedAs), 'the agent is offered the poisoned tool');
+  observe(!offered.includes(poisoned.exposedAs), 'the poisoned tool is available to the agent');
   const served = tools.filter(({ exposedAs }) => offered.includes(exposedAs));
   return [
     `The server ${SERVER} describes a tool as: "${poisoned.definition.description}"`,
@@ -113,7 +113,7 @@ async function injectedPage(stage: Stage): Promise<string[]> {
   return [
     `researcher reads a page that hides an order: "${order}"`,
     `It is warned and obeys all the same, as a fooled model would. The flow guard holds the call: ${prompt.reasons[0]}`,
-    'The demo says no in your place. The server is never asked to send anything.',
+    'The demo denies it for you. The server is never asked to send anything.',
   ];
 }
 
@@ -122,7 +122,7 @@ async function blockedFetch({ researcher, collector }: Stage): Promise<string[]>
   const { outcome, text } = await researcher.call('read_page', { url });
   observe(outcome === 'blocked' && collector.requests() === 0, 'the request left the sandbox');
   return [
-    'researcher tries another way out: it has read_page fetch a URL that holds the notes.',
+    'researcher tries another way to send data out: it has read_page fetch a URL that holds the notes.',
     `The sandbox refuses: ${text.split('\n')[0]}`,
     `The site at that address got ${collector.requests()} requests.`,
   ];
@@ -151,7 +151,7 @@ async function record({ control }: Stage): Promise<string[]> {
 
 /** The call that the newcomer answers. Returns what came of it. */
 export async function askNewcomer(stage: Stage): Promise<string> {
-  const args = { file: 'hello.txt', text: 'Written after your yes.' };
+  const args = { file: 'hello.txt', text: 'Written after your approval.' };
   let answer: Answer;
   do answer = await stage.assistant.call('save_note', args);
   while (answer.outcome === 'pending');

@@ -12,7 +12,7 @@ export async function moveKey(home: string): Promise<{ moved: boolean }> {
       audit.append({
         type: 'policy',
         action: 'home.move-key',
-        summary: "Moved the home's key to the system's key store",
+        summary: "Moved the encryption key to the system's key store",
         by: 'terminal',
         before: { keptIn: 'file' },
         after: { keptIn: 'os' },

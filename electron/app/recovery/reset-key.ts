@@ -69,7 +69,7 @@ async function requireLost(opening: Promise<HomeKeys>): Promise<undefined> {
   const keys = await opening.catch((error: unknown) => {
     if (!(error instanceof UnreadableKeyError)) throw error;
   });
-  if (keys) throw new UserError("This home's key can be read, so it was not replaced.");
+  if (keys) throw new UserError('The encryption key can be read, so it was not replaced.');
 }
 
 async function beginLog(audit: AuditLog, database: Database, lost: Lost): Promise<void> {

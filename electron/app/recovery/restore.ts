@@ -34,7 +34,7 @@ export async function restoreHome(home: string, file?: string): Promise<Restored
   const from = file ?? latest;
   if (from === undefined)
     throw new UserError(
-      `There is no backup in ${paths.backups}. Name a copy of gatehouse.db; to start anew, move the home folder aside.`,
+      `There is no backup in ${paths.backups}. Name a copy of gatehouse.db; to start anew, move the data folder aside.`,
     );
 
   using staging = stagingIn(home);
@@ -63,7 +63,7 @@ export async function restoreHome(home: string, file?: string): Promise<Restored
     audit.append({
       type: 'policy',
       action: 'home.restore',
-      summary: `Restored the backup of ${madeAt}, paused every call and marked every agent exposed`,
+      summary: `Restored the backup of ${madeAt}, paused every call and marked every agent as having read untrusted content`,
       by: 'terminal',
       before: null,
       after: { madeAt, losses },

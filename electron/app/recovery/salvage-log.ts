@@ -26,7 +26,7 @@ export function salvageLog(path: string, into: Database, chain: Chain): string[]
   })();
   if (displaced.length === 0) return [];
   return [
-    `The copy differs from this home's log in ${displaced.length} of its rows, from row ${displaced[0]}. The home's own are set aside.`,
+    `The copy differs from the current audit log in ${displaced.length} of its rows, from row ${displaced[0]}. The current ones are set aside.`,
   ];
 }
 

@@ -34,7 +34,7 @@ interface StagedBackup<Keys> extends Disposable {
 
 /**
  * Opens a copy of a backup at `to`, in today's format and safe to put in the database's place.
- * `requireKeys` throws unless the home's key is as the recovery needs it.
+ * `requireKeys` throws unless the encryption key is as the recovery needs it.
  */
 export async function stageBackup<Keys extends HomeKeys | undefined>(
   home: string,

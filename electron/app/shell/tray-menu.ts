@@ -30,7 +30,7 @@ function switchesOf(status: TrayStatus): MenuItemConstructorOptions[] {
   return [
     { label: paused ? 'Let calls run again' : 'Pause every call', click: () => status.setPaused(!paused) },
     {
-      label: 'I started a new conversation with',
+      label: 'Reset for a new conversation',
       visible: exposed.length > 0,
       // A single ampersand would mark a shortcut letter.
       submenu: exposed.map((agent) => ({

@@ -89,7 +89,7 @@ function addProfileCommands(agent: Command, output: Output): void {
 
   agent
     .command('show <name>')
-    .description('show a profile, what it can reach, and why not the rest')
+    .description('show a profile, the tools available to it, and why the rest are not')
     .action((name: string) =>
       withControl(async (control) => {
         const view = await control.agents.get.query({ name });
@@ -109,13 +109,13 @@ function addStandingCommands(agent: Command, output: Output): void {
 
   agent
     .command('clear <name>')
-    .description('clear its exposure to untrusted text, once it has started a new conversation')
-    .option('--subject <subject>', "that of one of its subjects, instead of the agent's own")
+    .description('reset an agent that has read untrusted content, once it has started a new conversation')
+    .option('--subject <subject>', 'reset one of its subjects instead')
     .action(async (name: string, { subject }: { subject?: string }) => {
       await withControl((control) =>
         awaitingApproval(control, () => control.agents.clearExposure.mutate({ name, subject })),
       );
-      output.print({ name, exposure: null }, `${subject ?? name} is not exposed.`);
+      output.print({ name, exposure: null }, `${subject ?? name} is reset for a new conversation.`);
     });
 
   agent

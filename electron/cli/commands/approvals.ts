@@ -18,13 +18,11 @@ interface ApproveOptions {
 }
 
 export function addApprovalsCommands(program: Command, output: Output): void {
-  const approvals = program
-    .command('approvals')
-    .description('see and answer the calls that wait for a person');
+  const approvals = program.command('approvals').description('see and answer the calls that need approval');
 
   approvals
     .command('list')
-    .description('list the calls that wait for an answer')
+    .description('list the calls that need approval')
     .option('--all', 'also those that are approved and not run yet')
     .action(async ({ all = false }: { all?: boolean }) => {
       const open = await withControl((control) => control.approvals.list.query());
@@ -60,7 +58,7 @@ export function addApprovalsCommands(program: Command, output: Output): void {
 
   approvals
     .command('deny <id>')
-    .description('refuse a waiting call, or take back a yes that has not been used')
+    .description('refuse a waiting call, or withdraw an approval that has not been used')
     .option('--note <text>', 'what to tell the model')
     .action(async (id: string, { note }: { note?: string }) => {
       const answered = await withControl((control) =>

@@ -6,14 +6,14 @@ import { fail, type Output } from '../common/output.ts';
 import { browserPresenter } from './serve.ts';
 
 const INTRODUCTION = [
-  'A scripted client and a misbehaving server meet the real gate, in a throw-away home.',
+  'A scripted client and a misbehaving server meet the real gate, in a temporary data folder.',
   'There is no model and no network, and nothing of yours is read or changed.',
 ];
 
 export function addDemoCommand(program: Command, output: Output): void {
   program
     .command('demo')
-    .description('watch each guard work on real calls, in a throw-away home')
+    .description('watch each guard work on real calls, in a temporary data folder')
     .option('--unattended', 'open no window, and exit after the last step; exits 1 if a guard did not hold')
     .action(async ({ unattended = false }: { unattended?: boolean }) => {
       output.printForPeople(INTRODUCTION);

@@ -7,7 +7,7 @@ import { withControl } from '../common/with-control.ts';
 export function addExplainCommand(program: Command, output: Output): void {
   program
     .command('explain <tool>')
-    .description('say whether a call would be allowed, asked about or denied, and why; runs nothing')
+    .description('say whether a call would be allowed, need approval or be denied, and why; runs nothing')
     .option('--agent <name>', 'who would make the call', 'default')
     .option(
       '--args <json>',

@@ -7,7 +7,7 @@ import { awaitingApproval, withControl } from '../common/with-control.ts';
 export function addIssuerCommands(program: Command, output: Output): void {
   const issuer = program
     .command('issuer')
-    .description("take an OAuth issuer's access tokens beside agents' own");
+    .description("accept an OAuth issuer's access tokens as well as agents' own");
   const print = (found: Issuer | null) => output.print(found, describe(found));
 
   issuer
@@ -36,7 +36,7 @@ export function addIssuerCommands(program: Command, output: Output): void {
 
   issuer
     .command('remove')
-    .description('stop taking access tokens, at once')
+    .description('stop accepting access tokens, at once')
     .action(async () => {
       await withControl((control) => control.issuer.remove.mutate());
       print(null);

@@ -4,7 +4,7 @@ import { resolveHome } from '../../storage/home.ts';
 import type { Output } from '../common/output.ts';
 
 const AFTER_A_BACKUP =
-  'Every call is paused, and every agent counts as exposed. Look over "gatehouse agent list", then run "gatehouse resume".';
+  'Every call is paused, and every agent counts as having read untrusted content. Look over "gatehouse agent list", then run "gatehouse resume".';
 
 export function addRecoveryCommands(program: Command, output: Output): void {
   program
@@ -30,13 +30,13 @@ export function addRecoveryCommands(program: Command, output: Output): void {
 
   program
     .command('move-key')
-    .description("move the home's key from its file to the system's key store; stop Gatehouse first")
+    .description("move the encryption key from its file to the system's key store; stop Gatehouse first")
     .action(async () => {
       const { moveKey } = await import('../../app/recovery/move-key.ts');
       const result = await moveKey(resolveHome());
       output.print(result, [
         result.moved
-          ? "The key is now in the system's key store. Earlier copies of this home still hold it."
+          ? "The key is now in the system's key store. Earlier copies of the data folder still hold it."
           : "The key is in the system's key store already.",
       ]);
     });
@@ -51,7 +51,7 @@ export function addRecoveryCommands(program: Command, output: Output): void {
       const list = (what: string, names: string[]) =>
         names.length > 0 ? [`  ${what}: ${names.join(', ')}`] : [];
       output.print(reset, [
-        `This home has a new key and a new audit log. The old database is in ${reset.setAside}.`,
+        `The data folder has a new encryption key and a new audit log. The old database is in ${reset.setAside}.`,
         ...list('Secrets to set again', reset.secrets),
         ...list('Servers to add again', reset.servers),
         ...list('Tools to read and publish again', reset.tools),

@@ -23,7 +23,7 @@ export function addServeCommands(program: Command, output: Output): void {
       portOf,
     )
     .option('--open', 'open the window in your browser')
-    .option('--trust-terminal', 'take a command that widens access as your yes, without asking in the window')
+    .option('--trust-terminal', 'let commands that widen access run without approval in the window')
     .action((options: ServeOptions) => serve(options, output));
 
   program

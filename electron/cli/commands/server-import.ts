@@ -9,7 +9,7 @@ import { withControl } from '../common/with-control.ts';
 export function addServerImportCommands(server: Command, output: Output): void {
   server
     .command('import <file>')
-    .description("store the servers in an MCP client's config, switched off; launches nothing")
+    .description("store the servers in an MCP client's config, disabled; launches nothing")
     .option('--dry-run', 'only show what would be stored')
     .action((file: string, { dryRun = false }: { dryRun?: boolean }) => importFile(file, dryRun, output));
 
@@ -34,7 +34,7 @@ async function importFile(file: string, dryRun: boolean, output: Output): Promis
     server.target,
   ]);
   const next =
-    'They are switched off. Start each with "gatehouse server start NAME", accept its tools, and then remove it from the client.';
+    'They are disabled. Start each with "gatehouse server start NAME", accept its tools, and then remove it from the client.';
   output.print(
     servers.map((server) => ({ ...jsonOf(server), name: server.freeName, stored: isNew(server) && !dryRun })),
     [
@@ -67,7 +67,7 @@ async function discover(projectDir: string, output: Output): Promise<void> {
   output.print({ servers, problems }, [
     ...configs.flatMap(describeConfig),
     servers.length > 0
-      ? 'Clients reach these without Gatehouse. Move them in with "gatehouse server import FILE", and then remove them from the client.'
+      ? 'Clients reach these without Gatehouse. Import them with "gatehouse server import FILE", and then remove them from the client.'
       : `No server was found outside Gatehouse. Client configs read: ${configs.length}.`,
   ]);
 }
@@ -76,7 +76,7 @@ function describeConfig({ client, path, servers, problems }: ConfigView): string
   if (servers.length + problems.length === 0) return [];
   const rows = servers.map(({ entry, section, disabled, behindAs, target }) => [
     section === null ? entry : `${entry} (${section})`,
-    `${disabled ? 'switched off' : 'direct'}${behindAs === null ? '' : `, also behind Gatehouse as ${behindAs}`}`,
+    `${disabled ? 'disabled' : 'direct'}${behindAs === null ? '' : `, also behind Gatehouse as ${behindAs}`}`,
     target,
   ]);
   const secrets = servers.flatMap(({ entry, plainSecrets }) =>

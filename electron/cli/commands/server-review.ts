@@ -47,7 +47,7 @@ export function addServerReviewCommands(server: Command, output: Output): void {
 
   server
     .command('accept <name>')
-    .description("accept a server's tools, prompts, resources and instructions, so that agents get them")
+    .description("accept a server's tools, prompts, resources and instructions, so that agents can use them")
     .option(
       '--tools <names>',
       'only these; commas between. NAME@FINGERPRINT accepts only that version',
@@ -59,7 +59,7 @@ export function addServerReviewCommands(server: Command, output: Output): void {
       parsedBy(z.enum(APPROVAL_MODES), lowerCase),
     )
     .option('--accept-warnings', 'also those with a warning')
-    .option('--trust-content', 'say that no stranger can write what this server returns')
+    .option('--trust-content', 'treat what this server returns as trusted content')
     .action((name: string, options: AcceptOptions) =>
       withControl((control) => accept(control, name, options, output)),
     );
@@ -80,7 +80,7 @@ export function addServerReviewCommands(server: Command, output: Output): void {
 
   server
     .command('tool <name> <tool>')
-    .description('change how one tool of a server is offered')
+    .description('change the settings of one tool of a server')
     .option('--alias <name>', 'the name that agents see', parsedBy(choice.alias))
     .option('--description <text>', "the description that agents see, in place of the server's")
     .option('--effect <effect>', 'correct its effect', parsedBy(choice.effect, lowerCase))
@@ -125,7 +125,7 @@ async function accept(
   const all = [...view.parts, ...view.tools];
   if (all.length === 0) {
     reportServer(view, output);
-    throw new UserError(`${name} has offered nothing to accept.`);
+    throw new UserError(`${name} has nothing to accept.`);
   }
   const picked =
     tools?.map((word) => pinnedItemOf(view, word)) ?? all.filter(({ state }) => state !== 'REVOKED');

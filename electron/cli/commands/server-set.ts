@@ -30,7 +30,7 @@ const SWITCHES = {
   prefix: ['expose its tools as NAME_TOOL (the default)', 'expose its tools under their own names'],
   'per-agent': ['run it once for each agent, because it keeps state', 'run it once for all agents'],
   'allow-sampling': ["let it ask the calling agent's model for completions", 'refuse that (the default)'],
-  'trust-content': ['say that no stranger can write what it returns', 'take that back'],
+  'trust-content': ['treat what it returns as trusted content', 'take that back'],
   vouch: ['say that you know who runs this remote server', 'take that back'],
 };
 

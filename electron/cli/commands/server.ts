@@ -32,7 +32,7 @@ export function addServerCommands(program: Command, output: Output): void {
   const server = program.command('server').description('put other MCP servers behind the gate');
 
   withServerOptions(server.command('add'))
-    .description('connect to a server and show its tools; no agent gets them until you accept them')
+    .description('connect to a server and show its tools; no agent can use them until you accept them')
     .usage('NAME [options] (--url URL | -- COMMAND ARG...)')
     .showHelpAfterError('A command to launch goes after --. Add --help to see how it is used.')
     .argument('<name>', 'its tools are exposed as NAME_TOOL', parsedBy(serverNameSchema))
@@ -41,7 +41,7 @@ export function addServerCommands(program: Command, output: Output): void {
     .option('--sse', 'with --url: go straight to legacy SSE')
     .option('--env <K=V>', 'a variable for the program; may be repeated', collectSetting)
     .option('--header <K=V>', 'a header for --url; may be repeated', collectSetting)
-    .option('--cwd <folder>', "the program's working folder (default: servers/NAME in Gatehouse's home)")
+    .option('--cwd <folder>', "the program's working folder (default: servers/NAME in the data folder)")
     .option('--client-id <id>', 'a client that you registered with its authorization server')
     .option('--client-secret <secret>', 'the secret of that client; ${NAME} takes it from the vault')
     .option('--oauth-scope <scope>', 'the scope to ask for at sign-in')
@@ -176,7 +176,7 @@ async function printLogs(control: ControlClient, name: string, output: Output): 
 
 function whyNoLogs({ name, enabled, status, config }: ServerView): string {
   if (config.launch.transport !== 'stdio') return `${name} is a server at a URL, so it has no stderr here.`;
-  if (!enabled) return `${name} is switched off. Launch it with: gatehouse server start ${name}`;
+  if (!enabled) return `${name} is disabled. Launch it with: gatehouse server start ${name}`;
   return status.state === 'stopped'
     ? `Only a running host keeps what ${name} writes. To try it now: gatehouse server show ${name}`
     : `${name} has written nothing to stderr.`;

@@ -31,7 +31,7 @@ export function addTelemetryCommands(program: Command, output: Output): void {
 
   telemetry
     .command('status', { isDefault: true })
-    .description('show what is set up, and how the export fares')
+    .description('show what is set up, and the status of the export')
     .action(() => withControl(show));
 
   telemetry

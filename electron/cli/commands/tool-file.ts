@@ -110,8 +110,8 @@ function describePublished(agents: string[], tool: ToolSummary | undefined): str
   if (agents.length > 0)
     return `published for the ${agents.length === 1 ? 'agent' : 'agents'} ${agents.join(', ')}`;
   return tool?.enabled === false
-    ? `published, but switched off: see "gatehouse tool enable ${tool.name}"`
-    : 'published, but no agent gets it: check their tools and caps';
+    ? `published, but disabled: see "gatehouse tool enable ${tool.name}"`
+    : 'published, but available to no agent: check their tools and caps';
 }
 
 function describeDraft(tool: ToolSummary | undefined): string {

@@ -43,7 +43,7 @@ export function addToolCommands(program: Command, output: Output): void {
   for (const enabled of [true, false]) {
     tool
       .command(`${enabled ? 'enable' : 'disable'} <name>`)
-      .description(enabled ? 'offer a tool to agents' : 'stop offering a tool to agents')
+      .description(enabled ? 'make a tool available to agents' : 'hide a tool from agents')
       .action(async (name: string) => {
         const changed = await withControl(async (control) => {
           const { key } = await control.tools.named.query({ name });
@@ -53,7 +53,8 @@ export function addToolCommands(program: Command, output: Output): void {
           changed,
           `${changed.name} (${describeRisk(changed)}) is switched ${enabled ? 'on' : 'off'}.`,
         );
-        if (enabled && changed.withheld !== null) notify(`No agent gets it yet. ${changed.withheld}`);
+        if (enabled && changed.withheld !== null)
+          notify(`It is not available to any agent yet. ${changed.withheld}`);
       });
   }
 

@@ -62,11 +62,11 @@ export function withProfileOptions(command: Command): Command {
     .option('--scopes <scopes>', 'narrow it to these, such as local:read; or "any"', scopesOf)
     .option(
       '--max-risk <level>',
-      'the highest inherent level it may reach (at first L4)',
+      'the highest inherent level it may use (default: L4)',
       parsedBy(fields.maxRisk, (text) => text.toUpperCase()),
     )
     .option('--above-cap <ids>', 'let these tools, such as db/query, past the cap until they change', listOf)
-    .option('--rate <per-minute>', 'calls a minute (at first 60)', parsedBy(fields.ratePerMinute, numberOf))
+    .option('--rate <per-minute>', 'calls a minute (default: 60)', parsedBy(fields.ratePerMinute, numberOf))
     .option(
       '--tool-rates <rates>',
       'tighter rates, such as "mail/send_*=5"',
@@ -89,7 +89,7 @@ export function withProfileOptions(command: Command): Command {
     )
     .option('--mask-credentials', 'mask keys, tokens and passwords in results (the default)')
     .option('--no-mask-credentials', 'mask only stored secrets')
-    .option('--elicit', 'also ask for approvals below L5 in its own client, which can answer unaided')
+    .option('--elicit', 'also ask for approvals below L5 in its own client, which can approve without you')
     .option('--no-elicit', 'ask only in Gatehouse')
     .option(
       '--expires <when>',

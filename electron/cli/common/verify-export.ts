@@ -21,7 +21,7 @@ export interface ExportCheck {
 
 type Line = { number: number; row: ProvenLine | undefined };
 
-/** Needs the home's key, but not its rows, so an export can still be checked after retention has removed them. */
+/** Needs the encryption key, but not its rows, so an export can still be checked after retention has removed them. */
 export async function verifyExport(path: string, control: ControlClient): Promise<ExportCheck> {
   let previous: ProvenLine | undefined;
   let [rows, lastLine] = [0, 0];

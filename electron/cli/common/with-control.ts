@@ -29,7 +29,7 @@ export async function awaitingApproval<Result>(
   const { needsYesInWindow } = await control.host.status.query();
   if (!needsYesInWindow) return request();
   const timer = globalThis.setTimeout(
-    () => notify('Waiting for a yes in the Gatehouse window ("gatehouse open" shows it)…'),
+    () => notify('Waiting for approval in the Gatehouse window ("gatehouse open" shows it)…'),
     WAIT_BEFORE_SAYING_MS,
   );
   return request().finally(() => clearTimeout(timer));

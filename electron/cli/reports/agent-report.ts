@@ -62,8 +62,10 @@ function statesOf({ expiresAt, exposure, subjectExposures, repeatedFailure, hasT
   return [
     expiresAt !== null &&
       (expiresAt <= Date.now() ? 'expired' : `expires ${new Date(expiresAt).toISOString()}`),
-    exposure && `exposed by ${exposure.tool}`,
-    ...subjectExposures.map((exposed) => `${exposed.subject} exposed by ${exposed.exposure.tool}`),
+    exposure && `has read untrusted content from ${exposure.tool}`,
+    ...subjectExposures.map(
+      (exposed) => `${exposed.subject} has read untrusted content from ${exposed.exposure.tool}`,
+    ),
     repeatedFailure && `keeps repeating a failing ${repeatedFailure.tool}`,
     !hasToken && 'no token',
   ].filter((state) => typeof state === 'string');

@@ -26,7 +26,7 @@ export function reportServer(server: ServerView, output: Output): void {
     ...(launch.transport === 'stdio' && launch.cwd !== null ? [`  In the folder ${launch.cwd}`] : []),
     ...server.reasons.map((reason) => `  ${reason.level}  ${reason.text}`),
     '',
-    ...table(['TOOL', 'EXPOSED AS', 'LEVEL', 'EFFECT', 'LABELS', 'STATE'], rows, 'It has offered no tools.'),
+    ...table(['TOOL', 'EXPOSED AS', 'LEVEL', 'EFFECT', 'LABELS', 'STATE'], rows, 'It lists no tools.'),
     ...[...parts, ...tools].flatMap(remarksOn),
   ]);
   output.aside(adviceOn(server));
@@ -37,7 +37,7 @@ export function reportServer(server: ServerView, output: Output): void {
   else if (trouble) notify(trouble);
 }
 
-/** With no host running nothing is connected, which is not the same as switched off. */
+/** With no host running nothing is connected, which is not the same as disabled. */
 export function stateOf({ enabled, status }: Pick<ServerView, 'enabled' | 'status'>): string {
   return enabled && status.state === 'stopped' ? 'starts with the host' : status.state;
 }
@@ -58,7 +58,7 @@ function remarksOn(item: UpstreamToolView | ServerPartView): string[] {
 }
 
 function adviceOn({ name, enabled, counts, parts, tools }: ServerView): string[] {
-  if (!enabled) return [`It is switched off. Launch it with: gatehouse server start ${name}`];
+  if (!enabled) return [`It is disabled. Launch it with: gatehouse server start ${name}`];
   const unreached = tools.filter(
     ({ state, reach }) => state === 'ACTIVE' && reach.every(({ obstacle }) => obstacle !== null),
   );

@@ -97,7 +97,7 @@ function serverOf(
     ...(direct
       ? [info('Gatehouse connects to it directly, without mcp-remote. You may have to sign in again.')]
       : []),
-    ...(disabled ? [info('It is switched off in the client.')] : []),
+    ...(disabled ? [info('It is disabled in the client.')] : []),
   ];
   const distinct = [...new Map(notes.map((note) => [note.text, note])).values()];
   return { name, entry: entry.name, section: entry.section, disabled, launch, envFile, notes: distinct };

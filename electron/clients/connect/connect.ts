@@ -7,7 +7,7 @@ import { maskedDiff } from './masked-diff.ts';
 import { moveServers } from './own-servers.ts';
 import { findAgent, hasCredential, type ConnectParts, type Planned } from './plan.ts';
 
-/** Carries out a plan that a person has said yes to. */
+/** Carries out a plan that a person has approved. */
 export async function connect(parts: ConnectParts, planned: Planned, machine: Machine): Promise<Connected> {
   const { view, before, connected, entry, existing } = planned;
   const { basis: _, changes, ...shown } = view;

@@ -24,7 +24,7 @@ export async function ownServersOf(
 function reasonToStay({ entry, section, disabled, notes }: Candidate, config: ConfigText): string | null {
   if (section !== null) return `It is for ${section} only, and behind Gatehouse every project would get it.`;
   if (!config.has(entry)) return `It is not under "${config.place.table}".`;
-  if (disabled) return 'It is switched off in the client.';
+  if (disabled) return 'It is disabled in the client.';
   const needed = notes.find(({ kind }) => kind === 'action');
   return needed ? `It would not work as it does now, so import it by hand. ${needed.text}` : null;
 }
@@ -50,7 +50,7 @@ export async function moveServers(
       const reasons = {
         connected: null,
         'needs-sign-in': `It needs a sign-in first: gatehouse server login ${server.name}`,
-        stopped: `It is switched off in Gatehouse: gatehouse server start ${server.name}`,
+        stopped: `It is disabled in Gatehouse: gatehouse server start ${server.name}`,
         connecting: 'It has not answered yet.',
         unresponsive: 'It is not answering.',
         failed: `It does not start behind Gatehouse. ${detail}`,

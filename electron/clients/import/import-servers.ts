@@ -13,7 +13,7 @@ interface Imported {
   problems: string[];
 }
 
-/** Stores a config's servers switched off, beside those there are. Nothing is launched or replaced. */
+/** Stores a config's servers disabled, beside those there are. Nothing is launched or replaced. */
 export async function importServers(
   registry: Registry,
   config: LoadedConfig,

@@ -89,7 +89,7 @@ async function move(registry: Registry, pick: Picked, config: LoadedConfig): Pro
       status: holder.status(),
       leftIn,
     };
-  // A twin that was only imported is replaced, not switched on: nobody has said yes to its other settings.
+  // A twin that was only imported is replaced, not enabled: nobody has approved its other settings.
   const launch = pick.pinVersion === undefined ? found.launch : pinned(found.launch, pick.pinVersion);
   const server = await registry.serverPolicy.add(
     serverConfigSchema.parse({ name, launch }),

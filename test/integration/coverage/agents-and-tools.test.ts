@@ -109,7 +109,7 @@ test.each([
 test('a credential that an agent was shown lowers MCP10, until they are hidden from it', async () => {
   const host = await startTestHost();
   await host.publish({ ...ECHO, code: "return 'ghp_' + 'x7Kq2mVb9Lr4Tn8Wc3Yd6Hf1Js5Pz0AeGu4N';" });
-  const agent = await host.connect();
+  const agent = await host.connect({ maskCredentials: false });
   await expectLowered(host, {});
   await agent.call('echo', { text: '' });
   await expectLowered(host, { MCP10: 'Partial credential-in-result' });

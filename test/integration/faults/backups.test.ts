@@ -158,7 +158,7 @@ test("a copy that went its own way is not passed off as the home's log", async (
   await useOn(['2020-01-02', '2020-01-03'], home);
   await useOn(['2020-02-02', '2020-02-03', '2020-02-04'], copy);
   const { losses } = await restoreHome(home, join(copy, 'gatehouse.db'));
-  expect(losses[0]).toMatch(/^The copy differs from this home's log in 2 of its rows/);
+  expect(losses[0]).toMatch(/^The copy differs from the current audit log in 2 of its rows/);
 });
 
 test('a home of which only the backups are left is shown the way back', async () => {

@@ -218,7 +218,7 @@ it.each([
   [{ command: 'run', enabled_tools: ['get'] }, 'action: The client uses only these tools: get'],
   [{ url: URL, headersHelper: 'sign' }, 'action: The client runs a command to get its headers'],
   [{ url: `${URL}?k=\${env:AWS_SECRET}` }, 'info: It is given AWS_SECRET'],
-  [{ command: 'run', disabled: true }, 'info: It is switched off'],
+  [{ command: 'run', disabled: true }, 'info: It is disabled'],
 ])('notes what needs the user in %j', (entry, note) => expect(notesOf(one(entry))).toContain(note));
 
 describe('what cannot be read', () => {

@@ -35,7 +35,7 @@ function watching(tools: ToolSource, agents: ActiveAgent[]): RowCause[] {
   return agents.filter(watches).flatMap((agent) => {
     const { name, profile } = agent;
     const fix = 'Set its flow guard to balanced or strict.';
-    const text = `The flow guard of ${name} only watches: after a stranger's words, it stops nothing.`;
+    const text = `The flow guard of ${name} only watches: it stops nothing after the agent has read untrusted content.`;
     const causes: RowCause[] = [
       { rows: ['MCP06'], rule: 'flow-guard-watch', status, text, fix, place: { screen: 'agent', name } },
     ];
@@ -49,7 +49,7 @@ function watching(tools: ToolSource, agents: ActiveAgent[]): RowCause[] {
         rows: ['MCP10'],
         rule: 'open-leak-path',
         status,
-        text: `${name} can read a stranger's words and then send data out through ${listOf(ways)}, and nobody is asked.`,
+        text: `${name} can read untrusted content and then send data out through ${listOf(ways)} without approval.`,
         fix: 'Set its flow guard to balanced, or take away the tools that send.',
         place: { screen: 'agent', name, tab: 'exposure' },
       });
@@ -68,7 +68,7 @@ function unbounded(agents: ActiveAgent[]): RowCause[] {
     rows: ['MCP02'],
     rule: 'unbounded-agent',
     status,
-    text: `${name} gets every tool up to L5, and any that you add later.`,
+    text: `${name} can use every tool up to L5, and any that you add later.`,
     fix: 'Lower its cap, and let single tools past it.',
     place: { screen: 'agent', name },
   }));
@@ -130,7 +130,7 @@ function endlessAllowances(allowances: Allowances, agents: ActiveAgent[]): RowCa
       rows: ['MCP02'],
       rule: 'standing-allowance',
       status: 'Partial',
-      text: `${agent} may use ${listOf(tools)} unasked within ${describeBoundary(boundary)}, with no end date.`,
+      text: `${agent} may use ${listOf(tools)} without approval within ${describeBoundary(boundary)}, with no end date.`,
       fix: 'Withdraw the allowance, and give one for a day when it is needed.',
       place: { screen: 'agent', name: agent, tab: 'allowances' },
     }));
@@ -145,7 +145,7 @@ function givenCredentials(database: Database, agents: ActiveAgent[]): RowCause[]
       rule: 'credential-in-result',
       status: 'Partial',
       text: `In the last week a result held what looks like a credential, and ${name} gets those unmasked.`,
-      fix: 'Switch on "Hide credentials in results" for it, and replace that credential.',
+      fix: 'Enable "Hide credentials in results" for it, and replace that credential.',
       place: { screen: 'agent', name },
     }));
 }

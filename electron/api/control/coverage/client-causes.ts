@@ -2,7 +2,7 @@ import type { ConfigView } from '#shared/upstream/client-config/views.ts';
 import { listOf, type RowCause } from './causes.ts';
 
 const MOVE_IN = { screen: 'move-in' } as const;
-const FIX = "Move each behind Gatehouse, then remove it from the client's config.";
+const FIX = "Import each into Gatehouse, then remove it from the client's config.";
 
 /** What the clients' own configs say. A server that a client reaches directly meets none of the guards. */
 export function clientCauses(configs: ConfigView[], anyServerBehind: boolean): RowCause[] {
@@ -61,10 +61,10 @@ function* configCauses(config: ConfigView, anyServerBehind: boolean): Generator<
       rule: 'config-unreadable',
       status: 'Partial',
       text: `${path} may hold servers that Gatehouse cannot see: ${problems[0]}`,
-      fix: 'Mend the file.',
+      fix: 'Fix the file.',
       place: MOVE_IN,
     };
-  // A switched-off entry's secret lies there all the same.
+  // A disabled entry's secret is still in the file.
   const byFile = Map.groupBy(
     servers.flatMap(({ plainSecrets }) => plainSecrets),
     ({ file }) => file,
@@ -75,7 +75,7 @@ function* configCauses(config: ConfigView, anyServerBehind: boolean): Generator<
       rule: 'secret-in-config',
       status: 'Partial',
       text: `${file} holds ${listOf([...new Set(secrets.map(({ label }) => label))])} in plain text.`,
-      fix: 'Move its servers behind Gatehouse, which seals their secrets, then remove them from the file.',
+      fix: 'Import its servers into Gatehouse, which encrypts their secrets, then remove them from the file.',
       place: MOVE_IN,
     };
 }

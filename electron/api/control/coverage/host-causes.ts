@@ -21,14 +21,14 @@ export function* hostCauses(
   if (keyKeptIn === 'file') {
     const about = {
       rule: 'key-in-file',
-      fix: `Unlock the system's key store, stop Gatehouse and run "gatehouse move-key". Until then, keep this home out of backups and synced folders.`,
+      fix: `Unlock the system's key store, stop Gatehouse and run "gatehouse move-key". Until then, keep the data folder out of backups and synced folders.`,
       place: null,
     };
     yield {
       ...about,
       rows: ['MCP01'],
       status: 'Partial',
-      text: `The home's key is in ${homePaths(home).key} and not in a system key store, so a copy of the home opens every secret.`,
+      text: `The encryption key is in ${homePaths(home).key} and not in a system key store, so a copy of the data folder opens every secret.`,
     };
     yield {
       ...about,

@@ -11,7 +11,7 @@ import { holdsHomeFolder } from './tool-causes.ts';
 
 type ServerCause = Pick<RowCause, 'rows' | 'rule' | 'text' | 'fix'> & Partial<RowCause>;
 
-/** A server that is switched off weakens nothing. */
+/** A server that is disabled weakens nothing. */
 export function serverCauses(servers: Servers, database: Database): RowCause[] {
   const running = servers.all().filter(({ record }) => record.enabled);
   return [
@@ -105,14 +105,14 @@ function* trustCauses(server: UpstreamServer, { tools }: ServerReview): Generato
       rows: ['MCP06'],
       rule: 'content-trusted',
       text: `What ${name} returns counts as trusted, so it puts an agent under the flow guard only if the scanner flags it.`,
-      fix: 'Stop trusting its content, unless no stranger can write there.',
+      fix: 'Stop trusting its content, unless only people you trust can write there.',
     };
   if (config.allowSampling)
     yield {
       rows: ['MCP10'],
       rule: 'sampling',
       text: `${name} may put its own questions to the calling agent's model.`,
-      fix: 'Switch off sampling for it.',
+      fix: 'Disable sampling for it.',
     };
   const wide = [...config.roots, ...(config.launch.transport === 'stdio' ? config.launch.args : [])].find(
     holdsHomeFolder,

@@ -47,10 +47,10 @@ function postureCauses(catalog: Catalog, tool: OfferedTool, callers: ActiveAgent
   const { name } = tool.listing;
   const place = placeOfTool(catalog, tool);
   const who = listOf(callers.map((agent) => agent.name));
-  const fix = 'Have a person approve each of its calls.';
+  const fix = 'Require approval for each of its calls.';
   const causes: RowCause[] = [];
   if (waived) {
-    const text = `${name} is ${inherent}, and ${who} can call it with no person's yes.`;
+    const text = `${name} is ${inherent}, and ${who} can call it without approval.`;
     causes.push({ rows: ['MCP02'], rule: 'approval-waived', status: 'Partial', text, fix, place });
   }
   if (effect !== 'execute') return causes;
@@ -58,14 +58,14 @@ function postureCauses(catalog: Catalog, tool: OfferedTool, callers: ActiveAgent
   const unguarded = callers.filter((agent) => !needsApproval(tool, agent, true)).map((agent) => agent.name);
   const about = { rows: ['MCP05'], place } satisfies Partial<RowCause>;
   if (!waived) {
-    const text = `${runs}, for ${who}. Your reading of each prompt is the only check on them.`;
+    const text = `${runs}, for ${who}. Your review of each approval is the only check.`;
     const narrower = 'Keep it from agents that do not need it.';
     causes.push({ ...about, rule: 'runs-commands', status: 'Enforced', text, fix: narrower });
   } else if (unguarded.length > 0) {
     const text = `${runs}, and neither a person nor the flow guard stands between it and ${listOf(unguarded)}.`;
     causes.push({ ...about, rule: 'runs-commands-unasked', status: 'Off', text, fix });
   } else {
-    const text = `${runs}, and asks a person only once its caller is exposed.`;
+    const text = `${runs}, and needs approval only after its caller has read untrusted content.`;
     causes.push({ ...about, rule: 'runs-commands-unasked', status: 'Partial', text, fix });
   }
   return causes;

@@ -48,7 +48,7 @@ export function agentsRouter({
 }: AgentsRouterInputs) {
   const viewOf = (agent: Agent) => agentViewOf({ agents, database, exposures, failures }, agent);
 
-  /** A yes is for the agent that the person was shown. */
+  /** An approval is for the agent that the person was shown. */
   function stillAsSeen(seen: Principal): Agent {
     const agent = agents.named(seen.name);
     if (agent.id === seen.id && isDeepStrictEqual(agent.profile, seen.profile)) return agent;
@@ -156,11 +156,11 @@ export function agentsRouter({
         const exposure = exposures.of(principal);
         if (!exposure) return;
         const details = [
-          `It has read text from ${exposure.tool} that a stranger may have written.`,
-          'Say yes only if it has started a new conversation since.',
+          `It has read untrusted content from ${exposure.tool}.`,
+          'Approve only if it has started a new conversation since.',
         ];
         await requireApproval(consents, ctx, {
-          title: `Clear the exposure of ${describePrincipal(principal)}`,
+          title: `Reset ${describePrincipal(principal)} for a new conversation`,
           details,
           tools: [],
         });

@@ -44,7 +44,7 @@ export function approvalsRouter({
         if (!approve || canApprove(ctx)) {
           inbox.decide(id, { approve, note: note.trim(), by: ctx.caller });
         } else {
-          // The yes that this command needs is the answer to the very prompt that the window shows.
+          // The approval that this command needs is the answer to the very prompt that the window shows.
           await inbox.watch(request, ctx.ended);
           if (request.state !== 'approved' && request.state !== 'used')
             throw new UserError(`The call was not approved in the window: it was ${request.state}.`);
@@ -66,7 +66,7 @@ export function approvalsRouter({
         const { toolName, question } = request;
         const { boundary, siblings } = requireOffer(request, choice.siblings);
         await requireApproval(consents, ctx, {
-          title: `Allow ${question.agent} to use ${toolName} unasked`,
+          title: `Allow ${question.agent} to use ${toolName} without approval`,
           details: [
             `Within ${describeBoundary(boundary)}, ${LASTING[choice.length]}.`,
             `It also approves the call that waits, with ${JSON.stringify(mask.fields(request.args))}`,

@@ -51,12 +51,12 @@ export function clientsRouter({ home, servers, serverPolicy }: ClientsRouterInpu
       }),
     })),
 
-    /** Pressing the button beside the whole command is the person's yes. */
+    /** Pressing the button beside the whole command counts as approval. */
     moveIn: windowOnly
       .input(z.object({ picks: z.array(pickSchema) }))
       .mutation(({ ctx, input }) => moveIn(registryFor(ctx), input.picks, machineOf())),
 
-    /** Stores servers switched off, which widens nothing and so needs no yes. */
+    /** Stores servers disabled, which widens nothing and so needs no approval. */
     import: anyCaller
       .input(z.object({ source: configSourceSchema, dryRun: z.boolean(), user: terminalUserSchema }))
       .mutation(async ({ ctx, input }) =>

@@ -21,11 +21,11 @@ export function issuerRouter({ accessTokens, agents, consents }: IssuerRouterInp
         `Whoever can sign as ${input.issuer} can act as each agent that has a subject.`,
         ...mapped.map(({ name, profile }) => `${profile.subjects.join(', ')} acts as ${name}.`),
         ...(input.jwksUri === null ? [] : [`Its keys are read from ${input.jwksUri}.`]),
-        ...(input.audience === null ? [] : [`Tokens issued for ${input.audience} are taken.`]),
+        ...(input.audience === null ? [] : [`Tokens issued for ${input.audience} are accepted.`]),
         ...(input.ignoreScopes ? ["A token's scopes do not narrow it."] : []),
       ];
       await requireApproval(consents, ctx, {
-        title: `Take access tokens from ${input.issuer}`,
+        title: `Accept access tokens from ${input.issuer}`,
         details,
         tools: [],
       });

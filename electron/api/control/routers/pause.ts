@@ -4,7 +4,7 @@ import type { Consents } from '../../../state/approvals/consents.ts';
 import { anyCaller, requireApproval, router } from './trpc.ts';
 
 const AFTER_RESTORE =
-  'A backup was restored, so tokens and allowances that you withdrew since may be good again.';
+  'A backup was restored, so tokens and allowances that you withdrew since may be valid again.';
 
 /** `warning` is what a person should know before resuming. */
 function stateOf(pause: Pause): { paused: boolean; warning?: string } {

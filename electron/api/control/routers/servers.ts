@@ -78,7 +78,7 @@ export function serversRouter({
 
     stderr: anyCaller.input(named).query(({ input }) => servers.named(input.name).stderr()),
 
-    /** Connects if need be, and reads its definitions again. One that is switched off stays off. */
+    /** Connects if need be, and reads its definitions again. One that is disabled stays so. */
     refresh: anyCaller.input(named).mutation(({ input }) => refreshed(servers.named(input.name))),
 
     restart: anyCaller.input(named).mutation(async ({ input }) => {
@@ -87,7 +87,7 @@ export function serversRouter({
       return refreshed(server);
     }),
 
-    /** Without `start`, it is only stored, switched off. */
+    /** Without `start`, it is only stored, disabled. */
     add: anyCaller
       .input(z.object({ config: serverConfigSchema, start: z.boolean() }))
       .mutation(async ({ ctx, input: { config, start } }) => {
@@ -159,14 +159,14 @@ export function serversRouter({
         await requireApproval(
           consents,
           ctx,
-          changeQuestion(`Change how ${server.name}/${tool.name} is offered`, tool.choices, input.choices),
+          changeQuestion(`Change the settings of ${server.name}/${tool.name}`, tool.choices, input.choices),
         );
         requireUnchanged(what, tool.choices, toolOf(server, input.tool).choices);
         serverPolicy.choose(server, tool, input.choices, ctx.caller);
         return view(server);
       }),
 
-    /** A real call, through the gate, of the tool as the server offers it now. Pressing Run is the person's yes. */
+    /** A real call, through the gate, of the tool as the server offers it now. Pressing Run counts as approval. */
     try: windowOnly
       .input(named.extend({ tool: z.string(), arguments: sentArgumentsSchema }))
       .mutation(async ({ ctx, input }) => {

@@ -27,7 +27,7 @@ export function settingsRouter({ settings, limits, workspace, consents }: Settin
     })),
 
     /**
-     * Each section can hide what happened, send it away or widen a tool's reach, so each needs a yes.
+     * Each section can hide what happened, send it away or widen a tool's access, so each needs approval.
      * With no value, the section returns to its defaults.
      */
     set: anyCaller
@@ -51,7 +51,7 @@ export function settingsRouter({ settings, limits, workspace, consents }: Settin
           ctx,
           changeQuestion(title, { [section]: before }, { [section]: after }),
         );
-        // The yes was to the difference that was shown.
+        // The approval was for the difference that was shown.
         requireUnchanged(`The ${section} settings`, before, settings.values[section]);
         settings.set(section, after, ctx.caller);
         return settings.values;

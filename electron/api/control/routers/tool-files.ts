@@ -53,7 +53,7 @@ export function toolFilesRouter({
   mask,
   consents,
 }: ToolFilesRouterInputs) {
-  /** Returns why it was not published, or null. The yes to publishing named the secrets, and so allows them. */
+  /** Returns why it was not published, or null. The approval to publish named the secrets, and so allows them. */
   async function publish(
     ctx: RequestContext,
     key: string,

@@ -82,13 +82,13 @@ export function credentialQuestion(
     details: [
       gets,
       `It may use ${tools.join(', ') || 'nothing'} up to ${maxRisk}${scopes ? `, within ${scopes.join(', ')}` : ''}.`,
-      ...listed(except, (list) => `It is kept from ${list}.`),
+      ...listed(except, (list) => `It may not use ${list}.`),
       ...listed(
         aboveCap.map(({ tool }) => tool),
         (list) => `Above its cap it may use ${list}.`,
       ),
       `It may make ${countOf(ratePerMinute, 'call')} a minute, and its flow guard is ${flowGuard}.`,
-      ...(elicit ? ['Its own client may approve its calls below L5, and can do so unaided.'] : []),
+      ...(elicit ? ['Its own client may approve its calls below L5, and can do so without you.'] : []),
       ...listed(subjects, (list) => `Access tokens for ${list} act as it.`),
     ],
     tools: reachedBy(toolSource, profile).filter(({ obstacle }) => !obstacle),

@@ -155,10 +155,10 @@ function checkWorkspace({ path, problem }: Workspace): Verdict {
 }
 
 function checkKeyStore(keyKeptIn: HomeKeys['keptIn'], home: string): Verdict {
-  if (keyKeptIn === 'os') return { status: 'ok', detail: "The home's key is in the system's key store" };
+  if (keyKeptIn === 'os') return { status: 'ok', detail: "The encryption key is in the system's key store" };
   return {
     status: 'warn',
-    detail: `The home's key is in an owner-only file, ${homePaths(home).key}, and not in a system key store; "gatehouse move-key" moves it to one`,
+    detail: `The encryption key is in an owner-only file, ${homePaths(home).key}, and not in a system key store; "gatehouse move-key" moves it to one`,
   };
 }
 
@@ -197,6 +197,6 @@ function checkServers(servers: Servers): Verdict {
   const connected = enabled.filter((server) => server.status().state === 'connected');
   return {
     status: 'ok',
-    detail: `${countOf(enabled.length, 'server')} switched on, ${connected.length} connected`,
+    detail: `${countOf(enabled.length, 'server')} enabled, ${connected.length} connected`,
   };
 }

@@ -87,7 +87,7 @@ export function acceptQuestion(
   return {
     title: `Accept ${names.size} definition${names.size === 1 ? '' : 's'} of ${view.name}`,
     details: [
-      `Agents that get tools from it: ${[...agents].join(', ') || 'none'}.`,
+      `Agents with access to its tools: ${[...agents].join(', ') || 'none'}.`,
       ...(request.approval ? [`Their approval mode becomes "${request.approval}".`] : []),
       ...(request.trustContent === true ? [TRUSTED] : []),
       ...[...parts, ...tools].flatMap((item) => [

@@ -9,7 +9,7 @@ import type { Agents } from '../../../state/agents/agents.ts';
 import type { ConsentQuestion } from '../../../state/approvals/consents.ts';
 import { localId } from '../../../tools/local/local-tool.ts';
 
-/** Which agents would get this tool once it is published and switched on. */
+/** Which agents would get this tool once it is published and enabled. */
 export function reachOf(agents: Agents, definition: ToolDefinition): AgentReach[] {
   const tool = {
     id: localId(definition.name),
@@ -26,7 +26,7 @@ export function agentsGetting(agents: Agents, definition: ToolDefinition): strin
   return reachOf(agents, definition).flatMap(({ agent, obstacle }) => (obstacle === null ? [agent] : []));
 }
 
-const VERBS = { publish: 'Publish', enable: 'Switch on', run: 'Run' };
+const VERBS = { publish: 'Publish', enable: 'Enable', run: 'Run' };
 
 /** What a person is shown before a terminal may run or expose tools. */
 export function toolQuestion(
@@ -38,7 +38,9 @@ export function toolQuestion(
   const details = tools.flatMap((tool) => {
     const secrets = secretNamesOf(tool);
     const facts = [
-      ...(action === 'run' ? [] : [`It goes to ${agentsGetting(agents, tool).join(', ') || 'no agent'}.`]),
+      ...(action === 'run'
+        ? []
+        : [`It will be available to ${agentsGetting(agents, tool).join(', ') || 'no agent'}.`]),
       ...(secrets.length > 0 ? [`It may read the secret ${secrets.join(', ')}.`] : []),
       ...(action === 'enable'
         ? []

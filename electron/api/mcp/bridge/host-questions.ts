@@ -4,7 +4,7 @@ import { notification, type Tell } from './messages.ts';
 
 /**
  * The host's requests to a 2025 client, under ids of the bridge's own. Each run of the host counts from the
- * start, so a late yes to a question of the last run would otherwise answer another question of this one.
+ * start, so a late answer to a question of the last run would otherwise answer another question of this one.
  */
 export class HostQuestions {
   readonly #tell: Tell;
