@@ -56,8 +56,8 @@ export function referencePages(): Promise<{ path: string; stored: string; curren
 }
 
 function commands(): string {
-  return createProgram()
-    .program.commands.map((group) => {
+  return subcommandsOf(createProgram().program)
+    .map((group) => {
       const described = new Set<string>();
       const entries = runnable(group).map((command) => commandEntry(command, described));
       return `## ${group.name()}\n\n${entries.join('\n')}`;
@@ -66,7 +66,15 @@ function commands(): string {
 }
 
 function runnable(command: Command): Command[] {
-  return command.commands.length === 0 ? [command] : command.commands.flatMap(runnable);
+  return command.commands.length === 0 ? [command] : subcommandsOf(command).flatMap(runnable);
+}
+
+/** Those that `--help` lists, without `help` itself. */
+function subcommandsOf(command: Command): Command[] {
+  return command
+    .createHelp()
+    .visibleCommands(command)
+    .filter((each) => command.commands.includes(each));
 }
 
 /** An option that an earlier command of the group has too is only named. */

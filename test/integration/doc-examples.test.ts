@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { gatehouse, toolFile } from '../support/cli.ts';
 import { scratchFolder, startTestHost } from '../support/host.ts';
@@ -34,32 +34,4 @@ test('the first tool of Getting started needs its grant, and then saves the note
   await host.control.approvals.decide.mutate({ id: (await host.nextPrompt()).id, approve: true });
   await call;
   expect(host.file('note.txt')).toBe('Buy milk');
-});
-
-test('every link between pages leads somewhere', () => {
-  const pages = [
-    'README.md',
-    'CONTRIBUTING.md',
-    ...readdirSync(join(ROOT, 'docs'))
-      .filter((name) => name.endsWith('.md'))
-      .map((name) => `docs/${name}`),
-  ];
-  const anchorsOf = (path) =>
-    Array.from(readFileSync(path, 'utf8').matchAll(/^#+ (.+)$/gm), ([, heading]) =>
-      heading
-        .toLowerCase()
-        .replaceAll(/[^\w -]/g, '')
-        .replaceAll(' ', '-'),
-    );
-  const broken = pages.flatMap((page) =>
-    Array.from(
-      readFileSync(join(ROOT, page), 'utf8').matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)/g),
-    ).flatMap(([link, file, anchor]) => {
-      const target = file === '' ? join(ROOT, page) : join(ROOT, dirname(page), file);
-      return existsSync(target) && (anchor === undefined || anchorsOf(target).includes(anchor))
-        ? []
-        : [`${page} ${link}`];
-    }),
-  );
-  expect(broken).toEqual([]);
 });

@@ -16,7 +16,7 @@ test('every built-in has a test of its own, and a row with its level in the manu
   const tests = readdirSync(import.meta.dirname)
     .map((file) => readFileSync(join(import.meta.dirname, file), 'utf8'))
     .join('');
-  const manual = readFileSync(join(INSTALLATION.root, 'docs', 'built-in-tools.md'), 'utf8');
+  const manual = readFileSync(join(INSTALLATION.root, 'docs', 'reference', 'built-in-tools.md'), 'utf8');
   expect(NAMES.filter((name) => !new RegExp(`builtIn(WithServer)?\\('${name}'`).test(tests))).toEqual([]);
   const rows = Array.from(manual.matchAll(/^\| `(\w+)` +\| (L\d) /gm), ([, name, level]) => [name, level]);
   expect(Object.fromEntries(rows)).toEqual(

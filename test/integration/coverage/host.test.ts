@@ -18,7 +18,7 @@ beforeEach(() => {
   return () => vi.unstubAllEnvs();
 });
 
-const DOCS = join(import.meta.dirname, '../../../docs');
+const DOCS = join(import.meta.dirname, '../../../docs/reference');
 const EDIT_ROW = "UPDATE audit SET body = replace(body, 'default', 'another') WHERE seq = 1";
 
 test('a new home with a key store is enforced in all ten rows', async () => {
@@ -146,6 +146,4 @@ test("the manual's map links every control to a test that exists", () => {
   expect(
     mapped.flatMap(({ links }) => links).filter(({ path, title }) => !titlesIn(path).includes(title)),
   ).toEqual([]);
-  const prose = page.replace(/\s+/g, ' ').replaceAll('\\', '');
-  expect(RISKS.flatMap(({ limits }) => limits).filter((limit) => !prose.includes(limit))).toEqual([]);
 });

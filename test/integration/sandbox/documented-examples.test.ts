@@ -8,7 +8,7 @@ import { divertedTo, putFiles, startLoopbackServer, startSandbox } from '../../s
 import { scratchFolder } from '../../support/scratch-folder.ts';
 
 const root = join(import.meta.dirname, '../../..');
-const page = readFileSync(join(root, 'docs/guest-api.md'), 'utf8');
+const page = readFileSync(join(root, 'docs/reference/guest-api.md'), 'utf8');
 const examples = [...page.matchAll(/^```(js|ts)\r?\n([^]*?)^```/gm)].map(([, language, code = '']) => ({
   codeType: language === 'ts' ? ('Typescript' as const) : ('Javascript' as const),
   code,

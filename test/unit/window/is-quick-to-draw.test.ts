@@ -20,6 +20,6 @@ test.each([
   expect(isQuickToDraw(text)).toBe(false);
 });
 
-test.each(['docs/audit.md', 'docs/playground.md'])('a page like %s is formatted', (path) => {
+test.each(['docs/audit.md', 'docs/reference/servers.md'])('a page like %s is formatted', (path) => {
   expect(isQuickToDraw(readFileSync(path, 'utf8'))).toBe(true);
 });

@@ -1,6 +1,6 @@
 import type { RiskDescription } from '#shared/coverage/views.ts';
 
-/** The OWASP MCP Top 10. `docs/coverage.md` links each control to its test, word for word. */
+/** The OWASP MCP Top 10. `docs/reference/coverage.md` links each control to its test, word for word. */
 export const RISKS: RiskDescription[] = [
   {
     id: 'MCP01',
