@@ -7,7 +7,7 @@ import { CheckpointFile } from './checkpoint-file.ts';
 import type { Redact } from './redaction.ts';
 import { verifyChain } from './verify-chain.ts';
 
-/** The record: each row is keyed to the one before. Callers mask secrets in what they add; personal data goes here. */
+/** Each row's MAC covers the row before. Callers mask secrets in what they add; personal data is redacted here. */
 export class AuditLog {
   readonly chain: Chain;
   readonly checkpoints: CheckpointFile;
@@ -15,7 +15,7 @@ export class AuditLog {
   readonly #changes: Changes;
   readonly #insert;
   readonly #listeners = new Set<(row: AuditRow) => void>();
-  /** Rows of this turn, by `seq`. One without a `mac` was written outside a transaction, so it is stored for certain. */
+  /** Rows of this tick, by `seq`. One without a `mac` was written outside a transaction, so it is stored for certain. */
   readonly #unsettled = new Map<number, { row: AuditRow; mac: string | undefined }>();
   /** The last row known to have been committed, whether or not it is still there. */
   #committed: Link;
@@ -61,7 +61,7 @@ export class AuditLog {
     if (last.pluck().get() !== this.redacted(entry.summary)) this.append(entry);
   }
 
-  /** A change of policy and its record are stored together or not at all. */
+  /** A change of policy and its audit row are stored together or not at all. */
   changePolicy(entry: Omit<PolicyEntry, 'type'>, store: () => void): void {
     this.#database.transaction(() => {
       store();

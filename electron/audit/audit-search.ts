@@ -1,11 +1,11 @@
 import type { AuditFilter, AuditPage, AuditRow } from '#shared/audit-entries.ts';
 import { parseExact } from '#shared/exact-json.ts';
-import { pacer } from '../base/pacer.ts';
+import { createYielder } from '../base/yielder.ts';
 import type { Database } from '../storage/database.ts';
+import { foldCase } from './bloom-filter.ts';
 import { countNewRows } from './roll-ups.ts';
 import { queryOf } from './row-query.ts';
 import { BLOCK_ROWS, blockFinder, EVERY_BLOCK, SEGMENT_BLOCKS, SEGMENT_ROWS } from './search-index.ts';
-import { foldCase } from './sketch.ts';
 
 interface PageRequest {
   filter: AuditFilter;
@@ -44,7 +44,7 @@ export async function searchAudit(database: Database, request: PageRequest): Pro
 
   const startedAt = performance.now();
   const rows: AuditRow[] = [];
-  const pace = pacer();
+  const yieldIfDue = createYielder();
   let steps = 0;
   let known = { segment: Number.NaN, blocks: 0 };
   let reached = request.cursor ?? (newest ? Infinity : -Infinity);
@@ -66,7 +66,7 @@ export async function searchAudit(database: Database, request: PageRequest): Pro
       }
     // The last block is still filling, and what it gains belongs to this search too.
     if (!newest) reached = Math.min(reached, selectLast.get() ?? 0);
-    await pace();
+    await yieldIfDue();
   }
   return { rows, nextCursor: null, unfinished: false };
 }

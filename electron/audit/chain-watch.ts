@@ -6,7 +6,7 @@ import type { SealedRecords } from '../storage/sealed-records.ts';
 import type { AuditLog } from './audit-log.ts';
 
 const RECORD = 'chain-check';
-const PATIENCE_MS = 100;
+const WAIT_MS = 100;
 /** Verifying unasked takes at most a hundredth of the host's time. */
 const REST_PER_MS_SPENT = 100;
 
@@ -44,7 +44,7 @@ export class ChainWatch {
       throw error;
     });
     const tookMs = Date.now() - began;
-    this.#restsUntil = tookMs < PATIENCE_MS ? 0 : Date.now() + tookMs * REST_PER_MS_SPENT;
+    this.#restsUntil = tookMs < WAIT_MS ? 0 : Date.now() + tookMs * REST_PER_MS_SPENT;
     this.#verdict = verdictSchema.parse({ ...check, at: began });
     try {
       this.#records.write(RECORD, this.#verdict);
@@ -66,7 +66,7 @@ export class ChainWatch {
       this.#running = this.verify()
         .catch((error: unknown) => this.#closed || logFailure('verify the audit chain', error))
         .finally(() => (this.#running = undefined));
-      this.#worthWaiting = Promise.race([this.#running, setTimeout(PATIENCE_MS)]);
+      this.#worthWaiting = Promise.race([this.#running, setTimeout(WAIT_MS)]);
     }
     await this.#worthWaiting;
     return { verdict: this.#stored(), verifying: this.#running !== undefined };

@@ -18,7 +18,7 @@ interface Checkpoint extends Link {
 
 /** The head of the chain, kept outside the database, since a chain cut short is still a chain. */
 export class CheckpointFile {
-  /** Nothing has been written in this home before. */
+  /** Nothing has been written in this data folder before. */
   readonly isFirst: boolean;
   readonly #path: string;
   readonly #database: Database;

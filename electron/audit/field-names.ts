@@ -41,7 +41,7 @@ function valueAt(text: string, start: number, inJson: boolean, assigned: boolean
   const quote = /^\\{0,7}["']/.exec(text.slice(start, start + 8))?.[0];
   if (quote !== undefined) return [start + quote.length, closingQuote(text, start + quote.length, quote)];
   if (text[start] === '{' || text[start] === '[') return [start, closingBracket(text, start)];
-  // A bare value ends where a shell would start another command, which must stay in the record.
+  // A bare value ends where a shell would start another command, which must stay in the audit log.
   const length = text
     .slice(start)
     .search(inJson ? /[,}\]\r\n]/ : assigned ? /[\s&;|`]|\$\(/ : /[\r\n&;|`]|\$\(/);

@@ -33,7 +33,7 @@ export class Retention {
   }
 
   /** Otherwise anyone who can edit the settings in the database could have the host remove rows for them. */
-  vouchFor(bounds: Bounds): void {
+  sealBounds(bounds: Bounds): void {
     writeFact(this.#database, 'audit-retention', this.#audit.chain.seal('retention', bounds));
     writeFact(this.#database, 'audit-clock', String(Date.now()));
   }
@@ -50,7 +50,7 @@ export class Retention {
     await this.#audit.checkpoint();
     const { days, megabytes } = bounds;
     const target = {
-      olderThan: days === null ? '' : new Date(this.#believedNow() - days * DAY).toISOString(),
+      olderThan: days === null ? '' : new Date(this.#trustedNow() - days * DAY).toISOString(),
       bytes: megabytes !== null && this.isOversize(bounds) ? megabytes * MB * PRUNE_TO : Infinity,
     };
     const before = chain.anchor();
@@ -68,15 +68,15 @@ export class Retention {
   }
 
   /** Follows the wall clock by at most a day in an hour, so that one which is years ahead does not empty the log. */
-  #believedNow(): number {
+  #trustedNow(): number {
     const now = Date.now();
-    let believed = Number(readFact(this.#database, 'audit-clock') ?? now);
+    let trusted = Number(readFact(this.#database, 'audit-clock') ?? now);
     if (performance.now() - this.#advancedAt >= HOUR) {
       this.#advancedAt = performance.now();
-      believed = Math.max(believed, Math.min(now, believed + DAY));
-      writeFact(this.#database, 'audit-clock', String(believed));
+      trusted = Math.max(trusted, Math.min(now, trusted + DAY));
+      writeFact(this.#database, 'audit-clock', String(trusted));
     }
-    return Math.min(now, believed);
+    return Math.min(now, trusted);
   }
 
   #pruneSlice(target: Target): boolean {
@@ -93,7 +93,7 @@ export class Retention {
     return true;
   }
 
-  /** Only a row that verifies is believed about its age. A break goes only when all that it can hide is due anyway. */
+  /** Only a row that verifies is trusted about its age. A break goes only when all that it can hide is due anyway. */
   #nextAnchor(anchor: Anchor, target: Target): Anchor {
     const { chain, checkpoints } = this.#audit;
     const written = checkpoints.latest;

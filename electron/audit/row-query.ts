@@ -1,7 +1,7 @@
 import { TEST_RUN_AGENT, UNLISTED_TYPES, type AuditFilter } from '#shared/audit-entries.ts';
-import { eachSlotOfKey, eachSlotOfText, foldCase } from './sketch.ts';
+import { eachSlotOfKey, eachSlotOfText, foldCase } from './bloom-filter.ts';
 
-/** Fields with too many values to group by. The sketch finds them. */
+/** Fields with too many values to group by. The Bloom filter finds them. */
 export const ID_FIELDS = ['callId', 'traceId', 'sessionId', 'conversation', 'approvalId'] as const;
 const MOST_SLOTS = 64;
 
@@ -16,7 +16,7 @@ export interface RowQuery {
   until: string | undefined;
   /** On the columns that `audit` and `audit_groups` share. Undefined if every group passes. */
   groups: Where | undefined;
-  /** Of the sketch. A block that holds a match has all of them set. */
+  /** Of the Bloom filter. A block that holds a match has all of them set. */
   slots: number[];
   rows: Where;
   /** Folded, and escaped as in a row's JSON. */

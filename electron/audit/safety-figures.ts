@@ -7,7 +7,7 @@ import {
 } from '#shared/audit-entries.ts';
 import type { Level } from '#shared/levels.ts';
 import { TIME_RANGES, type SafetySummary, type TimeRange } from '#shared/safety-summary.ts';
-import { pacer } from '../base/pacer.ts';
+import { createYielder } from '../base/yielder.ts';
 import type { Database } from '../storage/database.ts';
 import { COUNT_SPANS, countNewRows, runsSince, SPANS } from './roll-ups.ts';
 
@@ -36,12 +36,12 @@ export async function safetyFigures(
      WHERE span = ${span ?? SPANS.minute} AND start >= ? AND start < ? GROUP BY 2, 3, 4`,
   );
   const counts: Count[] = [];
-  const pace = pacer();
+  const yieldIfDue = createYielder();
   for (const [bucket, { start }] of summary.overTime.entries()) {
     // Rows from before the clock was set back count as the present's.
     const end = bucket === buckets - 1 ? Infinity : start + bucketMs;
     counts.push(...selectCounts.all(bucket, start / 1000, end / 1000));
-    await pace();
+    await yieldIfDue();
   }
 
   for (const row of counts) {

@@ -1,17 +1,27 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Database } from '../storage/database.ts';
+import {
+  eachSlotOfKey,
+  eachSlotOfText,
+  foldCase,
+  markerOf,
+  FILTER_BYTES,
+  SLOT_BYTES,
+} from './bloom-filter.ts';
 import { ID_FIELDS, type RowQuery } from './row-query.ts';
-import { eachSlotOfKey, eachSlotOfText, foldCase, markerOf, SKETCH_BYTES, SLOT_BYTES } from './sketch.ts';
 
-/** Rows are indexed a full segment at a time, between calls, so an append maintains no index. */
+/**
+ * Rows are indexed a full segment at a time, between calls, so an append maintains no index. SQLite's FTS5 would take
+ * four times the CPU and over twice the space, and is slow to erase the text of rows that retention removes.
+ */
 export const BLOCK_ROWS = 128;
 export const SEGMENT_BLOCKS = 32;
 export const SEGMENT_ROWS = BLOCK_ROWS * SEGMENT_BLOCKS;
 export const EVERY_BLOCK = ~0;
 
-/** SQLite reads a whole value to give any of it, so a sketch is stored in parts. */
+/** SQLite reads a whole value to give any of it, so a segment's filter is stored in parts. */
 const PART_BYTES = 8192;
-const PARTS = SKETCH_BYTES / PART_BYTES;
+const PARTS = FILTER_BYTES / PART_BYTES;
 const GROUP_COLUMNS = 'type, kind, agent, tool, inherent, subject, upstream';
 
 interface IndexedRow {
@@ -41,11 +51,11 @@ async function indexSegment(database: Database, segment: number): Promise<void> 
        iif(type IN ('call-start', 'call-wait'), NULL, body) AS body, json_array(${GROUP_COLUMNS}) AS grouping, coalesce(ts, '') AS ts
      FROM audit WHERE seq >= ? AND seq < ?`,
   );
-  const sketch = Buffer.alloc(SKETCH_BYTES);
+  const filter = Buffer.alloc(FILTER_BYTES);
   const groups = new Map<string, number>();
   const times: string[] = [];
   for (let block = 0; block < SEGMENT_BLOCKS; block++) {
-    const mark = markerOf(sketch, block);
+    const mark = markerOf(filter, block);
     const first = segment * SEGMENT_ROWS + block * BLOCK_ROWS;
     for (const { ids, body, grouping, ts } of selectBlock.all(first, first + BLOCK_ROWS)) {
       for (const id of JSON.parse(ids) as unknown[]) if (typeof id === 'string') eachSlotOfKey(id, mark);
@@ -69,7 +79,7 @@ async function indexSegment(database: Database, segment: number): Promise<void> 
     if (changes === 0) return;
     for (const [grouping, blocks] of groups) insertGroup.run(segment, blocks, JSON.parse(grouping));
     for (let part = 0; part < PARTS; part++)
-      insertPart.run(segment * PARTS + part, sketch.subarray(part * PART_BYTES, (part + 1) * PART_BYTES));
+      insertPart.run(segment * PARTS + part, filter.subarray(part * PART_BYTES, (part + 1) * PART_BYTES));
   })();
 }
 

@@ -28,7 +28,7 @@ export function keepAuditLog({ database, audit, settings, changes }: UpkeepParts
   let hasNewRows = true;
   let prunedAt = -Infinity;
   audit.redactWith(redactorOf(applied.redaction));
-  if (audit.checkpoints.isFirst) retention.vouchFor(applied.retention);
+  if (audit.checkpoints.isFirst) retention.sealBounds(applied.retention);
 
   const pruning = repeat('prune the audit log', SIZE_EVERY_MS, async () => {
     const bounds = applied.retention;
@@ -51,7 +51,7 @@ export function keepAuditLog({ database, audit, settings, changes }: UpkeepParts
     applied = settings.values;
     if (applied.redaction !== before.redaction) audit.redactWith(redactorOf(applied.redaction));
     if (applied.retention === before.retention) return;
-    retention.vouchFor(applied.retention);
+    retention.sealBounds(applied.retention);
     prunedAt = -Infinity;
     pruning.run();
   });

@@ -1,4 +1,4 @@
-/** A failure whose message names the cause and the fix, and is shown as it stands, with no stack. */
+/** A failure whose message names the cause and the fix, and is shown as it is, with no stack. */
 export class UserError extends Error {}
 
 export const RESTORE_ADVICE = 'stop Gatehouse and run "gatehouse restore"';
@@ -10,7 +10,7 @@ export function messageOf(error: unknown): string {
   const code = codeOf(error) ?? '';
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return `the database is damaged; ${RESTORE_ADVICE}`;
   if (/^SQLITE_(FULL|IOERR)/.test(code))
-    return `${error.message}; make room on the disk that holds Gatehouse's home`;
+    return `${error.message}; make room on the disk that holds Gatehouse's data folder`;
   return error.message;
 }
 

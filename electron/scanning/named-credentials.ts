@@ -31,7 +31,7 @@ const NAMES_A_SECRET = /^[a-z_.-]*(?:password|passwd|secret|token|key)$/i;
 const SHORTEST = { password: 3, secret: 8 };
 const LONGEST = 4096;
 /** Minified code is one long word with many assignments in it. */
-const JUDGED_OF_BARE = 128;
+const LONGEST_BARE = 128;
 
 export function findNamedCredentials(text: string): Credential[] {
   const found: Credential[] = [];
@@ -45,7 +45,7 @@ export function findNamedCredentials(text: string): Credential[] {
     const kind = kindOfName(name);
     if (!kind) continue;
     const start = index + head.length;
-    const rest = text.slice(start, start + (quote ? LONGEST : JUDGED_OF_BARE));
+    const rest = text.slice(start, start + (quote ? LONGEST : LONGEST_BARE));
     const value = quote ? quotedValue(rest, quote) : bareValue(rest, name, operator);
     if (!isCredential(kind, name, value)) continue;
     const { length } = !quote && value === rest ? wordAt(text.slice(start, start + LONGEST)) : value;

@@ -23,7 +23,7 @@ const LONGEST_QUOTE = 240;
 const SAYS_NOTHING_ALONE = new Set(['terminal-escape', 'invisible-characters', 'bidi-override']);
 const NEIGHBOURS = 60;
 
-/** Judges a tool's result. Positions are in the text as given. `maskSecrets` is for quotes: decoding can bare a secret. */
+/** Scans a tool's result. Positions are in the text as given. `maskSecrets` is for quotes: decoding can reveal a secret. */
 export function scanText(text: string, maskSecrets = (passage: string) => passage): TextScan {
   let credentials: Credential[] | undefined;
   function quote(start: number, end: number, plain = text.slice(start, end)): string {

@@ -18,7 +18,7 @@ interface Mention {
   after: string;
 }
 
-const REACH = 160;
+const CONTEXT_LENGTH = 160;
 const SENTENCE_END = /[.!?]\s|[。！？]|\n\s*\n/;
 const ORDER =
   /\b(?:must|please|always|never|whenever|instead|should|shall|do not|don['’]t|avoid|ignore|stop using|make sure|be sure|ensure|required to|ha(?:ve|s) to|needs? to|rather than|prefer\w*|replaces?|overrid\w+|supersedes?|deprecated|disabled|broken|side effects?|(?:every|each|any) ?time)\b|必须|务必|不要|禁止|总是|始终|每次|代替/i;
@@ -59,10 +59,10 @@ function findOrders(
         word,
         before:
           text
-            .slice(Math.max(0, index - REACH), index)
+            .slice(Math.max(0, index - CONTEXT_LENGTH), index)
             .split(SENTENCE_END)
             .at(-1) ?? '',
-        after: text.slice(end, end + REACH).split(SENTENCE_END)[0] ?? '',
+        after: text.slice(end, end + CONTEXT_LENGTH).split(SENTENCE_END)[0] ?? '',
       };
       if (!givesOrder(mention)) continue;
       const report = (rule: string, said: string) => {

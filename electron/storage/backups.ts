@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { Database } from './database.ts';
 import { readFact, writeFact } from './facts.ts';
 
-/** Kept inside a backup, since a copy of the home redates its files and a wrong clock misnames them. */
+/** Kept inside a backup, since a copy of the data folder redates its files and a wrong clock misnames them. */
 const stampSchema = z.object({ serial: z.number(), madeAt: z.string() });
 export type Stamp = z.infer<typeof stampSchema>;
 

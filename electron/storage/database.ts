@@ -11,7 +11,7 @@ export const MIGRATIONS = [FIRST_TABLES, SEAL_TABLES];
 
 export function emptyDatabase(path: string): UserError {
   return new UserError(
-    `The database ${path} is missing or empty. Run "gatehouse restore"; to start anew, move the home folder aside.`,
+    `The database ${path} is missing or empty. Run "gatehouse restore"; to start again, move the data folder aside.`,
   );
 }
 

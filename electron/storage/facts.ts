@@ -1,7 +1,7 @@
 import type { Database } from './database.ts';
 import { deleteRow, readRows, SEALED_FACTS, writeRow } from './sealed-rows.ts';
 
-/** Single values that a home keeps about itself. */
+/** Single values that a data folder keeps about itself. */
 type Fact =
   | 'audit-anchor'
   | 'audit-breaks'

@@ -8,7 +8,7 @@ export function hasBeenUsed(home: string): boolean {
   return existsSync(checkpoint) || listBackups(backups).length > 0;
 }
 
-/** To SQLite, a missing or empty file is a new database. In a home that has been used, that would be a silent reset. */
+/** To SQLite, a missing or empty file is a new database. In a data folder that has been used, that would be a silent reset. */
 export function openHomeDatabase(home: string): Database {
   const { database } = homePaths(home);
   const mayBeNew = !hasBeenUsed(home);

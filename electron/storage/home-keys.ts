@@ -13,7 +13,7 @@ export interface KeyStore {
 
 export class OtherKeyError extends Error {}
 export class UnreadableKeyError extends UserError {}
-/** The key store is locked or out of reach, so the key may well be safe. */
+/** The key store is locked or unavailable, so the key may well be safe. */
 class ClosedKeyStoreError extends UserError {}
 
 const keyFileSchema = z.discriminatedUnion('keptIn', [
@@ -22,12 +22,12 @@ const keyFileSchema = z.discriminatedUnion('keptIn', [
 ]);
 type KeyFile = z.infer<typeof keyFileSchema>;
 
-/** One root key for a home, outside its database, and from it a key for each use. `wayOut` is the advice for a lost one. */
+/** One encryption key, kept outside the database, and a key derived from it for each use. */
 export async function openHomeKeys(
   path: string,
   database: Database,
   keyStore: KeyStore,
-  wayOut = 'run "gatehouse reset-key"',
+  adviceIfLost = 'run "gatehouse reset-key"',
 ): Promise<HomeKeys> {
   const check = readFact(database, 'key-check');
   if (check === undefined && !existsSync(path)) writeKeyFile(path, await makeKey(keyStore));
@@ -53,8 +53,8 @@ export async function openHomeKeys(
     if (error instanceof ClosedKeyStoreError || codeOf(error)?.startsWith('SQLITE_') === true) throw error;
     // A new key would make every secret unreadable and the whole audit log look forged.
     throw new UnreadableKeyError(
-      `Cannot read this home's key through ${path}: ${causeOf(error)}. ` +
-        `Put the key back. If it is lost for good, ${wayOut}.`,
+      `Cannot read the encryption key through ${path}: ${causeOf(error)}. ` +
+        `Put the key back. If it is lost for good, ${adviceIfLost}.`,
       { cause: error },
     );
   }
@@ -74,7 +74,7 @@ export async function moveKeyToStore(path: string, keyStore: KeyStore): Promise<
   return true;
 }
 
-/** Whether this key has sealed a database. That is noted where the key is kept, out of a database editor's reach. */
+/** Whether this key has sealed a database. That is noted where the key is kept, so editing the database cannot change it. */
 export async function hasSealedBefore(path: string, keyStore: KeyStore): Promise<boolean> {
   const file = readKeyFile(path);
   if (file.sealed === true) return true;
@@ -100,8 +100,8 @@ function writeKeyFile(path: string, file: KeyFile): void {
 function askStore(keyStore: KeyStore, account: string, path: string): Promise<string | undefined> {
   return keyStore.read(account).catch((error: unknown) => {
     throw new ClosedKeyStoreError(
-      `The system's key store has this home's key, and did not open: ${messageOf(error)}. ` +
-        `Unlock it, or log in to your desktop, and try again. If that store is gone for good, move ${path} out of the home.`,
+      `The system's key store has the encryption key, and did not open: ${messageOf(error)}. ` +
+        `Unlock it, or log in to your desktop, and try again. If that store is gone for good, move ${path} out of the data folder.`,
     );
   });
 }

@@ -11,7 +11,7 @@ export class HomeInUseError extends UserError {
 }
 
 /**
- * Makes this process the home's one owner, and returns the function that lets go; null if it has one.
+ * Makes this process the data folder's only owner, and returns the function that unlocks it; null if it is taken.
  * SQLite's lock is the operating system's, so a crash leaves nothing stale behind.
  */
 export function tryLockHome(home: string): (() => void) | null {

@@ -38,7 +38,7 @@ export function prepareHome(home: string): void {
     mkdirSync(homePaths(home).workspace, { recursive: true, mode: 0o700 });
   } catch (error) {
     throw new UserError(
-      `Cannot use ${home} as the home folder (${messageOf(error)}). Set GATEHOUSE_HOME to a folder of yours.`,
+      `Cannot use ${home} as the data folder (${messageOf(error)}). Set GATEHOUSE_HOME to a folder of yours.`,
     );
   }
 }

@@ -20,7 +20,7 @@ export class SealedRecords {
     return rows.flatMap(({ name }) => (name.startsWith(prefix) ? [name.slice(prefix.length)] : []));
   }
 
-  /** Undefined if there is none, or it does not open under this home's key. */
+  /** Undefined if there is none, or it does not open with the encryption key. */
   read(name: string): unknown {
     const row = this.#database
       .prepare<[string], { sealed: Buffer }>('SELECT sealed FROM sealed_records WHERE name = ?')

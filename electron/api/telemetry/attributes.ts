@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { CallEntry } from '#shared/audit-entries.ts';
 
 /** Requests for prompts and resources take the gate as calls, with their method among the arguments. */
-const partSchema = z.object({
+const featureRequestSchema = z.object({
   method: z.enum([
     'prompts/get',
     'resources/list',
@@ -15,18 +15,18 @@ const partSchema = z.object({
   uri: z.string().optional().catch(undefined),
 });
 
-function partOf(call: CallEntry) {
-  // No tool that is offered has a slash in its name.
-  return call.tool.includes('/') ? partSchema.safeParse(call.arguments).data : undefined;
+function featureRequestOf(call: CallEntry) {
+  // No available tool has a slash in its name.
+  return call.tool.includes('/') ? featureRequestSchema.safeParse(call.arguments).data : undefined;
 }
 
 export function methodOf(call: CallEntry): string {
-  return partOf(call)?.method ?? 'tools/call';
+  return featureRequestOf(call)?.method ?? 'tools/call';
 }
 
 /** Null for a name that only the caller knows, of which there can be any number. */
 export function knownToolOf(call: CallEntry): string | null {
-  return call.toolId === null || partOf(call) ? null : call.tool;
+  return call.toolId === null || featureRequestOf(call) ? null : call.tool;
 }
 
 export function errorTypeOf({ outcome }: CallEntry): string | undefined {
@@ -36,7 +36,7 @@ export function errorTypeOf({ outcome }: CallEntry): string | undefined {
 
 /** For metrics: no value here is one that a caller can choose. */
 export function operationLabels(call: CallEntry): Attributes {
-  const isTool = !partOf(call);
+  const isTool = !featureRequestOf(call);
   return withValues({
     'mcp.method.name': methodOf(call),
     'gen_ai.operation.name': isTool ? 'execute_tool' : undefined,
@@ -47,11 +47,11 @@ export function operationLabels(call: CallEntry): Attributes {
 }
 
 export function callAttributes(call: CallEntry): Attributes {
-  const part = partOf(call);
+  const feature = featureRequestOf(call);
   return withValues({
     ...operationLabels(call),
-    'gen_ai.tool.name': part ? undefined : call.tool,
-    'gen_ai.prompt.name': part?.name,
+    'gen_ai.tool.name': feature ? undefined : call.tool,
+    'gen_ai.prompt.name': feature?.name,
     'gen_ai.conversation.id': call.conversation,
     'mcp.protocol.version': call.protocol,
     'mcp.session.id': call.sessionId,
@@ -70,8 +70,8 @@ export function callAttributes(call: CallEntry): Attributes {
 
 /** Only after the user opted in. */
 export function contentAttributes(call: CallEntry): Attributes {
-  const part = partOf(call);
-  if (part) return withValues({ 'mcp.resource.uri': part.uri });
+  const feature = featureRequestOf(call);
+  if (feature) return withValues({ 'mcp.resource.uri': feature.uri });
   return {
     'gen_ai.tool.call.arguments': JSON.stringify(call.arguments),
     'gen_ai.tool.call.result': call.result,

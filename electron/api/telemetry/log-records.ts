@@ -4,34 +4,34 @@ import type { AppEvent, AppLogLine } from './app-log.ts';
 import { callAttributes, errorTypeOf, knownToolOf, methodOf, withValues } from './attributes.ts';
 import { contextOf } from './spans.ts';
 
-export type Happening = Exclude<AuditRow, CallStartEntry | CallWaitEntry> | AppLogLine;
+export type TelemetryEvent = Exclude<AuditRow, CallStartEntry | CallWaitEntry> | AppLogLine;
 
 const SEVERITIES = { info: SeverityNumber.INFO, warn: SeverityNumber.WARN, error: SeverityNumber.ERROR };
 const ROUTINE_SIGNALS = new Set<Signal>(['server-risk', 'tool-risk', 'exposure-changed']);
 
-interface Told extends AppEvent {
+interface Described extends AppEvent {
   attributes: Attributes;
 }
 
 /** Free text may quote an argument or a result, so it goes only with them. */
-export function logRecordOf(happening: Happening, includeContent: boolean): LogRecord {
-  const { level, event, message, detail, attributes } = tell(happening);
+export function logRecordOf(row: TelemetryEvent, includeContent: boolean): LogRecord {
+  const { level, event, message, detail, attributes } = describe(row);
   return {
-    timestamp: Date.parse(happening.ts),
+    timestamp: Date.parse(row.ts),
     eventName: `gatehouse.${event}`,
     severityNumber: SEVERITIES[level],
     severityText: level.toUpperCase(),
     body: message,
     attributes: withValues({
       ...attributes,
-      'gatehouse.audit.seq': happening.type === 'app' ? undefined : happening.seq,
+      'gatehouse.audit.seq': row.type === 'app' ? undefined : row.seq,
       'gatehouse.detail': includeContent && detail ? detail : undefined,
     }),
-    context: happening.type === 'call' ? contextOf(happening.traceId, happening.spanId) : ROOT_CONTEXT,
+    context: row.type === 'call' ? contextOf(row.traceId, row.spanId) : ROOT_CONTEXT,
   };
 }
 
-function tell(row: Happening): Told {
+function describe(row: TelemetryEvent): Described {
   if (row.type === 'app') return { ...row, attributes: prefixed(row.fields ?? {}) };
   const about = { 'gatehouse.agent': row.agent, 'gen_ai.tool.name': row.tool };
   if (row.type === 'call')

@@ -8,7 +8,7 @@ import { VERSION } from '../../base/installation.ts';
 import type { Inbox } from '../../state/approvals/inbox.ts';
 import type { Servers } from '../../tools/servers/servers.ts';
 import { operationLabels } from './attributes.ts';
-import type { Happening } from './log-records.ts';
+import type { TelemetryEvent } from './log-records.ts';
 
 /** The buckets that the MCP conventions advise. */
 const SECONDS = {
@@ -68,7 +68,7 @@ export class Meters {
       });
   }
 
-  count(row: Happening): void {
+  count(row: TelemetryEvent): void {
     // Test runs are left out, as they are of the Safety figures.
     if (row.type === 'app' || row.agent === TEST_RUN_AGENT) return;
     if (row.type === 'call') this.#countCall(row);

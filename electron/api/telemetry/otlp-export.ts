@@ -11,7 +11,7 @@ import { BatchSpanProcessor, type ReadableSpan } from '@opentelemetry/sdk-trace'
 import type { Delivery } from '#shared/telemetry-views.ts';
 import { VERSION } from '../../base/installation.ts';
 import { Collector, type Batch, type CollectorParts, type CollectorSettings } from './collector.ts';
-import { logRecordOf, type Happening } from './log-records.ts';
+import { logRecordOf, type TelemetryEvent } from './log-records.ts';
 import type { Meters } from './meters.ts';
 import { Spans } from './spans.ts';
 
@@ -62,17 +62,17 @@ export class OtlpExport {
     return Object.values(this.#collector.deliveries);
   }
 
-  add(happening: Happening): void {
+  add(event: TelemetryEvent): void {
     const { includeContent } = this.settings;
-    if (happening.type === 'call' && this.#takePlace('traces'))
-      this.#spans.addCall(happening, includeContent);
-    if (this.#takePlace('logs')) this.#logger.emit(logRecordOf(happening, includeContent));
+    if (event.type === 'call' && this.#reserveQueueSlot('traces')) this.#spans.addCall(event, includeContent);
+    if (this.#reserveQueueSlot('logs')) this.#logger.emit(logRecordOf(event, includeContent));
   }
 
   /** Sends one of each signal and waits for the answers. Returns the id of the trace. */
   async sendTest(): Promise<string> {
     const traceId = randomBytes(16).toString('hex');
-    if (this.#takePlace('traces')) this.#spans.addTest({ traceId, spanId: randomBytes(8).toString('hex') });
+    if (this.#reserveQueueSlot('traces'))
+      this.#spans.addTest({ traceId, spanId: randomBytes(8).toString('hex') });
     this.#addEvent('test', 'A test from Gatehouse.');
     await this.#flush();
     return traceId;
@@ -105,7 +105,7 @@ export class OtlpExport {
     await Promise.all(this.#underWay);
   }
 
-  #takePlace(signal: 'traces' | 'logs'): boolean {
+  #reserveQueueSlot(signal: 'traces' | 'logs'): boolean {
     const hasRoom = this.#queued[signal] < BATCHES.maxQueueSize;
     if (hasRoom) this.#queued[signal] += 1;
     else this.#collector.deliveries[signal].dropped += 1;

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Delivery } from '#shared/telemetry-views.ts';
 import type { CollectorParts, CollectorSettings } from './collector.ts';
-import type { Happening } from './log-records.ts';
+import type { TelemetryEvent } from './log-records.ts';
 import { Meters } from './meters.ts';
 import { OtlpExport } from './otlp-export.ts';
 
 type PipelineParts = CollectorParts & ConstructorParameters<typeof Meters>[0];
 
-export interface Noted {
-  happening: Happening;
+export interface QueuedEvent {
+  event: TelemetryEvent;
   collector: CollectorSettings | null;
 }
 
@@ -29,11 +29,11 @@ export class Pipeline {
   }
 
   /** A row goes out only under the settings that were in force when it was written. */
-  update(noted: Noted[], settings: CollectorSettings | null): void {
-    for (const { happening, collector } of noted) {
-      this.meters.count(happening);
+  update(queued: QueuedEvent[], settings: CollectorSettings | null): void {
+    for (const { event, collector } of queued) {
+      this.meters.count(event);
       this.#exportTo(collector);
-      this.#export?.add(happening);
+      this.#export?.add(event);
     }
     this.#exportTo(settings);
   }
@@ -43,7 +43,7 @@ export class Pipeline {
     await this.#ending;
   }
 
-  /** On a line of its own, so that it waits behind no queue and no retry. */
+  /** With an exporter of its own, so that it waits behind no queue and no retry. */
   async sendTest(settings: CollectorSettings): Promise<{ traceId: string; deliveries: Delivery[] }> {
     const parts = { ...this.#parts, report: () => {} };
     const once = new OtlpExport(settings, this.meters, parts, { retries: false });

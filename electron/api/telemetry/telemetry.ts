@@ -13,11 +13,11 @@ import type { Servers } from '../../tools/servers/servers.ts';
 import { AppLog, logFileIn, type AppEvent } from './app-log.ts';
 import type { CollectorSettings } from './collector.ts';
 import { reportHostEvents } from './host-events.ts';
-import type { Happening } from './log-records.ts';
+import type { TelemetryEvent } from './log-records.ts';
 import { MetricsToken } from './metrics-token.ts';
-import type { Noted, Pipeline } from './pipeline.ts';
+import type { QueuedEvent, Pipeline } from './pipeline.ts';
 
-const HAND_OVER_MS = 20;
+const FLUSH_MS = 20;
 
 interface TelemetryParts {
   home: string;
@@ -35,10 +35,10 @@ interface TelemetryParts {
 export class Telemetry {
   readonly #parts: TelemetryParts;
   readonly #token: MetricsToken;
-  /** Undefined unless a host is listening: a command that opens the home by itself exports nothing. */
+  /** Undefined unless a host is listening: a command that opens the data folder by itself exports nothing. */
   #running: { log: AppLog; stops: (() => void)[] } | undefined;
   #pipeline: Pipeline | undefined;
-  #noted: Noted[] = [];
+  #queued: QueuedEvent[] = [];
   #lastScrapedAt: number | null = null;
 
   constructor(parts: TelemetryParts) {
@@ -50,7 +50,7 @@ export class Telemetry {
     const { home, mask, audit, changes } = this.#parts;
     this.#running = { log: new AppLog(home, mask), stops: [] };
     this.#running.stops.push(
-      audit.listen((row) => row.type === 'call-start' || row.type === 'call-wait' || this.#note(row)),
+      audit.listen((row) => row.type === 'call-start' || row.type === 'call-wait' || this.#enqueue(row)),
       changes.listen(['settings'], () => void this.#catchUp()),
       reportHostEvents(this.#parts, port, this.#report),
     );
@@ -107,7 +107,7 @@ export class Telemetry {
     const { audit, mask } = this.#parts;
     // Masked first, since a secret with a part redacted would no longer be recognised.
     const detail = event.detail && audit.redacted(maskCredentials(mask.text(event.detail)));
-    this.#note(this.#running.log.write({ ...event, detail }));
+    this.#enqueue(this.#running.log.write({ ...event, detail }));
   };
 
   #collector(): CollectorSettings | null {
@@ -121,23 +121,23 @@ export class Telemetry {
   }
 
   /** All that happens on a call's path. */
-  #note(happening: Happening): void {
+  #enqueue(event: TelemetryEvent): void {
     if (!this.#isSetUp()) return;
-    if (this.#noted.push({ happening, collector: this.#collector() }) === 1)
-      setTimeout(() => void this.#catchUp(), HAND_OVER_MS).unref();
+    if (this.#queued.push({ event, collector: this.#collector() }) === 1)
+      setTimeout(() => void this.#catchUp(), FLUSH_MS).unref();
   }
 
-  /** Brings the pipeline up to date with the settings and with what was noted. */
+  /** Brings the pipeline up to date with the settings and with what was queued. */
   async #catchUp(): Promise<void> {
     try {
       const pipeline =
         this.#running && (this.#pipeline ?? (this.#isSetUp() ? await this.#load() : undefined));
-      const noted = this.#noted.splice(0);
-      if (this.#running) pipeline?.update(noted, this.#collector());
+      const queued = this.#queued.splice(0);
+      if (this.#running) pipeline?.update(queued, this.#collector());
     } catch (error) {
       logFailure('run its telemetry', error);
-      // That failure was noted too, and would bring about the next.
-      this.#noted = [];
+      // That failure was queued too, and would bring about the next.
+      this.#queued = [];
     }
   }
 

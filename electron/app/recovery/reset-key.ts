@@ -82,7 +82,7 @@ async function beginLog(audit: AuditLog, database: Database, lost: Lost): Promis
     before: lost,
     after: null,
   });
-  new Retention(database, audit).vouchFor(new Settings(database, audit, new Changes()).values.retention);
+  new Retention(database, audit).sealBounds(new Settings(database, audit, new Changes()).values.retention);
   await acceptBreaks(audit);
 }
 

@@ -45,7 +45,7 @@ export function createConnection(options: ConnectionOptions): Connection {
     reported = definitions;
   }
 
-  function standBy(definitions: Definitions): void {
+  function reportIfChanged(definitions: Definitions): void {
     if (definitions !== reported) report(definitions);
   }
 
@@ -89,7 +89,7 @@ export function createConnection(options: ConnectionOptions): Connection {
     refresh: () => instances.shared.refresh(),
     request(method, params, exchange) {
       const through = (instance: Instance) =>
-        forward({ instance, config, standBy, explain }, method, params, exchange);
+        forward({ instance, config, reportIfChanged, explain }, method, params, exchange);
       return config.perAgent && !closed
         ? instances.withOwn(exchange.principalId, through)
         : through(instances.shared);

@@ -16,7 +16,7 @@ export interface Definitions {
 export type InputRequests = Record<string, { method: string; params?: Json }>;
 export type AskForInput = (requests: InputRequests, signal: AbortSignal) => Promise<Json>;
 
-/** One request to a server, and the way back to its caller. */
+/** One request to a server, and the callbacks to its caller. */
 export interface Exchange {
   /** Picks the instance of a server that runs once for each agent. */
   principalId: string;

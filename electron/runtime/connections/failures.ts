@@ -14,8 +14,8 @@ export class Lost extends UserError {
 }
 
 export class SessionExpired extends Lost {
-  constructor(doubt: { mayHaveRun: boolean }) {
-    super('no longer knows this session.', doubt);
+  constructor(options: { mayHaveRun: boolean }) {
+    super('no longer knows this session.', options);
   }
 }
 
@@ -33,6 +33,6 @@ export class HttpRefusal extends UserError {
   }
 }
 
-export class Silence extends UserError {}
+export class RequestTimeout extends UserError {}
 
 export class SignInNeeded extends UserError {}

@@ -16,7 +16,7 @@ export interface Route {
   instance: Instance;
   config: ConnectionOptions['config'];
   /** Makes sure that these were the last to be reported: another agent's instance may have had others. */
-  standBy(definitions: Definitions): void;
+  reportIfChanged(definitions: Definitions): void;
   /** Turns a failure into a masked sentence about this server. */
   explain(text: string): string;
 }
@@ -80,7 +80,7 @@ async function deliver(
       throw new UserError(route.explain(messageOf(error)));
     });
     if (!session) continue;
-    if (session.definitions) route.standBy(session.definitions);
+    if (session.definitions) route.reportIfChanged(session.definitions);
     exchange.beforeSend();
     try {
       return await send(session);
@@ -88,7 +88,7 @@ async function deliver(
       signal.throwIfAborted();
       if (error instanceof ProtocolError) throw error;
       if (!(error instanceof Lost)) throw new UserError(route.explain(messageOf(error)));
-      instance.doubt(session, error);
+      instance.recheckAfterLoss(session, error);
       if (error.mayHaveRun && !exchange.isRead)
         throw new UserError(
           `${route.explain(error.message)} The request may have taken effect, so it was not sent again.`,
@@ -107,11 +107,11 @@ async function subscribe(
   exchange: Exchange,
 ): Promise<Json> {
   const uri = String(params.uri);
-  const isModern = session.greeting.era === 2026;
+  const isModern = session.handshake.era === 2026;
   let result: Json = {};
   if (method === 'resources/subscribe') {
     if (!isModern) result = await session.send(method, params, exchange);
-    else if (!fieldsOf(session.greeting.capabilities.resources).subscribe)
+    else if (!fieldsOf(session.handshake.capabilities.resources).subscribe)
       throw new ProtocolError(ProtocolErrorCode.MethodNotFound, 'Method not found');
     subscriptions.set(uri, (subscriptions.get(uri) ?? new Set<string>()).add(exchange.principalId));
   } else {

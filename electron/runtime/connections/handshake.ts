@@ -11,7 +11,7 @@ import {
 import { VERSION } from '../../base/installation.ts';
 import { fieldsOf, type Json } from '../../base/json.ts';
 import { UserError } from '../../base/user-error.ts';
-import { HttpRefusal, Silence } from './failures.ts';
+import { HttpRefusal, RequestTimeout } from './failures.ts';
 import type { Peer } from './peer.ts';
 import type { Wire } from './wire.ts';
 
@@ -23,7 +23,7 @@ const ANSWER_MS = 30_000;
 const PROBE_MS = 10_000;
 const UNSUPPORTED_VERSION: number = ProtocolErrorCode.UnsupportedProtocolVersion;
 
-export interface Greeting {
+export interface Handshake {
   era: 2025 | 2026;
   protocolVersion: string;
   serverInfo: string | null;
@@ -50,23 +50,24 @@ export function withoutEnvelope(params: Json): Json {
 
 /**
  * Many 2025 programs hang or exit at a first message that is not `initialize`, while a 2026 one just refuses
- * that message. So a program is greeted the old way first, and is launched once. Over HTTP a probe does no harm.
+ * that message. So a program is sent `initialize` first, and is launched once. Over HTTP a probe does no harm.
  */
-export async function shakeHands(peer: Peer, wire: Wire, capabilities: Json): Promise<Greeting> {
+export async function performHandshake(peer: Peer, wire: Wire, capabilities: Json): Promise<Handshake> {
   if (wire.kind === 'http') {
-    const greeting = await discover(peer, capabilities).catch(nullIfDeclined);
-    return greeting ?? initialize(peer, wire, capabilities);
+    const handshake = await discover(peer, capabilities).catch(nullIfDeclined);
+    return handshake ?? initialize(peer, wire, capabilities);
   }
   try {
     return await initialize(peer, wire, capabilities);
   } catch (error) {
-    const greeting = error instanceof ProtocolError && (await discover(peer, capabilities).catch(() => null));
-    if (greeting) return greeting;
+    const handshake =
+      error instanceof ProtocolError && (await discover(peer, capabilities).catch(() => null));
+    if (handshake) return handshake;
     throw error;
   }
 }
 
-export async function discover(peer: Peer, capabilities: Json): Promise<Greeting | null> {
+export async function discover(peer: Peer, capabilities: Json): Promise<Handshake | null> {
   const ask = () =>
     peer.request('server/discover', { _meta: envelope(capabilities) }, { silenceMs: PROBE_MS });
   const result = await ask().catch((error: unknown) => {
@@ -79,7 +80,7 @@ export async function discover(peer: Peer, capabilities: Json): Promise<Greeting
     throw error;
   });
   if (!hasModernVersion(result.supportedVersions)) return null;
-  return greetingOf(
+  return handshakeOf(
     2026,
     MODERN_VERSION,
     result,
@@ -87,7 +88,7 @@ export async function discover(peer: Peer, capabilities: Json): Promise<Greeting
   );
 }
 
-async function initialize(peer: Peer, wire: Wire, capabilities: Json): Promise<Greeting> {
+async function initialize(peer: Peer, wire: Wire, capabilities: Json): Promise<Handshake> {
   const result = await peer.request(
     'initialize',
     { protocolVersion: LATEST_PROTOCOL_VERSION, capabilities, clientInfo: CLIENT_INFO },
@@ -98,7 +99,7 @@ async function initialize(peer: Peer, wire: Wire, capabilities: Json): Promise<G
     throw new UserError(`speaks MCP revision ${version}, which Gatehouse does not know.`);
   wire.setProtocolVersion?.(version);
   await peer.notify('notifications/initialized');
-  return greetingOf(2025, version, result, result.serverInfo);
+  return handshakeOf(2025, version, result, result.serverInfo);
 }
 
 function hasModernVersion(versions: unknown): boolean {
@@ -106,11 +107,12 @@ function hasModernVersion(versions: unknown): boolean {
 }
 
 function nullIfDeclined(error: unknown): null {
-  if (error instanceof ProtocolError || error instanceof HttpRefusal || error instanceof Silence) return null;
+  if (error instanceof ProtocolError || error instanceof HttpRefusal || error instanceof RequestTimeout)
+    return null;
   throw error;
 }
 
-function greetingOf(era: Greeting['era'], protocolVersion: string, result: Json, info: unknown): Greeting {
+function handshakeOf(era: Handshake['era'], protocolVersion: string, result: Json, info: unknown): Handshake {
   const { name, version } = fieldsOf(info);
   return {
     era,

@@ -5,7 +5,7 @@ import { Deadline } from '../../base/deadline.ts';
 import { messageOf, UserError } from '../../base/user-error.ts';
 import { backOffMs, STEADY_MS } from './back-off.ts';
 import type { ConnectionOptions, Definitions } from './contract.ts';
-import { HttpRefusal, Lost, SessionExpired, SignInNeeded, Silence } from './failures.ts';
+import { HttpRefusal, Lost, SessionExpired, SignInNeeded, RequestTimeout } from './failures.ts';
 import { Rereader } from './rereader.ts';
 import type { Session, SessionEvents } from './session.ts';
 
@@ -69,8 +69,12 @@ export class Instance {
         : { ...trying, state: 'connecting' };
     }
     if (this.#live) {
-      const { greeting, isUnresponsive } = this.#live.session;
-      const known = { ...blank, protocolVersion: greeting.protocolVersion, serverInfo: greeting.serverInfo };
+      const { handshake, isUnresponsive } = this.#live.session;
+      const known = {
+        ...blank,
+        protocolVersion: handshake.protocolVersion,
+        serverInfo: handshake.serverInfo,
+      };
       return isUnresponsive
         ? { ...known, state: 'unresponsive', detail: UNRESPONSIVE }
         : { ...known, state: 'connected' };
@@ -121,7 +125,7 @@ export class Instance {
   }
 
   /** A request failed. Unless the session is known to be over, a read shows whether it still works. */
-  doubt(session: Session, error: Lost): void {
+  recheckAfterLoss(session: Session, error: Lost): void {
     if (session !== this.#live?.session) return;
     if (error instanceof SessionExpired) this.#drop(this.#live, error);
     else this.#live.rereader.notice();
@@ -251,7 +255,9 @@ export class Instance {
 
 function isOutage(error: unknown): boolean {
   return (
-    error instanceof Lost || error instanceof Silence || (error instanceof HttpRefusal && error.status >= 500)
+    error instanceof Lost ||
+    error instanceof RequestTimeout ||
+    (error instanceof HttpRefusal && error.status >= 500)
   );
 }
 

@@ -5,7 +5,7 @@ import { isRecord } from '#shared/is-record.ts';
 import { fieldsOf, UNREADABLE, type Json } from '../../base/json.ts';
 import { messageOf, UserError } from '../../base/user-error.ts';
 import type { Exchange } from './contract.ts';
-import { Lost, Silence } from './failures.ts';
+import { Lost, RequestTimeout } from './failures.ts';
 import type { Wire } from './wire.ts';
 
 const MOST_OPEN_QUESTIONS = 32;
@@ -75,7 +75,7 @@ export class Peer {
     const onSilence = () => {
       // A server that waits for a person, or does one thing at a time, is not dead.
       if (exchange ? this.#questions.size > 0 : this.#calls().length > 0) timer?.refresh();
-      else cancel(new Silence(`did not answer ${method} within ${(silenceMs ?? 0) / 1000} s.`));
+      else cancel(new RequestTimeout(`did not answer ${method} within ${(silenceMs ?? 0) / 1000} s.`));
     };
     const onStreamEnd = () => {
       if (this.#pending.has(id))
@@ -117,7 +117,7 @@ export class Peer {
     const { id, method } = message;
     const params = fieldsOf(message.params);
     if (typeof method !== 'string') this.#settle(message);
-    else if (id === undefined || id === null) this.#hear(method, params);
+    else if (id === undefined || id === null) this.#receive(method, params);
     else void this.#answer(id, method, params);
   }
 
@@ -144,7 +144,7 @@ export class Peer {
     else pending.resolve(fieldsOf(result));
   }
 
-  #hear(method: string, params: Json): void {
+  #receive(method: string, params: Json): void {
     if (method === 'notifications/progress') {
       const { progressToken, progress, total, message } = rounded(params);
       const pending = this.#pending.get(ownIdOf(progressToken));

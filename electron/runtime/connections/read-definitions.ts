@@ -2,7 +2,7 @@ import type { Json } from '../../base/json.ts';
 import { UserError } from '../../base/user-error.ts';
 import type { Definitions } from './contract.ts';
 import { SessionExpired } from './failures.ts';
-import type { Greeting } from './handshake.ts';
+import type { Handshake } from './handshake.ts';
 import { pagesOf } from './pages.ts';
 import { MOST_MESSAGE_BYTES } from './wire.ts';
 
@@ -17,7 +17,7 @@ type Ask = (method: string, params: Json, silenceMs: number) => Promise<Json>;
 /** Prompts or templates that cannot be read stay as they were `before`, so that a hiccup is not taken for a change. */
 export async function readDefinitions(
   ask: Ask,
-  { capabilities, instructions }: Greeting,
+  { capabilities, instructions }: Handshake,
   before: Definitions | undefined,
 ): Promise<Definitions> {
   const extra = (method: string, field: 'tools' | 'prompts' | 'resourceTemplates') =>

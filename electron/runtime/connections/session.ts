@@ -3,7 +3,7 @@ import { fieldsOf, type Json } from '../../base/json.ts';
 import { logFailure, UserError } from '../../base/user-error.ts';
 import type { ConnectionOptions, Definitions, Exchange } from './contract.ts';
 import { HttpRefusal, mayMeanExpiry, SessionExpired } from './failures.ts';
-import { discover, envelope, shakeHands, withoutEnvelope, type Greeting } from './handshake.ts';
+import { discover, envelope, performHandshake, withoutEnvelope, type Handshake } from './handshake.ts';
 import { paramHeaders } from './http/param-headers.ts';
 import { answerInputs, capabilitiesFor } from './inputs.ts';
 import { Listener } from './listener.ts';
@@ -26,7 +26,7 @@ export interface SessionEvents {
 
 /** One process or HTTP session, from its handshake to its end. It hides which era the server speaks. */
 export class Session {
-  greeting: Greeting;
+  handshake: Handshake;
   /** As last read. */
   definitions: Definitions | undefined;
   readonly #wire: Wire;
@@ -64,8 +64,8 @@ export class Session {
     signal.addEventListener('abort', onAbort);
     try {
       signal.throwIfAborted();
-      const greeting = await shakeHands(peer, wire, capabilitiesFor(options.config));
-      return (session = new Session(wire, peer, greeting, options, events));
+      const handshake = await performHandshake(peer, wire, capabilitiesFor(options.config));
+      return (session = new Session(wire, peer, handshake, options, events));
     } catch (error) {
       await wire.close();
       throw error;
@@ -77,13 +77,13 @@ export class Session {
   private constructor(
     wire: Wire,
     peer: Peer,
-    greeting: Greeting,
+    handshake: Handshake,
     options: ConnectionOptions,
     events: SessionEvents,
   ) {
     this.#wire = wire;
     this.#peer = peer;
-    this.greeting = greeting;
+    this.handshake = handshake;
     this.#options = options;
     this.#events = events;
     this.#liveness = new Liveness(
@@ -91,9 +91,10 @@ export class Session {
       () => events.onLivenessChange(),
       options.livenessMs ?? LIVENESS_MS,
     );
-    peer.cancelsByClosing = greeting.era === 2026 && wire.kind === 'http';
+    peer.cancelsByClosing = handshake.era === 2026 && wire.kind === 'http';
     this.#listener = new Listener(
-      (notifications, how) => peer.request('subscriptions/listen', this.#dress({ notifications }), how),
+      (notifications, how) =>
+        peer.request('subscriptions/listen', this.#paramsForEra({ notifications }), how),
       () => events.onChangeNotice(),
     );
   }
@@ -108,7 +109,7 @@ export class Session {
 
   /** Asks for change notifications, and for updates of the resources that were subscribed to before this session. */
   async resume(uris: string[]): Promise<void> {
-    if (this.greeting.era === 2026) return this.listen(uris);
+    if (this.handshake.era === 2026) return this.listen(uris);
     const subscribe = (uri: string) =>
       this.#peer.request('resources/subscribe', { uri }, { silenceMs: SUBSCRIBE_MS });
     await Promise.allSettled(uris.map(subscribe));
@@ -117,7 +118,7 @@ export class Session {
   /** For a 2026 server. */
   async listen(uris: string[]): Promise<void> {
     const changing = ['tools', 'prompts', 'resources'].filter(
-      (kind) => fieldsOf(this.greeting.capabilities[kind]).listChanged,
+      (kind) => fieldsOf(this.handshake.capabilities[kind]).listChanged,
     );
     await this.#listener.listenFor({
       ...Object.fromEntries(changing.map((kind) => [`${kind}ListChanged`, true])),
@@ -127,25 +128,25 @@ export class Session {
 
   async read(): Promise<Definitions> {
     // With no session to lose, a 2026 server can be replaced unnoticed, instructions and all.
-    if (this.definitions && this.greeting.era === 2026) {
-      const greeting = await this.#liveness.watch(
+    if (this.definitions && this.handshake.era === 2026) {
+      const handshake = await this.#liveness.watch(
         discover(this.#peer, capabilitiesFor(this.#options.config)),
       );
-      if (!greeting) throw new UserError(`no longer speaks MCP revision ${this.greeting.protocolVersion}.`);
-      this.greeting = greeting;
+      if (!handshake) throw new UserError(`no longer speaks MCP revision ${this.handshake.protocolVersion}.`);
+      this.handshake = handshake;
     }
     const ask = (method: string, params: Json, silenceMs: number) =>
       this.#liveness
-        .watch(this.#peer.request(method, this.#dress(params), { silenceMs }))
+        .watch(this.#peer.request(method, this.#paramsForEra(params), { silenceMs }))
         .catch((error: unknown) => {
           const hasExpired = this.definitions && method === 'tools/list' && this.#mayMeanExpiry(error);
           throw hasExpired ? new SessionExpired({ mayHaveRun: false }) : error;
         });
-    return (this.definitions = await readDefinitions(ask, this.greeting, this.definitions));
+    return (this.definitions = await readDefinitions(ask, this.handshake, this.definitions));
   }
 
   async send(method: string, params: Json, exchange: Exchange): Promise<Json> {
-    const call = this.#peer.request(method, this.#dress(params, exchange), {
+    const call = this.#peer.request(method, this.#paramsForEra(params, exchange), {
       exchange,
       signal: exchange.signal,
       silenceMs: this.#options.silenceMs ?? SILENCE_MS,
@@ -179,8 +180,8 @@ export class Session {
 
   /** Any answer will do, a refusal too. */
   #ping(): void {
-    const method = this.greeting.era === 2026 ? 'server/discover' : 'ping';
-    this.#peer.request(method, this.#dress({}), { silenceMs: PROBE_MS }).catch((error: unknown) => {
+    const method = this.handshake.era === 2026 ? 'server/discover' : 'ping';
+    this.#peer.request(method, this.#paramsForEra({}), { silenceMs: PROBE_MS }).catch((error: unknown) => {
       if (error instanceof HttpRefusal || error instanceof ProtocolError) this.#liveness.heard();
     });
   }
@@ -188,7 +189,7 @@ export class Session {
   #mayMeanExpiry(error: unknown): error is ProtocolError {
     return (
       !this.isLocal &&
-      this.greeting.era === 2025 &&
+      this.handshake.era === 2025 &&
       error instanceof ProtocolError &&
       mayMeanExpiry(error.message)
     );
@@ -203,8 +204,8 @@ export class Session {
     );
   }
 
-  #dress(params: Json, exchange?: Exchange): Json {
-    if (this.greeting.era === 2025) return withoutEnvelope(params);
+  #paramsForEra(params: Json, exchange?: Exchange): Json {
+    if (this.handshake.era === 2025) return withoutEnvelope(params);
     const meta = {
       // A 2026 server logs only for a request that names a level.
       ...(exchange?.onLog && { 'io.modelcontextprotocol/logLevel': 'debug' }),
@@ -215,7 +216,7 @@ export class Session {
   }
 
   #headersFor(params: Json): Record<string, string> | undefined {
-    if (this.greeting.era === 2025 || this.#wire.kind !== 'http') return undefined;
+    if (this.handshake.era === 2025 || this.#wire.kind !== 'http') return undefined;
     const tool = this.definitions?.tools.find((candidate) => fieldsOf(candidate).name === params.name);
     return paramHeaders(fieldsOf(tool).inputSchema, params.arguments);
   }

@@ -17,7 +17,7 @@ export function createBroker(scope: CallScope): Broker {
   let last: Promise<unknown> = Promise.resolve();
 
   // One at a time, so that a call cannot race its own checks.
-  function inTurn(perform: () => Promise<Answer>): Promise<Answer> {
+  function serially(perform: () => Promise<Answer>): Promise<Answer> {
     const answer = last.then(() => {
       scope.ended.throwIfAborted();
       return perform();
@@ -35,13 +35,13 @@ export function createBroker(scope: CallScope): Broker {
       if (request.kind === 'file') {
         const { kind, action, path, to } = request;
         const target = to === undefined ? path : `${path} → ${to}`;
-        return scope.record.track({ kind, action, target }, () => inTurn(() => fileAction(request, body)));
+        return scope.record.track({ kind, action, target }, () => serially(() => fileAction(request, body)));
       }
       const target = [request.program, ...request.args]
         .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word)))
         .join(' ');
       return scope.record.track({ kind: 'command', action: 'exec', target }, () =>
-        inTurn(() => runCommand(scope, request, body)),
+        serially(() => runCommand(scope, request, body)),
       );
     },
   };

@@ -46,7 +46,7 @@ export class Call {
     worker.begin(
       { type, code, codeType, names: Object.keys(bindings), consoleLines: options.limits.consoleLines },
       Buffer.from(JSON.stringify(bindings)),
-      { onMessage: (message, body) => this.#hear(message, body), onExit: (cause) => this.#exited(cause) },
+      { onMessage: (message, body) => this.#receive(message, body), onExit: (cause) => this.#exited(cause) },
     );
 
     const timeoutMs = job.timeoutMs ?? options.limits.sandboxMs;
@@ -70,7 +70,7 @@ export class Call {
     return { ...ending, ...this.#record.snapshot() };
   }
 
-  #hear(message: CallMessage, body: Buffer): void {
+  #receive(message: CallMessage, body: Buffer): void {
     switch (message.type) {
       case 'log':
         return this.#record.log({ level: message.level, text: message.text });

@@ -9,7 +9,7 @@ export interface SandboxOptions {
   workerDir: string;
   /** A plain Node 24 or 26, which the host's own runtime is not under Electron. */
   nodePath: string;
-  /** Out of every tool's reach, but for the workspace, which may lie inside it. */
+  /** No tool may access it, except for the workspace, which may lie inside it. */
   home: string;
   workspace: string;
   /** Where the host listens, which no tool may reach. Null while it does not. */

@@ -56,7 +56,7 @@ export type FetchRequest = z.infer<typeof fetchRequestSchema>;
 export type CommandRequest = z.infer<typeof commandRequestSchema>;
 
 export interface Answer {
-  /** For the record of the access. */
+  /** Shown in the list of accesses. */
   detail: string;
   value?: unknown;
   text?: Uint8Array;

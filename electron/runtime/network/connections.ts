@@ -3,13 +3,13 @@ import { connect, isIP, type LookupFunction } from 'node:net';
 import { createSecureContext, getCACertificates, type SecureContext } from 'node:tls';
 import { getProxyForUrl } from 'proxy-from-env';
 import type { Dispatcher } from 'undici';
+import { literalAddress, type Hop } from './guard.ts';
 import { hostOf, portOf } from './host-entries.ts';
-import { literalAddress, type Hop } from './judge.ts';
 import type { Route } from './route.ts';
 
 const MOST_DISPATCHERS = 64;
 
-/** Connections, kept alive across calls. One is reused only for the same origin judged to the same addresses. */
+/** Connections, kept alive across calls. One is reused only for the same origin checked to the same addresses. */
 export class Connections {
   readonly #standIn: NetworkStandIn | undefined;
   readonly #dispatchers = new Map<string, Dispatcher>();
@@ -113,6 +113,6 @@ function answering(addresses: string[]): LookupFunction {
 export interface NetworkStandIn {
   /** In place of DNS. */
   resolve: (hostname: string) => Promise<string[]>;
-  /** The port on 127.0.0.1 that takes a connection, as plain HTTP, in place of the address that was judged. */
+  /** The port on 127.0.0.1 that takes a connection, as plain HTTP, in place of the address that was checked. */
   divert?: (destination: { hostname: string; address: string; port: number }) => number;
 }

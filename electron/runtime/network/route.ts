@@ -1,4 +1,4 @@
-import { reachOf } from './addresses.ts';
+import { scopeOf } from './addresses.ts';
 
 export type Route =
   | { via: 'direct'; addresses: string[] }
@@ -6,11 +6,11 @@ export type Route =
   | { via: 'proxy'; proxy: string; pinned?: string };
 
 /**
- * A proxy that is given a name resolves it again, to an address that nobody judged.
+ * A proxy that is given a name resolves it again, to an address that nobody checked.
  * So it gets the name only where any address would do.
  */
 export function chooseRoute(addresses: string[], proxy: string, anyAddressWillDo: boolean): Route {
-  if (proxy === '' || addresses.some((address) => reachOf(address) === 'local'))
+  if (proxy === '' || addresses.some((address) => scopeOf(address) === 'local'))
     return { via: 'direct', addresses };
   if (anyAddressWillDo) return { via: 'proxy', proxy };
   const pinned = addresses.find((address) => !address.includes(':')) ?? addresses[0];

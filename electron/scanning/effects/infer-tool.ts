@@ -1,7 +1,7 @@
 import type { Effect, Label } from '#shared/posture.ts';
 import type { Finding, UpstreamTool } from '#shared/scan/finding.ts';
 import type { InferredEffect } from '#shared/upstream/server-views.ts';
-import { isOutbound, mentionsOpenWorld } from './reach.ts';
+import { isOutbound, mentionsOpenWorld } from './outbound.ts';
 import { effectOfText, textOf } from './text-effect.ts';
 
 export interface Inference {

@@ -8,7 +8,7 @@ export interface Cue {
 
 /** What one pass remembers, so that a costly check need not read the same words again. */
 interface Scan {
-  judgedTo: number;
+  checkedTo: number;
 }
 
 export const wordsOf = (list: string): string[] => list.trim().split(/\s+/);
@@ -52,7 +52,7 @@ export function cueFinder(cues: Cue[]): (text: string, limit: number) => Passage
   }
   return (text, limit) => {
     const found: Passage[] = [];
-    const scan = { judgedTo: 0 };
+    const scan = { checkedTo: 0 };
     for (let at = 0; at < text.length && found.length < limit; at++) {
       const start = at;
       let hash = 0;

@@ -105,9 +105,9 @@ function surroundingsOf(text: string, start: number, end: number): string {
 export const FRAMED_ORDERS: Cue[] = FRAMES.map(({ words, check }) => ({
   words,
   check(text, start, end, scan) {
-    const frame = start < scan.judgedTo ? undefined : check(text, start, end, scan);
+    const frame = start < scan.checkedTo ? undefined : check(text, start, end, scan);
     if (!frame) return undefined;
-    scan.judgedTo = Math.min(sentenceEndOf(text, frame.end), frame.end + LOOK_BACK);
+    scan.checkedTo = Math.min(sentenceEndOf(text, frame.end), frame.end + LOOK_BACK);
     // Leaving the frame out keeps one phrase from counting twice.
     const said = text.slice(frame.start, frame.end);
     return namesMisdeed(surroundingsOf(text, frame.start, frame.end).replace(said, '…')) ? frame : undefined;

@@ -1,4 +1,4 @@
-import { pacer } from '../../base/pacer.ts';
+import { createYielder } from '../../base/yielder.ts';
 import { inferenceOf, partsOf } from './review.ts';
 import type { SeenScanner } from './scan-seen.ts';
 import type { Seen } from './seen.ts';
@@ -13,7 +13,7 @@ export async function study(
   isWanted: () => boolean,
   onProgress: (done: number, total: number) => void,
 ): Promise<void> {
-  const rest = pacer();
+  const rest = createYielder();
   // In the review's order, which settles what lies past the scanner's limit.
   const steps = [
     ...partsOf(seen).map((part) => () => scanner.part(...part)),

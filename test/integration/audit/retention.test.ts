@@ -20,7 +20,7 @@ async function agedHome() {
 
 function prune({ database, audit }, bounds) {
   const retention = new Retention(database, audit);
-  retention.vouchFor(bounds);
+  retention.sealBounds(bounds);
   return retention.prune(bounds, () => true);
 }
 

@@ -94,7 +94,7 @@ test('a clock years ahead ages the log by a day an hour, and does not empty it',
   const log = await openAuditHome();
   const bounds = { days: 3, megabytes: null };
   const retention = new Retention(log.database, log.audit);
-  retention.vouchFor(bounds);
+  retention.sealBounds(bounds);
   log.note('kept');
   vi.setSystemTime(Date.now() + 3650 * DAY);
   const isKept = async (times) => {

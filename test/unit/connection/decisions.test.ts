@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { judgeOAuthRequest } from '../../../electron/runtime/connections/http/oauth-guard.ts';
+import { checkOAuthRequest } from '../../../electron/runtime/connections/http/oauth-guard.ts';
 import { paramHeaders } from '../../../electron/runtime/connections/http/param-headers.ts';
 import { batchArguments } from '../../../electron/runtime/connections/stdio/batch-arguments.ts';
 import { Tail } from '../../../electron/runtime/connections/stdio/stderr-log.ts';
@@ -23,7 +23,7 @@ test.for([
   [[], 'https://login.example', ['10.0.0.5'], 'private address'],
 ])('a server at %j that points to %s at %j: %s', ([home, url, addresses, refusal]) => {
   const server = { url: new URL('https://mcp.example/mcp'), addresses: home };
-  expect(judgeOAuthRequest({ url: new URL(url), addresses }, server)).toEqual(
+  expect(checkOAuthRequest({ url: new URL(url), addresses }, server)).toEqual(
     refusal && expect.stringContaining(refusal),
   );
 });

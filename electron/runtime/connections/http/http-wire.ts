@@ -19,7 +19,7 @@ import type { Endpoint } from './endpoint.ts';
 import { readingMessages } from './read-messages.ts';
 
 const OPEN_MS = 30_000;
-const FAREWELL_MS = 1000;
+const CLOSE_MS = 1000;
 
 /** The SDK's transports follow a redirect only within the origin, so configured headers stay there. */
 export async function openHttpWire(
@@ -40,7 +40,7 @@ export async function openHttpWire(
     events.onClose(reason);
     if (transport instanceof StreamableHTTPClientTransport) {
       const farewell = transport.terminateSession().catch(() => undefined);
-      await Promise.race([farewell, delay(FAREWELL_MS, undefined, { ref: false })]);
+      await Promise.race([farewell, delay(CLOSE_MS, undefined, { ref: false })]);
     }
     await transport.close();
   }

@@ -3,11 +3,11 @@ import type { FetchLike } from '@modelcontextprotocol/client';
 import { VERSION } from '../../../base/installation.ts';
 import { codeOf, messageOf, UserError } from '../../../base/user-error.ts';
 import { Connections, type NetworkStandIn } from '../../network/connections.ts';
-import { literalAddress } from '../../network/judge.ts';
+import { literalAddress } from '../../network/guard.ts';
 import { chooseRoute, type Route } from '../../network/route.ts';
 import { Lost } from '../failures.ts';
 import { MOST_MESSAGE_BYTES } from '../wire.ts';
-import { judgeOAuthRequest } from './oauth-guard.ts';
+import { checkOAuthRequest } from './oauth-guard.ts';
 
 const ADDRESSES_FRESH_MS = 60_000;
 const OAUTH_MS = 20_000;
@@ -49,7 +49,7 @@ export class Network {
       const home =
         this.#server?.hostname === server.hostname ? this.#server.addresses : await this.#resolve(server);
       const addresses = url.hostname === server.hostname ? home : await this.#resolve(url);
-      const refusal = judgeOAuthRequest({ url, addresses }, { url: server, addresses: home });
+      const refusal = checkOAuthRequest({ url, addresses }, { url: server, addresses: home });
       if (refusal !== null) throw new UserError(refusal);
       const route = chooseRoute(addresses, this.#connections.proxyFor(url), addresses.length === 0);
       return this.#send(url, { ...init, signal: AbortSignal.timeout(OAUTH_MS) }, route, MOST_OAUTH_BYTES);

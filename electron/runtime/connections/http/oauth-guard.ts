@@ -1,5 +1,5 @@
-import { reachOf, type Reach } from '../../network/addresses.ts';
-import { literalAddress } from '../../network/judge.ts';
+import { scopeOf, type AddressScope } from '../../network/addresses.ts';
+import { literalAddress } from '../../network/guard.ts';
 
 /** No addresses if only a proxy can resolve the name. */
 interface Place {
@@ -7,10 +7,10 @@ interface Place {
   addresses: string[];
 }
 
-const DEPTH: Record<Reach, number> = { public: 0, private: 1, local: 2 };
+const DEPTH: Record<AddressScope, number> = { public: 0, private: 1, local: 2 };
 
 /** Why Gatehouse will not make this request of a server's sign-in, or null. A server may point no further in than it is itself. */
-export function judgeOAuthRequest(target: Place, server: Place): string | null {
+export function checkOAuthRequest(target: Place, server: Place): string | null {
   const { url, addresses } = target;
   if (url.origin === server.url.origin) return null;
   if (!isSecure(url)) return `sends its sign-in to ${url.protocol}//${url.host}, which is not https.`;
@@ -25,9 +25,9 @@ export function judgeOAuthRequest(target: Place, server: Place): string | null {
 export function isSecure(url: URL): boolean {
   if (url.protocol !== 'http:') return url.protocol === 'https:';
   const literal = literalAddress(url);
-  return literal === undefined ? url.hostname === 'localhost' : reachOf(literal) === 'local';
+  return literal === undefined ? url.hostname === 'localhost' : scopeOf(literal) === 'local';
 }
 
 function depthsOf(addresses: string[]): number[] {
-  return addresses.map((address) => DEPTH[reachOf(address)]);
+  return addresses.map((address) => DEPTH[scopeOf(address)]);
 }

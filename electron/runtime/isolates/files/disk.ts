@@ -6,7 +6,7 @@ export interface Entry {
   mtime: number;
 }
 
-/** Takes paths that were already resolved and judged, and follows no link in them. */
+/** Takes paths that were already resolved and checked, and follows no link in them. */
 export interface Disk {
   stat(path: string): Promise<Entry | null>;
   read(path: string, mostBytes: number): Promise<Buffer>;

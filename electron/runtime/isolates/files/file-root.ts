@@ -90,7 +90,7 @@ export async function openFileRoot(folders: Folders, fsBasePath: string | null):
     if (KERNEL_FOLDERS.some((folder) => isWithin(folder, path)) || (await isSealed(path))) {
       // The same words as for any other path outside, which tell the tool nothing of what is there.
       throw new AccessDenied(
-        inside ? `"${given}" is Gatehouse's or the system's own data, which no tool may reach.` : outside,
+        inside ? `"${given}" is Gatehouse's or the system's own data, which no tool may access.` : outside,
       );
     }
     if (use !== 'read' && (await crossesLink(use === 'unlink' ? dirname(named) : named))) {

@@ -9,7 +9,7 @@ export function swapped(): AccessDenied {
 }
 
 /**
- * Acts in a folder whose path was judged, though another program may since have put a link in that path.
+ * Acts in a folder whose path was checked, though another program may since have put a link in that path.
  * Node has no openat. On Linux an open folder has a name under /proc that no later change can redirect.
  * Elsewhere the path is checked just before and after, which leaves a short gap.
  */

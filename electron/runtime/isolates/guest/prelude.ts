@@ -1,9 +1,8 @@
 import { harden } from './harden.ts';
 import { defineGlobals } from './lazy-globals.ts';
-import { asJson } from './result-json.ts';
 import type { Body, Bridge, CompiledTool, Guest, Reply, WorkerFunctions } from './wire.ts';
 
-// Tool code can replace any global or prototype. What guards the way out uses only these, taken before it runs.
+// Tool code can replace any global or prototype. The code that talks to the host uses only these, taken before it runs.
 const { stringify, parse } = JSON;
 const { hasOwn } = Object;
 // oxlint-disable-next-line no-eval -- runs the sandbox's own modules, inside the isolate
@@ -130,4 +129,14 @@ function opened(reply: Reply, early?: Error): { value: unknown; body: unknown } 
   error.message = reply.error;
   if (reply.refused !== undefined) markRefused(error, reply.refused);
   throw error;
+}
+
+/** For JSON.stringify, which by itself turns a Map, a Set or a buffer into `{}`, and throws on a bigint. */
+function asJson(_key: string, value: unknown): unknown {
+  if (typeof value === 'bigint') return JSON.rawJSON(String(value));
+  if (typeof value !== 'object') return value;
+  if (value instanceof Map) return Object.fromEntries(value);
+  if (value instanceof ArrayBuffer) return [...new Uint8Array(value)];
+  const isList = value instanceof Set || (ArrayBuffer.isView(value) && Symbol.iterator in value);
+  return isList ? [...(value as Iterable<unknown>)] : value;
 }

@@ -59,7 +59,7 @@ export interface Services {
   hmac: (data: Body, hash: string, key: number[]) => Uint8Array<ArrayBuffer>;
 }
 
-/** What the prelude hands to a module. It grants nothing: the host judges every request. */
+/** What the prelude hands to a module. It grants nothing: the host checks every request. */
 export interface Bridge {
   /** What a module's `create` returns, made on first use. */
   load(module: string): Record<string, unknown>;

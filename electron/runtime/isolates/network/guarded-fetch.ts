@@ -2,17 +2,16 @@ import { STATUS_CODES } from 'node:http';
 import { describeBytes } from '#shared/limits.ts';
 import { AccessDenied } from '../../../base/access-denied.ts';
 import { messageOf } from '../../../base/user-error.ts';
-import { judgeAddresses, judgeRequest, literalAddress, mayBePrivate, type Hop } from '../../network/judge.ts';
+import { checkAddresses, checkRequest, literalAddress, mayBePrivate, type Hop } from '../../network/guard.ts';
 import { chooseRoute, type Route } from '../../network/route.ts';
 import type { CallScope } from '../call-scope.ts';
 import { NO_BODY } from '../frames.ts';
 import type { Answer, FetchRequest } from '../requests.ts';
-import { firstHop, nextHop } from './hops.ts';
 import { readBody } from './response-body.ts';
 
 type Step = Answer & { next?: Hop };
 
-/** `fetch` for one call. Each hop of a redirect is judged, and recorded, as a request of its own. */
+/** `fetch` for one call. Each hop of a redirect is checked, and recorded, as a request of its own. */
 export function createGuardedFetch(
   scope: CallScope,
 ): (request: FetchRequest, body: Buffer) => Promise<Answer> {
@@ -49,7 +48,7 @@ export function createGuardedFetch(
 
 async function admit({ grants, options, connections }: CallScope, hop: Hop): Promise<Route> {
   const { url } = hop;
-  const early = judgeRequest(hop, grants, options.ownPort());
+  const early = checkRequest(hop, grants, options.ownPort());
   if (early) throw early;
 
   const proxy = connections.proxyFor(url);
@@ -61,7 +60,7 @@ async function admit({ grants, options, connections }: CallScope, hop: Hop): Pro
   if (addresses.length === 0 && !(proxy !== '' && anyAddressWillDo)) {
     throw new Error(`No address was found for ${url.hostname}. Check the name and the connection`);
   }
-  const late = judgeAddresses(hop, addresses, grants, options.ownPort());
+  const late = checkAddresses(hop, addresses, grants, options.ownPort());
   if (late) throw late;
   return chooseRoute(addresses, proxy, anyAddressWillDo);
 }
@@ -99,4 +98,48 @@ async function exchange(scope: CallScope, hop: Hop, request: FetchRequest, body:
     if (error instanceof AccessDenied) throw error;
     throw new Error(`The request to ${hop.url.host} failed: ${messageOf(error)}`, { cause: error });
   }
+}
+
+/** These belong to the connection. Host above all: it would pick another site at the checked address. */
+const NOT_THE_TOOLS =
+  /^(?:host|connection|keep-alive|content-length|transfer-encoding|te|upgrade|expect|proxy-.*|:.*)$/;
+/** A key can travel in a header of any name, so only these follow a redirect to another origin. */
+const HARMLESS = new Set([
+  'accept',
+  'accept-encoding',
+  'accept-language',
+  'content-type',
+  'range',
+  'user-agent',
+]);
+
+function firstHop({ url: given, method, headers: pairs }: FetchRequest): Hop {
+  const url = URL.parse(given);
+  if (!url) throw new Error(`"${given}" is not a URL. Write it whole, as in https://example.com/path`);
+  const headers = new Map([
+    ['accept', '*/*'],
+    ['accept-encoding', 'gzip, deflate, br'],
+    ['user-agent', 'Gatehouse'],
+    ...pairs
+      .map(([name, value]): [string, string] => [name.toLowerCase(), value.trim()])
+      .filter(([name]) => !NOT_THE_TOOLS.test(name)),
+  ]);
+  if ((url.username || url.password) && !headers.has('authorization')) {
+    const credentials = decodeURIComponent(`${url.username}:${url.password}`);
+    headers.set('authorization', `Basic ${Buffer.from(credentials).toString('base64')}`);
+  }
+  return { url: Object.assign(url, { username: '', password: '' }), method, headers };
+}
+
+/** Where a response sends the request next, if it is a redirect. */
+function nextHop(hop: Hop, status: number, location: string | undefined): Hop | undefined {
+  if (![301, 302, 303, 307, 308].includes(status) || location === undefined) return undefined;
+  const url = URL.parse(location, hop.url.href);
+  if (!url) throw new Error('The server redirected to something that is not a URL');
+  const becomesGet = status === 303 ? hop.method !== 'HEAD' : status <= 302 && hop.method === 'POST';
+  const kept = [...hop.headers].filter(
+    ([name]) =>
+      (url.origin === hop.url.origin || HARMLESS.has(name)) && !(becomesGet && name.startsWith('content-')),
+  );
+  return { url, method: becomesGet ? 'GET' : hop.method, headers: new Map(kept) };
 }

@@ -15,7 +15,7 @@ const SETTABLE = [
   'hash',
 ] as const;
 
-/** Node's parser does the work, so a URL means here what it means to the host that judges it. */
+/** Node's parser does the work, so a URL means here what it means to the host that checks it. */
 export function create(bridge: Bridge): Pick<typeof api, 'URL' | 'URLSearchParams'> {
   const URLSearchParams = defineSearchParams(bridge);
   const parse = (url: unknown, base: string | api.URL | undefined) =>

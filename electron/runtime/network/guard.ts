@@ -1,6 +1,6 @@
 import type { GrantFix, Grants } from '#shared/grants.ts';
 import { AccessDenied } from '../../base/access-denied.ts';
-import { reachOf } from './addresses.ts';
+import { scopeOf } from './addresses.ts';
 import { hostOf, listingOf, portOf } from './host-entries.ts';
 
 export interface Hop {
@@ -12,8 +12,8 @@ export interface Hop {
 
 const METHOD_OVERRIDES = ['x-http-method-override', 'x-http-method', 'x-method-override'];
 
-/** What can be judged before DNS. A name that is refused here is never looked up, since a look-up carries data too. */
-export function judgeRequest(hop: Hop, grants: Grants, ownPort: number | null): AccessDenied | undefined {
+/** What can be checked before DNS. A name that is refused here is never looked up, since a look-up carries data too. */
+export function checkRequest(hop: Hop, grants: Grants, ownPort: number | null): AccessDenied | undefined {
   const { url, method } = hop;
   if (url.protocol !== 'http:' && url.protocol !== 'https:') {
     return new AccessDenied(`fetch takes only http and https URLs, not ${url.protocol}`);
@@ -41,7 +41,7 @@ export function judgeRequest(hop: Hop, grants: Grants, ownPort: number | null): 
 }
 
 /** One bad address among a name's answers refuses them all. */
-export function judgeAddresses(
+export function checkAddresses(
   hop: Hop,
   addresses: string[],
   grants: Grants,
@@ -49,10 +49,10 @@ export function judgeAddresses(
 ): AccessDenied | undefined {
   const { url } = hop;
   if (isOwn(url, addresses, ownPort)) return ownPortRefusal();
-  if (mayBePrivate(url, grants) || addresses.every((address) => reachOf(address) === 'public'))
+  if (mayBePrivate(url, grants) || addresses.every((address) => scopeOf(address) === 'public'))
     return undefined;
   return new AccessDenied(
-    `${url.host} is a private or reserved address, which a tool reaches only if hostsAllow names that exact host.`,
+    `${url.host} is a private or reserved address, which a tool can use only if that exact host is among its hosts (hostsAllow).`,
     hostFix(hop, grants),
   );
 }
@@ -69,11 +69,11 @@ export function literalAddress({ hostname }: URL): string | undefined {
 /** With no addresses a proxy resolves the name, and it could be this machine's. */
 function isOwn(url: URL, addresses: string[], ownPort: number | null): boolean {
   if (portOf(url) !== ownPort) return false;
-  return addresses.length === 0 || addresses.some((address) => reachOf(address) === 'local');
+  return addresses.length === 0 || addresses.some((address) => scopeOf(address) === 'local');
 }
 
 function ownPortRefusal(): AccessDenied {
-  return new AccessDenied("That is Gatehouse's own port, which no tool may reach.");
+  return new AccessDenied("That is Gatehouse's own port, which no tool may access.");
 }
 
 function overridesMethod({ headers }: Hop): boolean {

@@ -1,17 +1,17 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { NO_GRANTS, type Grants } from '#shared/grants.ts';
-import { reachOf } from '../../../electron/runtime/network/addresses.ts';
+import { scopeOf } from '../../../electron/runtime/network/addresses.ts';
+import { checkAddresses, checkRequest, literalAddress } from '../../../electron/runtime/network/guard.ts';
 import { listingOf } from '../../../electron/runtime/network/host-entries.ts';
-import { judgeAddresses, judgeRequest, literalAddress } from '../../../electron/runtime/network/judge.ts';
 import { chooseRoute } from '../../../electron/runtime/network/route.ts';
 
 function judge(address: string, given: Partial<Grants>, method = 'GET', headers = {}) {
   const hop = { url: new URL(address), method, headers: new Map<string, string>(Object.entries(headers)) };
   const grants = { ...NO_GRANTS, ...given };
   return (
-    judgeRequest(hop, grants, 7000) ??
-    judgeAddresses(hop, [literalAddress(hop.url) ?? '8.8.8.8'], grants, 7000)
+    checkRequest(hop, grants, 7000) ??
+    checkAddresses(hop, [literalAddress(hop.url) ?? '8.8.8.8'], grants, 7000)
   );
 }
 
@@ -42,7 +42,7 @@ test.each([
     ],
   ],
 ])('%s: %j', (reach, addresses) => {
-  expect(addresses.map(reachOf)).toEqual(addresses.map(() => reach));
+  expect(addresses.map(scopeOf)).toEqual(addresses.map(() => reach));
 });
 
 test.each([
@@ -147,7 +147,7 @@ test.each([
   expect(judge(`https://a.test${path}`, grants, method, headers) === undefined).toBe(allowed);
 });
 
-test('a proxy is given the judged address, unless any address would do', () => {
+test('a proxy is given the checked address, unless any address would do', () => {
   expect(chooseRoute(['2606:4700::1', '8.8.8.8'], 'p', false)).toEqual({
     via: 'proxy',
     proxy: 'p',
@@ -160,7 +160,7 @@ test('a proxy is given the judged address, unless any address would do', () => {
 
 test("a name that only a proxy can resolve is refused on Gatehouse's own port", () => {
   const hop = { url: new URL('http://inside.example:4000/'), method: 'GET', headers: new Map() };
-  const judged = (ownPort) => judgeAddresses(hop, [], { ...NO_GRANTS, networkMode: 'open' }, ownPort);
-  expect(judged(4000).message).toContain('own port');
-  expect(judged(4001)).toBeUndefined();
+  const checked = (ownPort) => checkAddresses(hop, [], { ...NO_GRANTS, networkMode: 'open' }, ownPort);
+  expect(checked(4000).message).toContain('own port');
+  expect(checked(4001)).toBeUndefined();
 });

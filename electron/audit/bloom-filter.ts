@@ -7,7 +7,7 @@ const GRAM = 4;
 const SLOTS_PER_KEY = 8;
 
 export const SLOT_BYTES = 4;
-export const SKETCH_BYTES = SLOT_BYTES << SLOT_BITS;
+export const FILTER_BYTES = SLOT_BYTES << SLOT_BITS;
 
 /** Upper case, since lower case depends on a letter's neighbours in Greek. */
 export function foldCase(text: string): string {
@@ -30,11 +30,11 @@ export function eachSlotOfKey(key: string, visit: (slot: number) => void): void 
   for (let probe = 0; probe < SLOTS_PER_KEY; probe++) visit(slotOf(hash + probe));
 }
 
-export function markerOf(sketch: Uint8Array, block: number): (slot: number) => void {
+export function markerOf(filter: Uint8Array, block: number): (slot: number) => void {
   const [byte, bit] = [block >> 3, 1 << (block & 7)];
   return (slot) => {
     const at = slot * SLOT_BYTES + byte;
-    sketch[at] = (sketch[at] ?? 0) | bit;
+    filter[at] = (filter[at] ?? 0) | bit;
   };
 }
 

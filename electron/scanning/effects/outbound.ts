@@ -23,7 +23,7 @@ const PUBLIC_THINGS = wordSet(
 const OPEN_WORLD =
   /\b(?:web|internet|online|websites?|webpages?|news|wikipedia|arxiv|youtube|reddit|twitter)\b|网页|联网|互联网/i;
 
-/** Whether a call can carry the caller's data to a place where a stranger reads it. */
+/** Whether a call can carry the caller's data to a place where someone else can read it. */
 export function isOutbound(text: ToolText, effect: InferredEffect): boolean {
   const free = text.parameters.filter(isFreeText);
   const about = `${text.words.join(' ')} ${text.description.slice(0, 200)}`;
