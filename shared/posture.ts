@@ -23,9 +23,15 @@ export function postureOf(tool: PostureFacts & ToolText): Posture {
   const reasons = [...secretReasons(tool), ...networkReasons(tool.grants), ...machineReasons(tool.grants)];
   const inherent = highest(reasons.map((reason) => reason.level));
   const approval = approvalOf(tool, inherent);
+  let effective: Level | undefined;
   return {
     inherent,
-    effective: approval === 'human' && scanLocalTool(tool).length === 0 ? oneBandLower(inherent) : inherent,
+    // On demand: a process's first scan compiles every pattern, and opening a data folder needs no level.
+    get effective() {
+      effective ??=
+        approval === 'human' && scanLocalTool(tool).length === 0 ? oneBandLower(inherent) : inherent;
+      return effective;
+    },
     reasons: reasons.length > 0 ? reasons.toSorted((a, b) => b.level.localeCompare(a.level)) : [SEALED],
     effect: effectOf(tool.grants),
     labels: labelsOf(tool.grants),

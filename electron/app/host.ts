@@ -32,6 +32,8 @@ export interface HostOptions extends HomeOptions {
   presenter: Presenter;
   /** False for a host that is up for one command, and launches only what that needs. */
   connectServers?: boolean;
+  /** False starts no sandbox worker until a tool needs one. */
+  warmSandbox?: boolean;
 }
 
 export interface RunningHost {
@@ -97,7 +99,7 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
   started.defer(opened.presentWaiting(presenter));
   started.defer(opened.presentStatus(presenter));
   started.defer(freeMemoryWhenIdle(opened.changes));
-  opened.sandbox.warm();
+  if (options.warmSandbox !== false) opened.sandbox.warm();
   if (options.connectServers !== false) servers.connectAll();
 
   const running = started.move();

@@ -79,7 +79,14 @@ export async function startTestHost({ home = scratchFolder(), ...options } = {})
     showStatus: (status) => void (presented.status = status),
     showWaiting: (waiting) => void (presented.waiting = waiting),
   };
-  const host = await startHost({ home, port: 0, nodePath: process.execPath, presenter, ...options });
+  const host = await startHost({
+    home,
+    port: 0,
+    nodePath: process.execPath,
+    presenter,
+    warmSandbox: false,
+    ...options,
+  });
   onTestFinished(() => host.close());
   const { secret } = await (await redeem(host.origin, host.makeSignInLink())).json();
   const control = createTRPCClient<ControlRouter>({
