@@ -22,6 +22,14 @@ const TASKS = {
     await ensureBuilt();
     await runProgram('vitest', ['run', ...args]);
   },
+  async quick(args) {
+    await ensureInstalled();
+    await Promise.all([runProgram('tsc', ['-b']), runProgram('vitest', ['run', '--project=unit*', ...args])]);
+  },
+  async dev(args) {
+    await ensureBuilt();
+    await runScript('scripts/dev.ts', args);
+  },
   async format(args) {
     await ensureInstalled();
     await runProgram('oxfmt', args);

@@ -54,4 +54,4 @@ test('a row numbered past what a double can count does not keep the check from e
   const { seq } = log.stored().at(-1);
   log.database.exec(`INSERT INTO audit (seq, mac, body) VALUES (9007199254740993, '', '{}')`);
   expect(await log.audit.verify()).toMatchObject({ ok: false, firstBad: seq + 1 });
-}, 10_000);
+});
