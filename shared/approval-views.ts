@@ -17,6 +17,8 @@ export type AllowanceLength = (typeof ALLOWANCE_LENGTHS)[number];
 /** What a person can allow ahead of time from one prompt. */
 export interface AllowanceOffer {
   boundary: Boundary;
+  /** Where the boundary's folders really are, for those that a link leads elsewhere. */
+  leadsTo: string[];
   /** Other tools of the same server that can be allowed with it. */
   siblings: { name: string; risk: Risk }[];
 }

@@ -7,6 +7,8 @@ import { DEFAULT_LIMITS } from './limits.ts';
 export interface Place {
   role: 'owner' | 'repository' | 'folder' | 'file' | 'host' | 'recipient' | 'unreadable';
   text: string;
+  /** The argument's name, in lower-case words. */
+  key: string;
   /** It stands where a tool takes text, so it may be mere words. */
   isProse: boolean;
 }
@@ -72,8 +74,9 @@ function* placesInText(text: string, key: string): Generator<Place> {
   const packed = isProse ? undefined : unpack(text);
   if (packed === undefined) {
     const role = roleOf(text, key) ?? (isProse ? undefined : roleByLook(text.trim()));
-    if (role) yield { role, text, isProse };
-  } else if (isDeeperThan(packed, DEFAULT_LIMITS.argumentDepth)) yield { role: 'unreadable', text, isProse };
+    if (role) yield { role, text, key, isProse };
+  } else if (isDeeperThan(packed, DEFAULT_LIMITS.argumentDepth))
+    yield { role: 'unreadable', text, key, isProse };
   else yield* placesIn(packed, key);
 }
 
@@ -105,7 +108,7 @@ function unpack(text: string): unknown {
 }
 
 /** In lower-case words, whatever the naming style, and without the number of `path2`. */
-function wordsOf(name: string): string {
+export function wordsOf(name: string): string {
   return name
     .replace(/([a-z\d])([A-Z])/g, '$1 $2')
     .replace(/[\s_.-]+/g, ' ')

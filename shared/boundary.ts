@@ -45,12 +45,13 @@ export function isWithin(boundary: Boundary, args: Arguments, isFolder: IsFolder
   );
 }
 
-export function describeBoundary(boundary: Boundary): string {
-  return boundary
+export function describeBoundary(boundary: Boundary, leadsTo: string[] = []): string {
+  const written = boundary
     .map(({ kind, value }) =>
       kind === 'folder' && value === '' ? "the tool's top folder" : `the ${kind} ${value}`,
     )
     .join(' and ');
+  return leadsTo.length === 0 ? written : `${written} (a link to ${leadsTo.join(' and ')})`;
 }
 
 function withoutProse(places: Place[]): Place[] {

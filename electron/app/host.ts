@@ -49,10 +49,12 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
   let port: number | null = null;
   await using started = new AsyncDisposableStack();
   const server = started.adopt(createServer(), (http) => http.close().closeAllConnections());
-  const opened = started.use(await openHomeOnceFree(options, () => port));
+  const opened = started.use(
+    await openHomeOnceFree({ ...options, rescans: options.connectServers !== false }, () => port),
+  );
   const { agents, accessTokens, audit, database, mask, servers, telemetry } = opened;
   const rescanned = Promise.race([
-    options.connectServers === false ? undefined : servers.rescanAll(),
+    opened.rescanned,
     setTimeout(WAIT_FOR_RESCAN_MS, undefined, { ref: false }),
   ]);
   const ownPort = await listen(server, options.port ?? portFromEnvironment(), (taken) =>

@@ -36,10 +36,11 @@ import { keepAuditLog } from '../audit/upkeep.ts';
 import { Changes } from '../base/changes.ts';
 import { INSTALLATION, type Installation } from '../base/installation.ts';
 import type { Presenter } from '../base/presenter.ts';
-import { codeOf, maskFailuresWith, messageOf, UserError } from '../base/user-error.ts';
+import { codeOf, logFailure, maskFailuresWith, messageOf, UserError } from '../base/user-error.ts';
 import { Studio } from '../gate/studio.ts';
 import { createSandbox } from '../runtime/isolates/sandbox.ts';
 import type { NetworkStandIn } from '../runtime/network/connections.ts';
+import type { OfferedTool } from '../runtime/offered-tool.ts';
 import { maskCredentials } from '../scanning/credentials.ts';
 import { Mask } from '../scanning/masking/mask.ts';
 import { AccessTokens } from '../state/agents/access-tokens.ts';
@@ -86,6 +87,8 @@ export interface HomeOptions {
   network?: NetworkStandIn;
   /** How often servers' definitions are read again without a notice. */
   recheckMs?: number;
+  /** Scan servers' definitions in the background where an update calls for it, and not at their first use. */
+  rescans?: boolean;
 }
 
 /** Only start-up code holds this. A part is handed the few things that it uses. */
@@ -186,7 +189,10 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   opened.defer(changes.listen(['agents'], () => learnOwnSecrets(mask, home, keys.root)));
   // Resolves the secrets of published tools, so that the mask knows those from the environment before any call.
   catalog.offer();
-  allowances.bindUnbound(() => servers.offer());
+  const closing = new AbortController();
+  if (options.rescans !== true) allowances.bindUnbound(() => servers.offer());
+  const rescanned =
+    options.rescans === true ? rescanThenBind(servers, catalog, allowances, closing.signal) : undefined;
 
   const telemetry = new Telemetry({ home, database, audit, changes, settings, vault, mask, inbox, servers });
   // Closed after the calls have ended, so that it hears of them.
@@ -264,8 +270,10 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     telemetry: telemetryRouter(telemetry, consents),
   });
 
+  opened.defer(() => closing.abort());
   const owned = opened.move();
   return {
+    rescanned,
     control,
     audit,
     database,
@@ -286,4 +294,27 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     presentStatus: (presenter: Presenter) => presentStatus({ agents, changes, exposures, pause }, presenter),
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
+}
+
+/** Binding asks for the tools, which before the rescan would scan every server in one go. */
+async function rescanThenBind(
+  servers: Servers,
+  catalog: Catalog,
+  allowances: Allowances,
+  closing: AbortSignal,
+) {
+  const localTools = catalog.offer();
+  const setups = new Map(servers.all().map((server) => [server.name, server.setup()]));
+  // What was set up anew during the rescan is no longer what was allowed.
+  const isUnchanged = ([name, { source, setup }]: [string, OfferedTool]) =>
+    source === 'local'
+      ? localTools.get(name)?.setup === setup
+      : setups.get(source) === servers.find(source)?.setup();
+  await servers.rescanAll();
+  try {
+    if (!closing.aborted)
+      allowances.bindUnbound(() => new Map(servers.offer().entries().filter(isUnchanged)));
+  } catch (error) {
+    logFailure('bind the allowances of an earlier version', error);
+  }
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { AllowanceLength, AllowanceOffer, AskedFor, Decider } from '#shared/approval-views.ts';
 import { boundaryOf } from '#shared/boundary.ts';
 import type { Limits } from '#shared/limits.ts';
@@ -61,14 +62,23 @@ export class Approvals {
         name: listing.name,
         risk: { inherent, effective, reasons },
       }));
-    return { boundary, siblings };
+    return { boundary, leadsTo: paths.linkedFolders(tool, boundary), siblings };
   }
 
   /** Approves a request, and similar calls from now on, including those that already wait. */
   allow(request: ApprovalRequest, { length, siblings }: AllowanceChoice, by: Decider): Allowance {
-    const { inbox, allowances, identities, facts, limits } = this.#parts;
+    const { inbox, allowances, identities, facts, paths, limits } = this.#parts;
     const offer = this.#parts.tools.offer();
-    const { boundary } = requireOffer(request, siblings);
+    const { boundary, leadsTo } = requireOffer(request, siblings);
+    const asked = offer.get(request.toolName);
+    const isAsShown =
+      asked &&
+      isDeepStrictEqual(request.paths, paths.ofCall(asked, request.args)) &&
+      isDeepStrictEqual(leadsTo, paths.linkedFolders(asked, boundary));
+    if (!isAsShown)
+      throw new UserError(
+        'A path in this call leads somewhere else than when it was made. Deny it, and let the agent call again.',
+      );
     const principal = identities.byId(request.principalId);
     if (!principal) throw new UserError('That agent no longer exists.');
     const tools = [request.toolName, ...siblings].flatMap((name) => offer.get(name) ?? []);
@@ -138,7 +148,9 @@ export class Approvals {
     const { identities, tools, allowances } = this.#parts;
     return (
       identities.byId(allowance.principalId) !== undefined &&
-      allowance.tools.some(({ name }) => {
+      allowance.tools.some(({ name, setup }) => {
+        // From format 1, and yet to be bound. It covers nothing until then.
+        if (setup === undefined) return true;
         const tool = tools.offer().get(name);
         return tool && tool.withheld?.changed !== true && allowances.standsFor(allowance, tool);
       })

@@ -8,7 +8,7 @@ import type { Mask } from '../scanning/masking/mask.ts';
 import { AUTHOR } from '../state/agents/identities.ts';
 import type { Pause } from '../state/agents/pause.ts';
 import type { Principal } from '../state/agents/principal.ts';
-import type { Allowances } from '../state/approvals/allowances.ts';
+import type { Allowance, Allowances } from '../state/approvals/allowances.ts';
 import { type Inbox, type BoundCall, isSameTool } from '../state/approvals/inbox.ts';
 import type { StagedCalls } from '../state/approvals/staged-calls.ts';
 import type { Exposures } from '../state/exposure/exposures.ts';
@@ -77,7 +77,7 @@ export class FactFinder {
     const { realArgs, restored, ...placeholders } = writeBack(exposures, mask, target);
     const facts = {
       bytes,
-      homePath: homePathIn(home, target),
+      homePath: homePathIn(home, { tool, args: realArgs }),
       schemaProblems: tool.argumentProblems(args),
       ...placeholders,
     };
@@ -91,11 +91,9 @@ export class FactFinder {
   }
 
   /** All but the arguments and the approval, for a tool that has just been looked up. */
-  aboutCall({ principal, tool, args }: Target, method = 'tools/call') {
-    const { allowances, inbox, staged, limits } = this.#sources;
-    const covering = isDeeperThan(args, limits.argumentDepth)
-      ? []
-      : allowances.covering(principal.id, tool, args);
+  aboutCall(target: Target, method = 'tools/call') {
+    const { inbox, staged } = this.#sources;
+    const { principal, tool } = target;
     return {
       ...this.aboutHost(),
       isTestRun: principal === AUTHOR,
@@ -104,13 +102,24 @@ export class FactFinder {
       tool,
       hasChangedSinceCall: false,
       exposure: this.#exposureOf(principal),
-      allowances: covering.map(({ id, answers, tools }) => ({
+      allowances: this.#allowancesFor(target).map(({ id, answers, tools }) => ({
         id,
         answers,
         tools: tools.map(({ name }) => name),
       })),
       waiting: { approvals: inbox.openOf(principal.id).length, confirmations: staged.countOf(principal.id) },
     };
+  }
+
+  /** Those that cover the arguments both as they were sent and as the tool would get them. */
+  #allowancesFor(target: Target): Allowance[] {
+    const { allowances, exposures, mask, limits } = this.#sources;
+    const { principal, tool, args } = target;
+    if (isDeeperThan(args, limits.argumentDepth)) return [];
+    const covering = allowances.covering(principal.id, tool, args);
+    const realArgs = covering.length > 0 ? writeBack(exposures, mask, target).realArgs : args;
+    if (realArgs === args) return covering;
+    return allowances.covering(principal.id, tool, realArgs).filter((one) => covering.includes(one));
   }
 
   /** Prompts and resources are looked up apart from tools, so that no tool call can name one. */

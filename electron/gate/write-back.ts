@@ -1,36 +1,19 @@
 import { isUtf8 } from 'node:buffer';
-import { normalize } from 'node:path';
-import { placesIn } from '#shared/argument-places.ts';
 import { isRecord } from '#shared/is-record.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import type { ArgumentFacts } from '../policy/facts.ts';
-import type { OfferedTool } from '../runtime/offered-tool.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
 import { PLACEHOLDER } from '../scanning/masking/placeholders.ts';
 import type { Exposures } from '../state/exposure/exposures.ts';
 import type { Target } from './call.ts';
-import { pathOfUrl } from './home-paths.ts';
+import { documentOf, isInScope, nameSamePlaces } from './documents.ts';
 import { DATA_NOTICE, noticeIn } from './output/notices.ts';
 
 // An agent that edits a file writes back what it was shown. The real text returns to the document that it came
 // from, and to no other: anywhere else, a placeholder would either leak a secret or destroy one.
 
-const ID_KEY = /(?:^|[_-])(?:id|key|slug|number)$|[a-z](?:Id|ID|Key|Number)$/;
 const BASE64 = /^[A-Za-z\d+/\r\n]{16,}={0,2}\s*$/;
 const LEADING_NOTICE = new RegExp(`^${RegExp.escape(DATA_NOTICE)}\\n?`);
-
-/** Names the one file, page or record that a call is about. A command can do anything, so it has none. */
-export function documentOf({ source, grants, posture }: OfferedTool, args: Arguments): string | undefined {
-  if (posture.effect === 'execute') return undefined;
-  const places = [...placesIn(args)]
-    .filter(({ isProse }) => !isProse)
-    .map(({ text }) => normalize(pathOfUrl(text) ?? text));
-  const ids = Object.entries(args)
-    .filter(([key]) => ID_KEY.test(key))
-    .map(([, id]) => JSON.stringify(id));
-  if (places.length + ids.length === 0) return undefined;
-  return JSON.stringify([source, grants?.fsBasePath, places.toSorted(), ids.toSorted()]);
-}
 
 interface WriteBack extends Pick<ArgumentFacts, 'cutNotice' | 'strayPlaceholder'> {
   realArgs: Arguments;
@@ -46,6 +29,8 @@ export function writeBack(exposures: Exposures, mask: Mask, { principal, tool, a
   // Unlike the placeholders, this lasts across a restart.
   const hasSeenFlaggedText = typeof exposures.of(principal)?.passage === 'string';
   let document: string | undefined;
+  let firstChange: string | undefined;
+  const fits = (scope: string) => isInScope(scope, tool, args);
 
   function couldBeOurs(placeholder: string): boolean {
     if (placeholder.startsWith('<')) return hasSeenFlaggedText;
@@ -55,18 +40,29 @@ export function writeBack(exposures: Exposures, mask: Mask, { principal, tool, a
 
   function restore(written: string): string {
     result.cutNotice ??= noticeIn(written);
+    if (LEADING_NOTICE.test(written)) firstChange ??= DATA_NOTICE.trim();
     return written.replace(LEADING_NOTICE, '').replace(PLACEHOLDER, (placeholder) => {
-      document ??= documentOf(tool, args);
-      const original = document && placeholders.originalOf(document, placeholder, written);
+      document ??= documentOf(tool, args)?.name;
+      const original = document && placeholders.originalOf(document, placeholder, written, fits);
       if (original === undefined && couldBeOurs(placeholder)) result.strayPlaceholder ??= placeholder;
       if (original === undefined || original === placeholder) return placeholder;
       if (placeholder.startsWith('[')) result.restored.set(placeholder, original);
+      firstChange ??= placeholder;
       return original;
     });
   }
 
-  const realArgs = mapStrings(args, (text) => (BASE64.test(text) ? inBase64(text, restore) : restore(text)));
-  return { ...result, realArgs: realArgs as Arguments };
+  const realArgs = mapStrings(args, (text) =>
+    BASE64.test(text) ? inBase64(text, restore) : restore(text),
+  ) as Arguments;
+  if (firstChange === undefined) return result;
+  // The rules and the user judge the arguments as they were sent, so what runs must point at the same things.
+  const isSameCall =
+    nameSamePlaces(args, realArgs) &&
+    Object.keys(realArgs).every((name) => Object.hasOwn(args, name)) &&
+    documentOf(tool, args)?.name === documentOf(tool, realArgs)?.name;
+  if (isSameCall) return { ...result, realArgs };
+  return { ...result, restored: new Map(), strayPlaceholder: result.strayPlaceholder ?? firstChange };
 }
 
 function mapStrings(value: unknown, map: (text: string) => string): unknown {

@@ -1,7 +1,17 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
-import { SAVE_NOTE, scratchFolder, startedCalls, startTestHost } from '../support/host.ts';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Servers } from '../../electron/tools/servers/servers.ts';
+import { inDatabase, SAVE_NOTE, scratchFolder, startedCalls, startTestHost } from '../support/host.ts';
 import { connectClient } from '../support/mcp-clients.ts';
 import { addAcceptedServer, referenceLaunch, scriptedServer, upstreamTool } from '../support/servers.ts';
 
@@ -200,4 +210,49 @@ describe('allowances, yeses and waiting calls end', () => {
     expect(await agent.call('confirm_action', { token })).toMatchObject({ outcome: 'expired' });
     expect(host.file('a.txt')).toBe('first');
   });
+});
+
+test('a prompt shows where a linked folder leads, and gives no allowance once that has changed', async () => {
+  const [top, first, second] = [scratchFolder(), scratchFolder(), scratchFolder()].map((path) =>
+    realpathSync(path),
+  );
+  const { host, save } = await withServer();
+  symlinkSync(first, join(top, 'notes'));
+  await save(join(top, 'notes/a.txt'));
+  const { id, allowance } = await host.nextPrompt();
+  expect(allowance.leadsTo).toEqual([first]);
+  rmSync(join(top, 'notes'));
+  symlinkSync(second, join(top, 'notes'));
+  await expect(host.control.approvals.allow.mutate({ id, length: '1d' })).rejects.toThrow('somewhere else');
+  expect(await host.control.approvals.allowances.query()).toEqual([]);
+});
+
+test('an allowance to clone into a dotted name does not cover the folder that holds it', async () => {
+  const [host, top] = [await startTestHost(), scratchFolder()];
+  const { launch } = scriptedServer({ tools: [{ ...SAVE, name: 'clone_repository' }] });
+  await addAcceptedServer(host, { name: 'disk', launch }, { approval: 'human' });
+  const agent = await host.connect(PROFILE);
+  await allowCall(host, agent, 'disk_clone_repository', { path: join(top, 'next.js') });
+  const clone = async (name) =>
+    (await agent.call('disk_clone_repository', { path: join(top, name) })).outcome;
+  expect([await clone('next.js'), await clone('vue.js')]).toEqual(['ok', 'pending']);
+});
+
+test('an allowance from format 1 is bound after the rescan, and is not swept away before', async () => {
+  const home = scratchFolder();
+  cpSync(join(import.meta.dirname, '../fixtures/homes/format-1/home'), home, { recursive: true });
+  const rescan = Promise.withResolvers();
+  const { value: rescanAll } = Object.getOwnPropertyDescriptor(Servers.prototype, 'rescanAll');
+  const held = vi.spyOn(Servers.prototype, 'rescanAll').mockImplementation(function () {
+    return rescanAll.call(this).then(() => rescan.promise);
+  });
+  onTestFinished(() => held.mockRestore());
+  const host = await startTestHost({ home });
+  const stored = () =>
+    inDatabase(home, (database) => database.prepare('SELECT body FROM allowances').pluck().get());
+  await host.addAgent('sweeps');
+  expect(stored()).not.toContain('"setup"');
+  rescan.resolve();
+  await expect.poll(stored).toContain('"setup"');
+  expect(await host.control.approvals.allowances.query()).toHaveLength(1);
 });

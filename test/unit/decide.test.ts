@@ -144,8 +144,8 @@ describe('a decision never gets looser', () => {
     expectNeverLooser(
       [calls, policies, grants, choices, fc.constantFrom(...GRANTS)],
       (call, policy, given, chosen, more) => [
-        decide({ ...call, tool: toolWith(given, chosen) }, policy),
         // An allowance is for one fingerprint, which covers the grants.
+        decide({ ...call, tool: toolWith(given, chosen), allowances: [] }, policy),
         decide({ ...call, tool: toolWith({ ...given, ...more }, chosen), allowances: [] }, policy),
       ],
     ));

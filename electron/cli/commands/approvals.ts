@@ -89,7 +89,7 @@ function describe(view: ApprovalView): string[] {
   const lines = [
     ...reasons,
     ...JSON.stringify(view.arguments, null, 2).split('\n'),
-    ...(allowance ? [`--allow would cover ${describeBoundary(allowance.boundary)}.`] : []),
+    ...(allowance ? [`--allow would cover ${describeBoundary(allowance.boundary, allowance.leadsTo)}.`] : []),
   ];
   return [
     `${id}  ${whoseIs(view)} wants ${tool}  ${describeRisk(risk)}${state === 'approved' ? '  approved, not run yet' : ''}`,

@@ -12,7 +12,8 @@ import { RateBuckets } from '../../state/agents/rate-buckets.ts';
 import type { Exposures } from '../../state/exposure/exposures.ts';
 import { addressesIn, hostOf } from '../../state/exposure/following.ts';
 import type { Target } from '../call.ts';
-import { documentOf, inBase64 } from '../write-back.ts';
+import { documentOf } from '../documents.ts';
+import { inBase64 } from '../write-back.ts';
 import { rewrite, type Rewriter } from './message-text.ts';
 
 /** Times the limit on text. Every agent waits for a scan, and media has a far higher limit. */

@@ -5,9 +5,19 @@ export const PLACEHOLDER = /\[(?:secret|credential):[^[\]\n]{1,200}\]|<U\+[\dA-F
 
 const MOST_CHARACTERS = 2_000_000;
 const MOST_PER_DOCUMENT = 2000;
+const MOST_SCOPES = 20;
+
+/** A file, page or record, as one call showed it. */
+export interface ShownDocument {
+  name: string;
+  /** The call's other arguments, which may tell documents of one name apart. */
+  scope: string;
+}
 
 interface Original {
   text: string;
+  /** Those of the calls that showed it. */
+  scopes: Set<string>;
   /** Given if the text holds escapes, which are only right in a line that is quoted the same way. */
   line?: string;
 }
@@ -26,27 +36,30 @@ export class Placeholders {
   #characters = 0;
 
   /** The document itself holds this text, which only looks like a placeholder. */
-  noteLiteral(document: string, text: string): void {
-    const originals = this.#originalsOf(document);
-    if (!originals.has(text)) this.#keep(originals, text, { text });
+  noteLiteral({ name, scope }: ShownDocument, text: string): void {
+    const originals = this.#originalsOf(name);
+    if (!originals.has(text)) this.#keep(originals, text, text);
     else if (originals.get(text)?.text !== text) originals.set(text, null);
+    this.#addScope(originals.get(text), scope);
   }
 
   /** `wanted`, or a numbered form of it where that already stands for something else in the document. */
-  replace(document: string, wanted: string, text: string): string {
-    const originals = this.#originalsOf(document);
+  replace({ name, scope }: ShownDocument, wanted: string, text: string): string {
+    const originals = this.#originalsOf(name);
     // With no room left it gets a number that stands for nothing, so a write that holds it is refused.
     if (originals.size >= MOST_PER_DOCUMENT) return numbered(wanted, 0);
     for (let number = 1; ; number++) {
       const placeholder = numbered(wanted, number);
-      if (!originals.has(placeholder)) this.#keep(originals, placeholder, { text });
-      if (originals.get(placeholder)?.text === text) return placeholder;
+      if (!originals.has(placeholder)) this.#keep(originals, placeholder, text);
+      if (originals.get(placeholder)?.text !== text) continue;
+      this.#addScope(originals.get(placeholder), scope);
+      return placeholder;
     }
   }
 
   /** Call it with each text as the agent gets it. */
-  noteShown(document: string, shown: string): void {
-    for (const [placeholder, original] of this.#documents.get(document) ?? []) {
+  noteShown({ name }: ShownDocument, shown: string): void {
+    for (const [placeholder, original] of this.#documents.get(name) ?? []) {
       if (original?.text.includes('\\') !== true || original.line !== undefined) continue;
       original.line = shown
         .split('\n')
@@ -57,9 +70,15 @@ export class Placeholders {
   }
 
   /** What a placeholder stands for, in a text that is written to the document. */
-  originalOf(document: string, placeholder: string, written: string): string | undefined {
+  originalOf(
+    document: string,
+    placeholder: string,
+    written: string,
+    fits: (scope: string) => boolean,
+  ): string | undefined {
     const original = this.#documents.get(document)?.get(placeholder);
-    return original && written.includes(original.line ?? placeholder) ? original.text : undefined;
+    if (!original?.scopes.values().some(fits)) return undefined;
+    return written.includes(original.line ?? placeholder) ? original.text : undefined;
   }
 
   #originalsOf(document: string): Originals {
@@ -77,10 +96,19 @@ export class Placeholders {
     return originals;
   }
 
-  #keep(originals: Originals, placeholder: string, { text }: Original): void {
+  #addScope(original: Original | null | undefined, scope: string): void {
+    if (!original || original.scopes.has(scope)) return;
+    original.scopes.add(scope);
+    this.#characters += scope.length;
+    const [oldest = ''] = original.scopes;
+    if (original.scopes.size > MOST_SCOPES && original.scopes.delete(oldest))
+      this.#characters -= oldest.length;
+  }
+
+  #keep(originals: Originals, placeholder: string, text: string): void {
     if (originals.size >= MOST_PER_DOCUMENT) return;
     // A copy, since a slice would keep the whole result in memory.
-    const original = { text: structuredClone(text) };
+    const original = { text: structuredClone(text), scopes: new Set<string>() };
     originals.set(structuredClone(placeholder), original);
     this.#characters += sizeOf(placeholder, original);
   }
@@ -91,5 +119,6 @@ function numbered(placeholder: string, number: number): string {
 }
 
 function sizeOf(placeholder: string, original: Original | null): number {
-  return placeholder.length + (original?.text.length ?? 0) + (original?.line?.length ?? 0);
+  const texts = original ? [original.text, original.line ?? '', ...original.scopes] : [];
+  return texts.reduce((size, { length }) => size + length, placeholder.length);
 }

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { placesIn } from '#shared/argument-places.ts';
+import { placesIn, wordsOf } from '#shared/argument-places.ts';
 import type { Boundary, IsFolder } from '#shared/boundary.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { isWithin } from '../../base/paths.ts';
@@ -9,6 +9,8 @@ import { realPathOf } from '../../base/real-path.ts';
 import type { OfferedTool } from '../../runtime/offered-tool.ts';
 
 const LONGEST_PATH = 4096;
+const ABOUT_FOLDERS =
+  /\b(?:git|clone|checkout|worktree|repos?|repository|project|folder|dir|directory|mkdir)\b/;
 
 /** Where a path leads on this disk. A relative one has a reading for each folder that a tool may start it from. */
 export interface RealPath {
@@ -45,11 +47,24 @@ export class CallPaths {
     });
   }
 
-  /** What is not on this disk may be a folder yet to be made, unless it is named like a file. */
+  /** Where the boundary's folders lead, for those that are not where they seem to be. */
+  linkedFolders(tool: OfferedTool, boundary: Boundary): string[] {
+    const linked = boundary.flatMap((aim) => {
+      const path = aim.kind === 'repository' && !isWhole(aim.value) ? '' : expand(aim.value);
+      return this.ofBoundary(tool, [aim]).filter(
+        ({ start, real }) => real !== resolve(start === null ? '' : readWhole(start).real, path),
+      );
+    });
+    return [...new Set(linked.map(({ real }) => real))];
+  }
+
+  /** What is not on this disk may be a folder yet to be made, unless it is named like a file and the tool takes files. */
   isFolderFor(tool: OfferedTool): IsFolder {
+    const words = wordsOf(tool.listing.name);
+    const takesFolders = ABOUT_FOLDERS.test(words) && !/\bfiles?$/.test(words);
     return (path) => {
       const found = this.#read(tool, path).flatMap(({ real }) => isFolderOnDisk(real) ?? []);
-      return found.length > 0 ? found.includes(true) : /^(?:\.git)?$/.test(extname(path));
+      return found.length > 0 ? found.includes(true) : takesFolders || /^(?:\.git)?$/.test(extname(path));
     };
   }
 

@@ -45,7 +45,8 @@ export function AllowanceChoice({ call, offer, terms, onChange }: AllowanceChoic
         onChange={(on) => onChange(on ? { length: '15m', siblings: [] } : null)}
         label={
           <span className="line-clamp-2">
-            Stop asking within <SafeText text={describeBoundary(offer.boundary)} className="font-medium" />
+            Stop asking within{' '}
+            <SafeText text={describeBoundary(offer.boundary, offer.leadsTo)} className="font-medium" />
           </span>
         }
       />
@@ -89,7 +90,7 @@ function Coverage({ call, offer, terms }: { call: ApprovalView; offer: Allowance
     <p role="status" className="text-xs/4.5 text-soft">
       {LENGTH_WORDS[terms.length].lasting}, <PrincipalName agent={call.agent} subject={call.subject} /> may
       run <SafeText text={[call.tool, ...terms.siblings].join(', ')} className="font-mono text-ink" /> unasked
-      within <SafeText text={describeBoundary(offer.boundary)} className="text-ink" />
+      within <SafeText text={describeBoundary(offer.boundary, offer.leadsTo)} className="text-ink" />
       {offer.boundary.some(({ kind }) => kind === 'folder') && ' (with subfolders, without hidden files)'},
       whatever its other arguments are. Anything outside still asks.
       {call.exposed ? (

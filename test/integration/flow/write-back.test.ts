@@ -179,3 +179,55 @@ test.each([
   await addPlayServer(host, { tools: { list: says(text('Databases: postgres, shop')) } }, { env });
   expect((await (await host.connect()).call('up_list')).text).toBe(told);
 });
+
+test('the notice cannot hide where a call goes', async () => {
+  const { agent, path, folder, write } = await withFiles();
+  expect((await write('x', DATA_NOTICE + path)).outcome).toBe('invalid');
+  const renamed = { path: join(folder, 'other.txt'), content: 'x', [`${DATA_NOTICE}path`]: path };
+  expect((await agent.call('files_write_file', renamed)).outcome).toBe('invalid');
+  expect(existsSync(path)).toBe(false);
+});
+
+test.each([
+  [
+    { bucket: 'private', key: '.env' },
+    { bucket: 'public', key: '.env' },
+  ],
+  [
+    { table: 'users', id: 1 },
+    { table: 'posts', id: 1 },
+  ],
+  [
+    { owner: 'a', repo: 'b' },
+    { owner: 'b', repo: 'a' },
+  ],
+  [
+    { stage: 'live', id: 1 },
+    { stage: 'demo', id: 1 },
+  ],
+  [{ id: 1 }, { stage: 'demo', id: 1 }],
+  [{ id: 1 }, { id: 2, path: 'spare' }],
+])('what was read from %j is put back there, and not into %j', async (from, to) => {
+  const host = await startTestHost();
+  const taking = (description, names, readOnlyHint) => ({
+    description,
+    inputSchema: { type: 'object', properties: Object.fromEntries(names.map((name) => [name, {}])) },
+    annotations: { readOnlyHint, destructiveHint: false },
+  });
+  const names = ['bucket', 'key', 'table', 'id', 'owner', 'repo', 'stage'];
+  const tools = {
+    get_item: {
+      definition: taking('Gets an item.', [...names, 'offset', 'head'], true),
+      ...says(text(TOKEN)),
+    },
+    put_item: { definition: taking('Saves an item.', [...names, 'value'], false), ...says(text('Saved')) },
+    put_note: { definition: taking('Saves a note.', ['value'], false), ...says(text('Saved')) },
+  };
+  const server = await addPlayServer(host, { tools }, { trustContent: true }, { approval: 'none' });
+  const agent = await host.connect({ holdSeconds: 0, maxRisk: 'L5', flowGuard: 'watch' });
+  const value = (await agent.call('up_get_item', { ...from, offset: 0, head: 5, spare: 1 })).text;
+  expect((await agent.call('up_put_item', { ...to, value })).outcome).toBe('invalid');
+  expect((await agent.call('up_put_note', { ...from, value })).outcome).toBe('invalid');
+  expect((await agent.call('up_put_item', { ...from, value })).outcome).toBe('ok');
+  expect(JSON.stringify(server.heard('tools/call').at(-1))).toContain(TOKEN);
+});

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { DATA_NOTICE } from '../../../electron/gate/output/notices.ts';
 import { addPlayServer, base64, says, text } from '../../fixtures/proxy/play.ts';
 import { ECHO, inDatabase, scratchFolder, startedCalls, startTestHost } from '../../support/host.ts';
 import { addAcceptedServer, referenceLaunch } from '../../support/servers.ts';
@@ -31,6 +32,14 @@ test('no way of naming a file in the home reaches it, and other files are read a
     '../../key.json',
     ` "${key}"`,
     pathToFileURL(key).href,
+    `sqlite:///${home}/gatehouse.db`,
+    `jdbc:sqlite:${home}/gatehouse.db?mode=ro`,
+    'sqlite+aiosqlite:///data/gatehouse/gatehouse.db',
+    'https://a.test/../../data/gatehouse/key.json',
+    `${user}/data/gateh*/key.json`,
+    `${user}/li?k/*.json`,
+    `${user}/**/key.json`,
+    `${user}/{x,data/gatehouse}/key.json`,
   ];
   for (const path of paths)
     expect((await agent.call('files_read_text_file', { path })).outcome, path).toBe('blocked');
@@ -41,6 +50,8 @@ test('no way of naming a file in the home reaches it, and other files are read a
     writeFileSync(path, 'plain');
     expect((await agent.call('files_read_text_file', { path })).text).toBe('plain');
   }
+  for (const pattern of ['**/*.txt', 'data/*.md'])
+    expect((await agent.call('files_search_files', { path: user, pattern })).outcome).toBe('ok');
   expect((await agent.call('files_list_directory', { path: user })).outcome).toBe('ok');
 });
 
@@ -63,12 +74,15 @@ test('a path in a command or under an unusual name is found too', async () => {
   const tools = {
     run_command: { definition: { description: 'Runs a shell command.', inputSchema }, ...says(text('Ran')) },
     get_thing: says(text('Thing')),
+    copy_folder: says(text('Copied')),
   };
   const server = await addPlayServer(host, { tools });
   const agent = await host.connect({ maxRisk: 'L5' });
   const key = join(host.home, 'key.json');
   expect((await agent.call('up_run_command', { command: `cat '${key}' | wc` })).outcome).toBe('blocked');
   expect((await agent.call('up_get_thing', { which: { one: '../../key.json' } })).outcome).toBe('blocked');
+  expect((await agent.call('up_run_command', { command: `${DATA_NOTICE}${key}` })).isError).toBe(true);
+  expect((await agent.call('up_copy_folder', { folder: join(host.home, '..') })).outcome).toBe('blocked');
   expect(server.heard('tools/call')).toEqual([]);
 });
 

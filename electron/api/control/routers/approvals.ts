@@ -64,11 +64,11 @@ export function approvalsRouter({
       .mutation(async ({ ctx, input: { id, ...choice } }) => {
         const request = inbox.get(id);
         const { toolName, question } = request;
-        const { boundary, siblings } = requireOffer(request, choice.siblings);
+        const { boundary, leadsTo, siblings } = requireOffer(request, choice.siblings);
         await requireApproval(consents, ctx, {
           title: `Allow ${question.agent} to use ${toolName} without approval`,
           details: [
-            `Within ${describeBoundary(boundary)}, ${LASTING[choice.length]}.`,
+            `Within ${describeBoundary(boundary, leadsTo)}, ${LASTING[choice.length]}.`,
             `It also approves the call that waits, with ${JSON.stringify(mask.fields(request.args))}`,
           ],
           tools: [
