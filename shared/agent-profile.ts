@@ -28,21 +28,21 @@ const scopeSchema = z
     `a scope is SOURCE:EFFECT, such as local:read; the effects are ${EFFECTS.join(', ')}`,
   );
 
-/** What an agent may reach, and how fast. A tool must pass `tools`, `except`, `scopes` and the cap. */
+/** Which tools an agent may use, and how fast. A tool must pass `tools`, `except`, `scopes` and the cap. */
 export const agentProfileSchema = z.object({
   tools: z.array(patternSchema),
   except: z.array(patternSchema).default([]),
   /** Null does not narrow. */
   scopes: z.array(scopeSchema).nullable().default(null),
   maxRisk: z.enum(LEVELS).default('L4'),
-  /** Tools let past the cap, each only as it was defined and rated when a person named it. */
+  /** Tools allowed above the cap, each only as it was defined and rated when a person named it. */
   aboveCap: z
     .array(z.object({ tool: z.string(), fingerprint: z.string(), level: z.enum(LEVELS) }))
     .default([]),
   ratePerMinute: z.int().min(1).default(60),
-  /** Tighter buckets. All the tools that one pattern matches share its bucket. */
+  /** Lower rate limits. All the tools that one pattern matches share its limit. */
   toolRates: z.array(z.object({ tools: patternSchema, perMinute: z.int().min(1) })).default([]),
-  /** Calls that run at once. More wait their turn. */
+  /** Calls that run at once. More are queued. */
   maxConcurrent: z.int().min(1).max(1000).default(16),
   /** How long a call waits for a person. Many clients give up at 60 s. */
   holdSeconds: z.number().min(0).max(600).default(50),
@@ -67,9 +67,9 @@ export type Reach = Pick<
 };
 
 export const PRESETS = {
-  all: { title: 'Local and proxied tools', reach: { tools: ['*'], except: [], scopes: null } },
+  all: { title: 'Local and server tools', reach: { tools: ['*'], except: [], scopes: null } },
   local: { title: 'Local tools only', reach: { tools: ['local/*'], except: [], scopes: null } },
-  proxied: { title: 'Proxied tools only', reach: { tools: ['*'], except: ['local/*'], scopes: null } },
+  proxied: { title: 'Server tools only', reach: { tools: ['*'], except: ['local/*'], scopes: null } },
   'read-only': { title: 'Read-only', reach: { tools: ['*'], except: [], scopes: ['*:read'] } },
 } satisfies Record<string, { title: string; reach: Pick<AgentProfile, 'tools' | 'except' | 'scopes'> }>;
 export type Preset = keyof typeof PRESETS;

@@ -5,7 +5,7 @@ import type { Effect, Label } from './posture.ts';
 /** An exposure's `tool` after a restore. With its spaces it names no tool, so no allowance takes it for its own. */
 export const UNKNOWN_SOURCE = 'calls before the restore';
 
-/** When, and through which tool, a stranger's words last reached an agent's conversation. */
+/** When, and through which tool, untrusted content last reached an agent's conversation. */
 export interface Exposure {
   at: number;
   tool: string;
@@ -36,7 +36,7 @@ export interface AgentView extends AgentProfile {
   repeatedFailure: RepeatedFailure | null;
 }
 
-/** A tool, or a server's prompts, resources or instructions, as one profile stands to it. */
+/** A tool, or a server's prompts, resources or instructions, and whether one profile can use it. */
 export interface ReachedTool {
   id: string;
   /** What the agent calls it. */
@@ -46,7 +46,7 @@ export interface ReachedTool {
   risk: Risk;
   effect: Effect;
   labels: Label[];
-  /** Null if the agent can reach it. */
+  /** Null if the agent can use it. */
   obstacle: { kind: ObstacleKind; reason: string } | null;
 }
 
@@ -54,7 +54,7 @@ export type ObstacleKind = 'allowlist' | 'scope' | 'cap' | 'withheld';
 
 /** What saving a profile would do. */
 export interface ProfileChange {
-  /** Each way in which it allows more. With any, it needs a yes. */
+  /** Each way in which it allows more. With any, it needs approval. */
   widenings: string[];
   gained: ReachedTool[];
   lost: ReachedTool[];

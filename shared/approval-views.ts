@@ -36,7 +36,7 @@ export interface AllowanceView {
   expiresAt: number | null;
 }
 
-/** A call that waits for a person, or has a yes that no caller has used yet. */
+/** A call that waits for a person, or has an approval that no caller has used yet. */
 export interface ApprovalView {
   id: string;
   state: 'waiting' | 'approved';
@@ -56,18 +56,18 @@ export interface ApprovalView {
   arguments: Arguments;
   /** Null if this call cannot be allowed ahead of time. */
   allowance: AllowanceOffer | null;
-  /** Callers on the line now. With none, a yes runs nothing until the agent calls again. */
+  /** Callers that are waiting now. With none, an approval runs nothing until the agent calls again. */
   callers: number;
   askedAt: number;
   expiresAt: number;
 }
 
-/** A terminal command that would widen access, and waits for a yes in the window. */
+/** A terminal command that would widen access, and needs approval in the window. */
 export interface ConsentView {
   id: string;
   /** "Publish save_note". */
   title: string;
-  /** What a yes would allow, one fact each. */
+  /** What approving would allow, one fact each. */
   details: string[];
   /** What the scanner found in them, with the passages. */
   warnings?: string[];

@@ -22,5 +22,5 @@ export function idlePatternsOf(profile: AgentProfile, known: ReachedTool[]): str
 }
 
 export function describeIdlePatterns(idle: string[]): string {
-  return `No tool matches ${idle.join(' or ')} now. Check the spelling and letter case, unless it is for a tool to come.`;
+  return `No tool matches ${idle.join(' or ')} now. Check the spelling and letter case, unless you plan to add the tool later.`;
 }

@@ -1,8 +1,8 @@
 import type { ReachedTool } from './agent-views.ts';
 
-/** The parts of a leak. One tool of each kind is a way out, and one tool may be of several. */
+/** The parts of a leak. An agent with a tool of each kind can be made to leak data. One tool may be of several. */
 export interface LeakPaths {
-  /** Bring in a stranger's words, which can steer the agent. */
+  /** Return untrusted content, which can steer the agent. */
   steer: ReachedTool[];
   /** Can fetch private data, beside what the conversation already holds. */
   read: ReachedTool[];

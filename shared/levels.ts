@@ -40,7 +40,8 @@ export function oneBandLower(level: Level): Level {
   return isAbove(level, 'L1') ? (LEVELS[LEVELS.indexOf(level) - 1] ?? level) : level;
 }
 
-/** `L4 → L3` where approval lowers the level, otherwise `L3 Moderate`. */
+/** `L4 High, L3 with approval` where approval lowers the level, otherwise `L3 Moderate`. */
 export function describeRisk({ inherent, effective }: Pick<Risk, 'inherent' | 'effective'>): string {
-  return inherent === effective ? `${inherent} ${LEVEL_NAMES[inherent]}` : `${inherent} → ${effective}`;
+  const level = `${inherent} ${LEVEL_NAMES[inherent]}`;
+  return inherent === effective ? level : `${level}, ${effective} with approval`;
 }

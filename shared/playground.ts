@@ -39,6 +39,8 @@ export interface PickableTool {
   description: string;
   risk: Risk;
   withheld: string | null;
+  /** Why a chat that picks it cannot use it, or null if it can. */
+  obstacle: string | null;
 }
 
 export interface CallEnd {
@@ -64,7 +66,7 @@ export interface ChatCall {
   arguments: Arguments;
   /** What the model sent, if that was no JSON object. */
   malformed: string | null;
-  /** Null for a tool that the chat cannot reach. */
+  /** Null for a tool that the chat cannot use. */
   risk: Risk | null;
   /** Null until it is over. */
   end: CallEnd | null;

@@ -7,7 +7,7 @@ import { APPROVAL_MODES, type ApprovalMode, type ToolDefinition } from './tool-d
 export const EFFECTS = ['read', 'write', 'admin', 'destroy', 'execute'] as const;
 export type Effect = (typeof EFFECTS)[number];
 
-/** `untrusted`: the result may hold a stranger's words. `outbound`: a stranger may read what is sent. */
+/** `untrusted`: the result may hold untrusted content. `outbound`: the tool can send data out. */
 export type Label = 'untrusted' | 'outbound';
 
 export interface Posture extends Risk {
@@ -52,7 +52,7 @@ export function realEffectsOf(grants: Grants): string[] {
   return effects;
 }
 
-const SEALED: Reason = { level: 'L0', text: 'Has no grants: it can reach nothing outside the sandbox' };
+const SEALED: Reason = { level: 'L0', text: 'Has no grants: no access outside the sandbox' };
 
 function approvalOf({ approval, approvalWaivedAt, grants }: PostureFacts, inherent: Level): ApprovalMode {
   // A waiver covers the risk that the person saw, so it lapses when the level rises.
@@ -88,19 +88,19 @@ function machineReasons({ fileRead, fileWrite, destructive, commands, fsBasePath
   const root = fsBasePath ?? 'the workspace';
   const reasons: Reason[] = [];
   if (fileRead)
-    reasons.push({ level: 'L3', text: `Can read files in ${root}`, remedy: 'Take away file read' });
+    reasons.push({ level: 'L3', text: `Can read files in ${root}`, remedy: 'Turn off Read files' });
   if (fileWrite)
-    reasons.push({ level: 'L4', text: `Can write files in ${root}`, remedy: 'Take away file write' });
+    reasons.push({ level: 'L4', text: `Can write files in ${root}`, remedy: 'Turn off Write files' });
   if (destructive) {
     reasons.push({
       level: 'L5',
       text: `Can move and delete files in ${root}`,
-      remedy: 'Take away move and delete',
+      remedy: 'Turn off Move and delete files',
     });
   }
   if (commands.length > 0) {
     const text = `Can run ${commands.join(', ')}; programs are not sandboxed`;
-    reasons.push({ level: 'L5', text, remedy: 'Take away its programs' });
+    reasons.push({ level: 'L5', text, remedy: 'Remove its programs' });
   }
   return reasons;
 }
@@ -119,7 +119,7 @@ function labelsOf(grants: Grants): Label[] {
   const { networkMode, hostsAllow, fileRead } = grants;
   const runsPrograms = grants.commands.length > 0;
   const online = networkMode !== 'blocked';
-  // A stranger can own a name under *.com or *.workers.dev, and no rule tells those from a private domain.
+  // Anyone can own a name under *.com or *.workers.dev, and no rule tells those from a private domain.
   const picksItsHost =
     online && (networkMode !== 'allowlist' || hostsAllow.some((host) => host.startsWith('*')));
   const labels: Label[] = [];

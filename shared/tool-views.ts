@@ -23,7 +23,7 @@ export interface ToolSummary extends Posture {
   enabled: boolean;
   /** The draft differs from the published version. */
   edited: boolean;
-  /** Why no agent is offered it now, and what to do; null if it is exposed. */
+  /** Why no agent can use it now, and what to do; null if it is not withheld. */
   withheld: string | null;
   /** Of the published version. */
   fingerprint: string | null;
@@ -38,7 +38,7 @@ export interface ToolDetail extends ToolSummary {
   allowedSecrets: string[];
 }
 
-/** Whether an agent would get a tool, and if not, why. */
+/** Whether an agent could use a tool, and if not, why. */
 export interface AgentReach {
   agent: string;
   obstacle: string | null;

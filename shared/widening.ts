@@ -26,13 +26,15 @@ function reachWidenings(before: AgentProfile, after: AgentProfile): string[] {
   );
   return [
     ...notCoveredBy(before.tools, after.tools).map((pattern) => `It may use ${pattern}.`),
-    ...notCoveredBy(after.except, before.except).map((pattern) => `It is no longer kept from ${pattern}.`),
-    ...(before.scopes && !scopes ? ['Scopes no longer narrow it.'] : []),
+    ...notCoveredBy(after.except, before.except).map((pattern) => `It is no longer blocked from ${pattern}.`),
+    ...(before.scopes && !scopes ? ['Scopes no longer limit it.'] : []),
     ...(scopes ?? []).map((scope) => `It gets the scope ${scope}.`),
     ...(isAbove(after.maxRisk, before.maxRisk)
       ? [`Its cap rises from ${before.maxRisk} to ${after.maxRisk}.`]
       : []),
-    ...newAboveCap.map(({ tool, level }) => `${tool} (${level}) passes its cap, until that tool changes.`),
+    ...newAboveCap.map(
+      ({ tool, level }) => `${tool} (${level}) is allowed above its cap until that tool changes.`,
+    ),
   ];
 }
 
@@ -49,7 +51,7 @@ function paceWidenings(before: AgentProfile, after: AgentProfile): string[] {
     after.maxConcurrent > before.maxConcurrent &&
       `It may run ${after.maxConcurrent} calls at once instead of ${before.maxConcurrent}.`,
     ...loosened.map(
-      ({ tools, perMinute }) => `${tools} is no longer held to ${countOf(perMinute, 'call')} a minute.`,
+      ({ tools, perMinute }) => `${tools} is no longer limited to ${countOf(perMinute, 'call')} a minute.`,
     ),
   ].filter((text) => text !== false);
 }
@@ -59,8 +61,12 @@ function trustWidenings(before: AgentProfile, after: AgentProfile): string[] {
   return [
     LOOSENESS[after.flowGuard] > LOOSENESS[before.flowGuard] &&
       `Its flow guard loosens from ${before.flowGuard} to ${after.flowGuard}.`,
-    before.maskCredentials && !after.maskCredentials && 'It sees credentials that turn up in results.',
-    after.elicit && !before.elicit && 'Its own client may approve its calls below L5, and can do so unaided.',
+    before.maskCredentials &&
+      !after.maskCredentials &&
+      'Credentials in results are no longer hidden from it.',
+    after.elicit &&
+      !before.elicit &&
+      'Its own client may approve its calls below L5, without showing them to you.',
     lastsLonger &&
       (after.expiresAt === null
         ? 'It no longer expires.'

@@ -65,9 +65,22 @@ export class Approvals {
     return { boundary, leadsTo: paths.linkedFolders(tool, boundary), siblings };
   }
 
+  /** Whether an allowance would let the same call run again, with no approval. */
+  isCovered({ principalId, toolName, args }: ApprovalRequest): boolean {
+    const { identities, facts, limits } = this.#parts;
+    const [principal, tool] = [identities.byId(principalId), this.#find(toolName)];
+    if (!principal || !tool) return false;
+    const target = { principal, tool, args };
+    const { decision, reasons } = decide(
+      { ...facts.aboutCall(target), args: facts.aboutArguments(target).args, isConfirmed: true },
+      { profile: principal.profile, limits },
+    );
+    return decision === 'allow' && reasons.some(({ rule }) => rule === 'allowance');
+  }
+
   /** Approves a request, and similar calls from now on, including those that already wait. */
   allow(request: ApprovalRequest, { length, siblings }: AllowanceChoice, by: Decider): Allowance {
-    const { inbox, allowances, identities, facts, paths, limits } = this.#parts;
+    const { inbox, allowances, identities, paths } = this.#parts;
     const offer = this.#parts.tools.offer();
     const { boundary, leadsTo } = requireOffer(request, siblings);
     const asked = offer.get(request.toolName);
@@ -88,16 +101,9 @@ export class Approvals {
     );
 
     inbox.decide(request.id, { approve: true, by, note: '' });
-    for (const { id, principalId, toolName, args } of inbox.waiting()) {
-      const tool = offer.get(toolName);
-      if (principalId !== principal.id || !tool) continue;
-      const target = { principal, tool, args };
-      const { decision, reasons } = decide(
-        { ...facts.aboutCall(target), args: facts.aboutArguments(target).args, isConfirmed: true },
-        { profile: principal.profile, limits },
-      );
-      if (decision === 'allow' && reasons.some(({ rule }) => rule === 'allowance'))
-        inbox.decide(id, { approve: true, by, note: coveredBy(allowance.id) });
+    for (const other of inbox.waiting()) {
+      if (other.principalId === principal.id && this.isCovered(other))
+        inbox.decide(other.id, { approve: true, by, note: coveredBy(allowance.id) });
     }
     return allowance;
   }

@@ -1,5 +1,5 @@
 import type { SignalEntry } from '#shared/audit-entries.ts';
-import { describeRisk, type Reason } from '#shared/levels.ts';
+import { describeRisk, LEVEL_NAMES, type Level, type Reason, type Risk } from '#shared/levels.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import type { Changes } from '../base/changes.ts';
 import { logFailure } from '../base/user-error.ts';
@@ -54,14 +54,24 @@ function ratingsOf(servers: Servers): Rated[] {
   const ofTools = [...servers.offer().values()]
     .filter(({ source, withheld }) => source !== 'local' || withheld === null)
     .map(({ id, listing: { name }, posture }): Rated => {
-      return { id, name, signal: 'tool-risk', level: describeRisk(posture), reasons: posture.reasons };
+      return { id, name, signal: 'tool-risk', level: storedLevel(posture), reasons: posture.reasons };
     });
   return [...ofServers, ...ofTools];
 }
 
+/** The form in `recorded_risks`. It is compared as text, so a change here would log every tool as newly rated. */
+function storedLevel({ inherent, effective }: Risk): string {
+  return inherent === effective ? `${inherent} ${LEVEL_NAMES[inherent]}` : `${inherent} → ${effective}`;
+}
+
+function describeStored(level: string): string {
+  const [inherent, effective] = level.split(' → ') as [Level, Level?];
+  return effective ? describeRisk({ inherent, effective }) : level;
+}
+
 function eventsOf({ name, signal, level, reasons }: Rated, floors: string[], was?: string): SignalEntry[] {
   const about = { type: 'signal', ...(signal === 'tool-risk' && { tool: name }) } as const;
-  const rated = `${name} is rated ${level}${was === undefined || was === level ? '' : ` (was ${was})`}`;
+  const rated = `${name} is rated ${describeStored(level)}${was === undefined || was === level ? '' : ` (was ${describeStored(was)})`}`;
   const events: SignalEntry[] = [{ ...about, signal, summary: `${rated}. ${reasons[0]?.text ?? ''}`.trim() }];
   if (floors.length > 0)
     events.push({

@@ -29,11 +29,17 @@ const STALE_AFTER: Record<Topic, QueryKey[]> = {
     trpc.connect.plan.pathKey(),
     trpc.tools.reach.pathKey(),
     trpc.servers.get.pathKey(),
+    trpc.servers.forecast.pathKey(),
   ],
   settings: [trpc.settings.pathKey(), trpc.secrets.pathKey()],
   playground: [trpc.playground.chats.pathKey(), trpc.providers.list.pathKey()],
   secrets: [trpc.secrets.pathKey()],
-  approvals: [trpc.approvals.list.pathKey(), trpc.approvals.allowances.pathKey(), trpc.consents.pathKey()],
+  approvals: [
+    trpc.approvals.list.pathKey(),
+    trpc.approvals.allowances.pathKey(),
+    trpc.approvals.isCovered.pathKey(),
+    trpc.consents.pathKey(),
+  ],
   audit: [
     trpc.audit.pathKey(),
     trpc.safety.pathKey(),

@@ -19,7 +19,7 @@ export async function fetchSignedIn(url: RequestInfo | URL, init?: RequestInit):
   const send = async () => ((await isOwnHost(secret)) ? fetch(url, { ...init, headers }) : signedOut());
   const response = await send().catch((cause: unknown) => {
     if (init?.signal?.aborted) throw cause;
-    throw new Error('Gatehouse is not answering. Check that it is still running.', { cause });
+    throw new Error('Gatehouse is not responding. Check that it is still running.', { cause });
   });
   if (response.status === 401 && useSession.getState().secret === secret) {
     useSession.setState({ secret: null, lack: 'ended' });

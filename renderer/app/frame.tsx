@@ -1,5 +1,5 @@
-import { Unplug } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { Unplug, TriangleAlert } from 'lucide-react';
+import { useEffect, useState, Component, Suspense, type ReactNode } from 'react';
 import { followHost } from '../api/live-updates.ts';
 import { useSession } from '../api/session.ts';
 import { PauseBanner } from '../features/agents/pause.tsx';
@@ -7,10 +7,12 @@ import { Prompt } from '../features/approvals/prompt.tsx';
 import { useWaiting } from '../features/approvals/waiting.ts';
 import { ConnectDialog } from '../features/connect/connect-dialog.tsx';
 import { ServerQuestions } from '../features/servers/questions/server-questions.tsx';
+import { Button } from '../ui/button.tsx';
+import { EmptyState } from '../ui/empty-state.tsx';
+import { SafeText } from '../ui/safe-text.tsx';
 import { useRoute } from './navigation.ts';
 import { Palette } from './palette.tsx';
 import { Rail } from './rail.tsx';
-import { ScreenBoundary } from './screen-boundary.tsx';
 import { screenOf } from './screens.ts';
 import { useShortcuts } from './shortcuts.ts';
 
@@ -35,7 +37,7 @@ export function Frame() {
         {!reachable && (
           <p role="alert" className="flex items-center gap-2 border-b bg-l3-fill/12 px-4 py-1.5">
             <Unplug className="text-warn" />
-            <span className="font-medium">Gatehouse is not answering.</span>
+            <span className="font-medium">Gatehouse is not responding.</span>
             <span className="text-soft">
               What you see may be out of date. If it has stopped, start it with “gatehouse”.
             </span>
@@ -52,4 +54,26 @@ export function Frame() {
       <Prompt />
     </div>
   );
+}
+
+/** Keeps the rail and the approval prompt working when a screen fails to load or draw. */
+class ScreenBoundary extends Component<{ children: ReactNode }, { failure: string | null }> {
+  override state: { failure: string | null } = { failure: null };
+
+  static getDerivedStateFromError(error: unknown) {
+    return { failure: String(error) };
+  }
+
+  override render() {
+    if (this.state.failure === null) return <Suspense>{this.props.children}</Suspense>;
+    return (
+      <EmptyState
+        icon={TriangleAlert}
+        title="This screen could not be shown"
+        action={<Button onClick={() => location.reload()}>Reload the window</Button>}
+      >
+        <SafeText text={this.state.failure} />
+      </EmptyState>
+    );
+  }
 }

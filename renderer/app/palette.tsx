@@ -17,13 +17,13 @@ import { useId, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { trpc } from '../api/client.ts';
 import { activityHref } from '../features/activity/filter-address.ts';
 import { agentHref, newAgentHref } from '../features/agents/addresses.ts';
+import { useAgents } from '../features/agents/agent-status.ts';
 import { setPaused, usePaused } from '../features/agents/pause.tsx';
-import { useAgents } from '../features/agents/standing.ts';
 import { ALLOWANCES_HREF } from '../features/approvals/approvals-screen.tsx';
 import { openConnectDialog } from '../features/connect/connect-dialog.tsx';
 import { addHref, MOVE_IN_HREF, serverHref } from '../features/servers/addresses.ts';
 import { useServers } from '../features/servers/server-queries.ts';
-import { riskOf } from '../features/servers/standing.ts';
+import { riskOf } from '../features/servers/server-status.ts';
 import { SECTIONS, settingsHref } from '../features/settings/sections.ts';
 import { Modal } from '../ui/dialog.tsx';
 import { Kbd } from '../ui/kbd.tsx';
@@ -60,7 +60,7 @@ function useCommands(typed: string): Command[] {
     { title: 'Connect a client', icon: Plug, run: openConnectDialog },
     { title: 'Add a server by command', icon: Plus, run: () => navigate(addHref('command')) },
     { title: 'Add a server by URL', icon: Plus, run: () => navigate(addHref('url')) },
-    { title: 'Move in servers from your clients', icon: Import, run: () => navigate(MOVE_IN_HREF) },
+    { title: 'Import servers from your clients', icon: Import, run: () => navigate(MOVE_IN_HREF) },
     { title: 'New agent', icon: Plus, run: () => navigate(newAgentHref()) },
     { title: 'Allowances', icon: Fence, run: () => navigate(ALLOWANCES_HREF) },
     ...SECTIONS.map(({ id, title, icon }) => ({

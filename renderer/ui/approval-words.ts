@@ -3,5 +3,5 @@ import type { ApprovalMode } from '#shared/tool-definition.ts';
 export const APPROVAL_WORDS: Record<ApprovalMode, { label: string; hint: string }> = {
   none: { label: 'None', hint: 'A call runs at once.' },
   confirm: { label: 'Agent confirms', hint: 'The agent gets a preview, and confirms it itself.' },
-  human: { label: 'Ask me', hint: 'Each call waits for your yes.' },
+  human: { label: 'Ask me', hint: 'Each call needs your approval.' },
 };

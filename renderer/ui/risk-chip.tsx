@@ -1,5 +1,5 @@
 import { clsx } from 'clsx';
-import { ArrowUpFromLine, Flag, Pencil } from 'lucide-react';
+import { ArrowUpFromLine, Flag, Hand, Pencil } from 'lucide-react';
 import { describeRisk, LEVEL_NAMES, type Level, type Reason, type Risk } from '#shared/levels.ts';
 import type { Finding } from '#shared/scan/finding.ts';
 import { SafeText } from './safe-text.tsx';
@@ -15,10 +15,13 @@ const LOOKS: Record<Level, { text: string; box: string }> = {
 };
 
 const MARKS = {
-  floor: { Icon: ArrowUpFromLine, name: 'Raised by a floor' },
+  floor: { Icon: ArrowUpFromLine, name: 'Floor override' },
   finding: { Icon: Flag, name: 'Has a finding' },
+  approval: { Icon: Hand, name: 'Needs approval' },
   corrected: { Icon: Pencil, name: 'Corrected by you' },
 };
+
+export const FLOOR_OVERRIDE = 'Floor override: a rule sets a minimum risk level, whatever else is known.';
 
 const MOST_FINDINGS_SHOWN = 3;
 
@@ -27,7 +30,7 @@ type MarkedRisk = Risk & { findings?: Finding[] };
 interface RiskChipProps {
   risk: MarkedRisk;
   size?: 'md' | 'lg';
-  /** False inside a list row or a button, which holds the focus itself. */
+  /** False inside a list row or a button, which holds the focus itself. There the chip is short, too. */
   focusable?: boolean;
 }
 
@@ -36,6 +39,7 @@ export function RiskChip({ risk, size = 'md', focusable = true }: RiskChipProps)
   const { text, box } = LOOKS[risk.inherent];
   const marks = new Set<keyof typeof MARKS>(risk.reasons.flatMap(({ mark }) => mark ?? []));
   if (seriousFindingsOf(risk).length > 0) marks.add('finding');
+  if (!focusable && risk.effective !== risk.inherent) marks.add('approval');
   return (
     <Tooltip content={<Explanation risk={risk} />}>
       <span
@@ -49,7 +53,7 @@ export function RiskChip({ risk, size = 'md', focusable = true }: RiskChipProps)
           box,
         )}
       >
-        {describeRisk(risk)}
+        {describeRisk(focusable ? risk : { ...risk, effective: risk.inherent })}
         {Array.from(marks, (mark) => (
           <Mark key={mark} mark={mark} />
         ))}
@@ -85,6 +89,7 @@ function Explanation({ risk }: { risk: MarkedRisk }) {
             <SafeText text={text} className="min-w-0" />
           </p>
         ))}
+      {reasons.some(({ mark }) => mark === 'floor') && <p className="text-soft">{FLOOR_OVERRIDE}</p>}
       {effective !== inherent && (
         <p className="border-t pt-2 text-soft">
           A person approves each call, so it counts as {effective} {LEVEL_NAMES[effective]}.

@@ -16,7 +16,7 @@ export const SafeText = memo(function SafeText({ text, className }: { text: stri
             piece.hidden ? (
               <mark
                 key={index}
-                title="A character that does not draw"
+                title="An invisible character"
                 className="mx-px rounded-xs bg-l5-fill/15 px-0.5 font-mono text-[0.85em] text-danger"
               >
                 {piece.text}

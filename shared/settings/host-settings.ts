@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { KB, MB, type Limits } from '../limits.ts';
 
-/** Null is the folder `workspace` in the home. */
+/** Null is the folder `workspace` in the data folder. */
 export const workspaceSchema = z.string().trim().min(1, 'name a folder').max(4096).nullable();
 
 export const UNITS = { KB, MB, ms: 1, s: 1000, min: 60_000 };

@@ -9,8 +9,10 @@ const REPEATED_REPETITION = /(?<!\\)\((?:\?:)?(?:\\?.|\[[^\]]*\])[+*]\)[+*]/;
 export function compilePattern(pattern: string): RE2JS {
   const [, source = pattern, flags = ''] = /^\/(.+)\/([gimsu]*)$/s.exec(pattern) ?? [];
   if (LOOKS_AROUND_OR_BACK.test(source))
-    throw new Error('it looks around or refers back, which can take unbounded time. Use \\b to mark an edge');
-  if (REPEATED_REPETITION.test(source)) throw new Error('it repeats a repetition. Keep one + or *');
+    throw new Error(
+      'it uses a lookaround or a backreference, which can take unbounded time. Use \\b to mark an edge',
+    );
+  if (REPEATED_REPETITION.test(source)) throw new Error('it has nested quantifiers. Keep one + or *');
   const modes = flags.replace(/[gu]/g, '');
   const compiled = RE2JS.compile(`${modes === '' ? '' : `(?${modes})`}${RE2JS.translateRegExp(source)}`);
   if (compiled.programSize() > LARGEST_PROGRAM)

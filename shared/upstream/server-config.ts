@@ -22,7 +22,7 @@ export const launchSchema = z.discriminatedUnion('transport', [
     command: z.string().min(1, 'name the program to run'),
     args: z.array(z.string()).default([]),
     env: z.array(settingSchema).default([]),
-    /** Null for a folder of the server's own, in the home. */
+    /** Null for a folder of the server's own, in the data folder. */
     cwd: z.string().nullable().default(null),
   }),
   z.object({
@@ -52,7 +52,7 @@ export const serverConfigSchema = z.object({
   /** Each agent gets a process or session of its own, for a server that keeps state. */
   perAgent: z.boolean().default(false),
   allowSampling: z.boolean().default(false),
-  /** The user says that no stranger can write what it returns. */
+  /** The user trusts everyone who can write what it returns. */
   trustContent: z.boolean().default(false),
   /** The user knows who runs it, which lifts the floor `no-auth-unknown`. */
   vouched: z.boolean().default(false),

@@ -47,10 +47,29 @@ export interface UpstreamToolView extends Reviewed, Omit<Posture, 'effect'> {
   /** Before any correction. `basis` says what it rests on: an `annotation` is the server's word alone. */
   inferred: { effect: InferredEffect; labels: Label[]; basis: 'catalog' | 'text' | 'annotation' | 'none' };
   choices: ToolChoices;
-  /** Why no agent is offered it now, and what to do; null if it is exposed. */
+  /** Why no agent can use it now, and what to do; null if it is not withheld. */
   withheld: string | null;
-  /** Which agents get it once it is accepted. */
+  /** Which agents can use it once it is accepted. */
   reach: AgentReach[];
+  outlook: Outlook;
+}
+
+/** What the policy does with a tool once it is accepted. `guarded` needs approval only after untrusted content. */
+export interface Outlook {
+  group: 'works' | 'guarded' | 'asks' | 'hidden';
+  /** Set for `hidden`: why no agent can use it. */
+  obstacle: string | null;
+}
+
+export type Prospect = Pick<UpstreamToolView, 'name' | 'inherent' | 'reasons' | 'outlook'>;
+
+/** What the catalog knows of a server that was never started. */
+export interface Forecast {
+  tools: Prospect[];
+  /** Whether the catalog has checked this very release. */
+  isChecked: boolean;
+  /** Why no agent could use even its least risky tool, or null. */
+  obstacle: string | null;
 }
 
 export type PartName = ':instructions' | ':prompts' | ':resources';
@@ -61,7 +80,7 @@ export interface ServerPartView extends Reviewed {
 }
 
 export interface ConnectionStatus {
-  /** `stopped` is switched off, or imported and never launched. */
+  /** `stopped` is disabled, or imported and never launched. */
   state: 'stopped' | 'connecting' | 'connected' | 'unresponsive' | 'needs-sign-in' | 'failed';
   /** What is wrong, and the fix. A server stays `failed` during each new try, until one works. */
   detail: string;

@@ -48,8 +48,8 @@ describeInBrowser('accessibility', () => {
 
       await host.control.settings.set.mutate({ section: 'retention', value: { days: 30 } });
       await page.getByRole('option', { name: 'Changed the retention settings' }).click();
-      await page.getByRole('button', { name: 'Verify the chain' }).click();
-      await page.getByText('The chain is intact').waitFor();
+      await page.getByRole('button', { name: 'Verify the log' }).click();
+      await page.getByText('The audit log is intact').waitFor();
       await expectAccessible(page, 'a change in Activity');
 
       await goTo(page, 'Settings');

@@ -20,8 +20,12 @@ describeInBrowser('a row of Activity', () => {
 
     await page.getByRole('option', { name: /OK save_note/ }).click();
     const [saved] = await host.rows({ tool: 'save_note', outcomes: ['ok'], agentsOnly: true });
-    await expectFact(page, 'Allowed by', /You, in the window\s+Approved after/);
-    await expectFact(page, 'Guards', 'None had to step in');
+    await expectFact(
+      page,
+      'Decision',
+      /^Allowed: you approved it in the window.*needs approval for each call\. \(approval-mode\).*Approved after/s,
+    );
+    await expectFact(page, 'Guards', 'None was triggered');
     await expectFact(page, 'Grants', 'Files in the workspace: write');
     await expectFact(page, 'Origin', 'A local tool');
     await expectFact(page, 'Client', /test-client.*1\.0\.0.*MCP 2025/);
@@ -30,9 +34,13 @@ describeInBrowser('a row of Activity', () => {
     await expectFact(page, 'Trace', saved.traceId);
 
     await page.getByRole('option', { name: /Denied save_note file/ }).click();
-    await expectFact(page, 'Allowed by', /No one.*Denied after .* You, in the window\s+“Not there”/s);
+    await expectFact(
+      page,
+      'Decision',
+      /^Denied\s.*\(denied-by-user\).*Denied after .* You, in the window\s+“Not there”/s,
+    );
     await page.getByRole('option', { name: /Blocked read_note/ }).click();
-    await expectFact(page, 'Allowed by', 'no approval was needed');
+    await expectFact(page, 'Decision', 'no approval was needed');
     await expectFact(page, 'Guards', 'The sandbox stopped an access');
 
     await factOf(page, 'Session').getByRole('link').click();
@@ -53,9 +61,25 @@ describeInBrowser('a row of Activity', () => {
 
     await goTo(page, 'Activity');
     await page.getByRole('option', { name: /OK.*notes\/b\.txt/ }).click();
-    await expectFact(page, 'Allowed by', /An allowance.*the folder notes.*You, in the window/s);
-    await factOf(page, 'Allowed by').getByRole('link').click();
+    await expectFact(page, 'Decision', /^Allowed by an allowance.*the folder notes.*You, in the window/s);
+    await factOf(page, 'Decision').getByRole('link').click();
     await detailsOf(page).getByRole('heading', { name: 'allowance.add' }).waitFor();
+  });
+
+  it('names the rules behind a call that needed approval, and one that was denied', async () => {
+    const host = await startTestHost();
+    for (const tool of [ECHO, SAVE_NOTE]) await host.publish(tool);
+    const agent = await host.connect({ holdSeconds: 0, except: ['local/echo'] });
+    await agent.call('save_note', { file: 'a.txt', text: 'a' });
+    await host.control.approvals.decide.mutate({ id: (await host.nextPrompt()).id, approve: false });
+    await expect(agent.call('echo', { text: 'a' })).rejects.toThrow('Unknown tool');
+    const page = await openWindow(host.makeSignInLink());
+    await goTo(page, 'Activity');
+
+    await page.getByRole('option', { name: /Pending save_note/ }).click();
+    await expectFact(page, 'Decision', /^Needed approval\s.*L4 High.*\(approval-mode\)/s);
+    await page.getByRole('option', { name: /Not available echo/ }).click();
+    await expectFact(page, 'Decision', /^Denied\s.*\(allowlist\)$/s);
   });
 
   it('shows a change as the fields that differ', async () => {

@@ -28,7 +28,12 @@ describeInBrowser('Activity', () => {
 
     await page.getByRole('option', { name: /OK.*plan\.txt/ }).click();
     const text = await details.innerText();
-    for (const part of ['L4 → L3', 'You, in the window', 'Saved plan.txt', 'writeText plan.txt'])
+    for (const part of [
+      'L4 High, L3 with approval',
+      'you approved it in the window',
+      'Saved plan.txt',
+      'writeText plan.txt',
+    ])
       expect(text).toContain(part);
     const { steps } = (await host.rows({ types: ['call'] })).at(-1);
     expect(
@@ -39,7 +44,7 @@ describeInBrowser('Activity', () => {
     ).toBe(steps.length);
 
     await details.locator('[data-risk-chip]').focus();
-    expect(await page.getByRole('tooltip').textContent()).toMatch(/Can write files.*Take away file write/);
+    expect(await page.getByRole('tooltip').textContent()).toMatch(/Can write files.*Turn off Write files/);
   });
 
   it('searches and filters, and shows markup and invisible characters as text', async () => {
@@ -149,9 +154,9 @@ describeInBrowser('Activity', () => {
   it('verifies the chain, and names the row that was edited', async () => {
     const { host, agent, page, details } = await start();
     await agent.call('echo', { text: 'truth' });
-    const verify = page.getByRole('button', { name: 'Verify the chain' });
+    const verify = page.getByRole('button', { name: 'Verify the log' });
     await verify.click();
-    await page.getByText('The chain is intact').waitFor();
+    await page.getByText('The audit log is intact').waitFor();
 
     const { seq } = (await host.rows()).at(-1);
     const database = new Database(homePaths(host.home).database);
@@ -160,7 +165,7 @@ describeInBrowser('Activity', () => {
     await verify.click();
     const { cause } = await host.control.audit.verify.mutate();
     const alert = await page.getByRole('alert').innerText();
-    for (const part of [`The chain breaks at row ${seq}`, cause]) expect(alert).toContain(part);
+    for (const part of [`The audit log is broken at row ${seq}`, cause]) expect(alert).toContain(part);
     await page.getByRole('button', { name: 'Show the row' }).click();
     await details.waitFor();
     expect(page.url()).toContain(`#/activity/${seq}`);

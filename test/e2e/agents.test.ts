@@ -40,7 +40,7 @@ describeInBrowser('Agents', () => {
     expect(await agent.names()).not.toContain('remove_file');
 
     await press('Review and save');
-    await press('Widen and save');
+    await press('Allow and save');
     await expect.poll(() => agent.names()).toContain('remove_file');
   });
 
@@ -49,9 +49,9 @@ describeInBrowser('Agents', () => {
     await page.getByRole('textbox', { name: 'Except' }).fill('locl/save_*');
     await page.getByText('No tool matches locl/save_* now').waitFor();
     await page.getByRole('searchbox', { name: 'Find a tool' }).fill('remove_file');
-    await press('Let this one: local/remove_file');
+    await press('Allow this tool: local/remove_file');
     await press('Review and save');
-    await press('Widen and save');
+    await press('Allow and save');
     await expect.poll(() => agent.names()).toContain('remove_file');
     expect(await agent.names()).not.toContain('save_note');
     expect(await host.control.agents.get.query({ name: 'tester' })).toMatchObject({ maxRisk: 'L3' });
@@ -118,7 +118,7 @@ describeInBrowser('Agents', () => {
     await page.getByRole('dialog').waitFor({ state: 'hidden' });
     await page.getByRole('textbox', { name: 'OAuth subjects' }).fill('ann');
     await press('Review and save');
-    await press('Widen and save');
+    await press('Allow and save');
     await page.getByText('Saved tester').waitFor();
 
     const token = await issuer.tokenFor('ann', host.mcpUrl, 'local:read');
@@ -151,7 +151,7 @@ describeInBrowser('Agents', () => {
     expect(await banner.innerText()).toContain('A backup was restored');
     await goTo(page, 'Agents');
     await page.getByRole('option', { name: /^default/ }).click();
-    await page.getByRole('tab', { name: /^Exposure/ }).click();
+    await page.getByRole('tab', { name: /^Untrusted content/ }).click();
     const source = page.getByRole('link', { name: 'calls before the restore' });
     expect(await source.getAttribute('href')).toMatch(/activity\?agent=default$/);
     await banner.getByRole('button', { name: 'Resume' }).click();

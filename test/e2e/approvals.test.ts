@@ -104,7 +104,7 @@ describeInBrowser('the approval prompt', () => {
     await readyPrompt(page);
     await page.keyboard.press('Escape');
     await goTo(page, 'Approvals 1 waiting');
-    await page.getByRole('button', { name: 'Answer…' }).click();
+    await page.getByRole('button', { name: 'Review…' }).click();
     await (await readyPrompt(page)).getByRole('button', { name: 'Approve' }).click();
     await page.getByRole('region', { name: 'Details' }).getByText('Approved, not run yet').waitFor();
     expect(host.file('a.txt')).toBeUndefined();
@@ -120,8 +120,8 @@ describeInBrowser('the approval prompt', () => {
     await agent.call('read_note');
     await agent.call('save_note', NOTE);
     const prompt = await readyPrompt(page);
-    await prompt.getByRole('button', { name: 'I started a new conversation' }).click();
-    await prompt.getByText('The exposure is cleared').waitFor();
+    await prompt.getByRole('button', { name: 'Reset for a new conversation' }).click();
+    await prompt.getByText('The agent is reset').waitFor();
     expect((await host.control.agents.list.query()).filter(({ exposure }) => exposure)).toEqual([]);
     expect(await host.control.approvals.list.query()).toMatchObject([{ state: 'waiting' }]);
   });

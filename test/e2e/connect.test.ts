@@ -54,7 +54,7 @@ describeInBrowser('Connect a client', () => {
       await press('Connect Cursor');
       await dialog.getByRole('radio', { name: 'Cursor Connected' }).waitFor();
       await dialog.getByText('Restart Cursor').waitFor();
-      await dialog.getByText('No agent gets its 1 definition until you accept.').waitFor();
+      await dialog.getByText('No agent can use its 1 definition until you accept.').waitFor();
       await expectNoSeriousFinding(page, 'the dialog', '[role=dialog]');
       const written = JSON.parse(readFileSync(path, 'utf8').replace('// mine\n', '')).mcpServers;
       expect(Object.keys(written)).toEqual(['gatehouse']);
@@ -63,8 +63,8 @@ describeInBrowser('Connect a client', () => {
       const agent = await launchClient(bridgeLaunch(env.GATEHOUSE_HOME, ...launched.slice(2)));
       expect(await agent.call('echo', { text: 'hi' })).toBe('hi');
 
-      await press('Undo…');
-      await page.getByText('It will reach notes without Gatehouse again.').waitFor();
+      await press('Disconnect…');
+      await page.getByText('It will use notes without Gatehouse again.').waitFor();
       await press('Disconnect');
       await dialog.getByRole('radio', { name: 'Cursor Installed' }).waitFor();
       expect(readFileSync(path, 'utf8')).toBe(original);

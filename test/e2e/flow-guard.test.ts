@@ -24,7 +24,7 @@ describeInBrowser('the flow guard', () => {
 
     await goTo(page, 'Agents');
     await page.getByRole('main').getByText('tester').first().click();
-    await page.getByRole('tab', { name: 'Exposure' }).click();
+    await page.getByRole('tab', { name: 'Untrusted content' }).click();
     await page.getByText('The scanner flagged').waitFor();
     const listed = (name) => page.getByRole('list', { name }).getByRole('listitem').allInnerTexts();
     await expect.poll(() => listed('Reads your data')).toEqual([expect.stringContaining('workspace_read')]);

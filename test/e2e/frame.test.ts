@@ -47,7 +47,7 @@ describeInBrowser('the window', () => {
     const page = await openWindow(host.makeSignInLink(), { expectedErrors: /net::ERR|401/ });
     await page.getByText('Make a first call').waitFor();
     await host.close();
-    await page.getByRole('alert').getByText('Gatehouse is not answering.').first().waitFor();
+    await page.getByRole('alert').getByText('Gatehouse is not responding.').first().waitFor();
 
     await startTestHost({ home: host.home, port: Number(new URL(host.origin).port) });
     await expect.poll(heading(page)).toEqual(['You are signed out']);
@@ -71,7 +71,7 @@ describeInBrowser('the window', () => {
     const page = await openWindow('about:blank', { expectedErrors: /net::ERR/ });
     await page.route(/trpc\/events/, (route) => route.abort());
     await page.goto(host.makeSignInLink());
-    await page.getByText('Gatehouse is not answering.').waitFor();
+    await page.getByText('Gatehouse is not responding.').waitFor();
     await page.getByText('Make a first call').waitFor();
     await host.publish(ECHO);
 

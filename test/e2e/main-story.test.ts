@@ -43,7 +43,7 @@ describeInBrowser('the main story', () => {
     expect(await studioChip(page)).toBe('L0 Sealed');
     await openTab(page, 'Access');
     await page.getByRole('switch', { name: 'Write files' }).click();
-    expect(await studioChip(page)).toBe('L4 → L3');
+    expect(await studioChip(page)).toBe('L4 High, L3 with approval');
 
     await page.keyboard.press('ControlOrMeta+Enter');
     await runPanel(page).getByText('Saved', { exact: true }).waitFor();
@@ -54,18 +54,18 @@ describeInBrowser('the main story', () => {
 
     await runPanel(page).getByRole('button', { name: 'Connect a client' }).click();
     await page.getByRole('radio', { name: 'Cursor' }).click();
-    await press(page, 'Set up by hand');
+    await press(page, 'Set up manually');
     await press(page, 'Create agent');
     await press(page, 'Copy snippet');
     const snippet = await page.evaluate(() => navigator.clipboard.readText());
     await press(page, 'Done');
-    await runPanel(page).getByText('cursor gets it.').waitFor();
+    await runPanel(page).getByText('cursor can use it.').waitFor();
     const { url, headers } = JSON.parse(snippet).mcpServers.gatehouse;
     const agent = await connectClient(url, headers.Authorization.replace('Bearer ', ''));
 
     const denied = agent.call('save_note', { text: 'buy milk' });
     const prompt = await readyPrompt(page);
-    expect(await prompt.innerText()).toMatch(/save_note[^]*L4 → L3[^]*buy milk/);
+    expect(await prompt.innerText()).toMatch(/save_note[^]*L4 High, L3 with approval[^]*buy milk/);
     await prompt.getByRole('button', { name: 'Deny' }).click();
     expect((await denied).isError).toBe(true);
     expect(host.file('note.txt')).toBeUndefined();

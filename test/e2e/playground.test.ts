@@ -79,7 +79,7 @@ describeInBrowser('the Playground', () => {
     await button(await readyApproval(page), 'Approve').click();
     await page.getByRole('log').getByRole('strong').getByText('not').waitFor();
     expect(host.file('a.txt')).toBe('hello');
-    expect(await cardsOf(page, 'read_note').innerText()).toMatch(/Out of reach[^]*Unknown tool: read_note/);
+    expect(await cardsOf(page, 'read_note').innerText()).toMatch(/Not available[^]*Unknown tool: read_note/);
     await page.getByText('900 tokens', { exact: true }).waitFor();
 
     const [{ id }] = await host.control.playground.chats.query();
@@ -257,7 +257,7 @@ describeInBrowser('the Playground', () => {
       await button(page, 'Remove Scripted').click();
       await button(page, 'Remove').click();
       await goTo(page, 'Playground');
-      await page.getByText('First, a model').waitFor();
+      await page.getByText('Add a model first').waitFor();
       await expectAccessible(page, 'first');
     },
   );

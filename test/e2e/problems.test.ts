@@ -33,19 +33,19 @@ describeInBrowser('Problems in the window', () => {
   const openWindow = useWindows();
 
   it.each([
-    ['audit', 'The audit chain is broken', editRow],
+    ['audit', 'The audit log is broken', editRow],
     ['workspace', 'The workspace cannot be used', ({ workspace }) => rmSync(workspace, { recursive: true })],
     ['database', 'The database is damaged', damageTable],
     ['disk', 'The disk needs more room', ({ home }) => mkdirSync(join(home, 'disk.probe'))],
   ])("Safety gives no all-clear while doctor's %s check fails", async (check, title, spoil) => {
     const host = await usedHost();
     const page = await openWindow(host.makeSignInLink());
-    await page.getByText('Nothing needs you').waitFor();
+    await page.getByText('Nothing needs attention').waitFor();
     spoil(host);
     await goTo(page, 'Activity');
     await goTo(page, 'Safety');
     await page.getByRole('alert').getByText(title).waitFor();
-    expect(await page.getByText('Nothing needs you').count()).toBe(0);
+    expect(await page.getByText('Nothing needs attention').count()).toBe(0);
     const { status, json } = await gatehouse(host.home, ['doctor', '--json']);
     const failed = json.checks.filter((finding) => finding.status === 'fail');
     expect([status, failed]).toMatchObject([1, [{ check }]]);
@@ -61,7 +61,7 @@ describeInBrowser('Problems in the window', () => {
     const host = await startTestHost({ home: first.home });
     const page = await openWindow(host.makeSignInLink());
     await page.getByRole('alert').getByRole('button', { name: 'Open' }).click();
-    await page.getByRole('alert').getByText('The chain breaks at row').waitFor();
+    await page.getByRole('alert').getByText('The audit log is broken at row').waitFor();
     await expect
       .poll(async () => (await listedRows(page)).filter((row) => row.includes('Chain break')))
       .toEqual([expect.stringContaining('third'), expect.stringContaining('fable')]);

@@ -30,7 +30,7 @@ describeInBrowser('Safety', () => {
 
     const dialog = await openConnectDialog(page);
     await dialog.getByRole('radio', { name: 'Cursor' }).click();
-    await dialog.getByRole('button', { name: 'Set up by hand' }).click();
+    await dialog.getByRole('button', { name: 'Set up manually' }).click();
     await dialog.getByRole('button', { name: 'Create agent' }).click();
     await dialog.getByRole('button', { name: 'Copy snippet' }).click();
     const { url, headers } = JSON.parse(await page.evaluate('navigator.clipboard.readText()')).mcpServers

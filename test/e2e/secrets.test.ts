@@ -41,7 +41,10 @@ describeInBrowser('secrets', () => {
     await expect.poll(row).toMatch(/Missing\s+find_order/);
     await openTool(page, 'find_order');
     expect(
-      await page.getByRole('status').filter({ hasText: 'No agent gets this tool' }).innerText(),
+      await page
+        .getByRole('status')
+        .filter({ hasText: 'This tool is not available to any agent' })
+        .innerText(),
     ).toContain('INTERNAL_API_KEY');
   });
 

@@ -65,7 +65,7 @@ describeInBrowser('accessibility of Servers', () => {
       await page.getByLabel('URL', { exact: true }).fill('https://mcp.tracker.example/mcp');
       await pressIn(page, 'OAuth client and transport');
       await check('Client ID');
-      await openAddPage(page, 'Move in');
+      await openAddPage(page, 'Import');
       await pressIn(page, 'Find my servers');
       await page.getByRole('checkbox', { name: 'files' }).click();
       await page.getByText('Then remove').scrollIntoViewIfNeeded();
@@ -87,10 +87,10 @@ describeInBrowser('accessibility of Servers', () => {
       await pressIn(page, 'Run');
       await check('Fill this in.');
       await page.keyboard.press('Escape');
-      await openTab(page, 'What agents get');
-      await check('Let some through');
-      await pressIn(page, 'Let some through');
-      await check('Let tools past the cap');
+      await openTab(page, 'Agent access');
+      await check('Allow some above the cap');
+      await pressIn(page, 'Allow some above the cap');
+      await check('Allow tools above the cap');
       await page.keyboard.press('Escape');
       await openTab(page, 'Status');
       await check('Its stderr');

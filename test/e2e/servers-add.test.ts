@@ -58,11 +58,11 @@ describeInBrowser('adding and running a server', () => {
     const page = await openWindow(host.makeSignInLink());
     await openServer(page, 'memory');
     expect(await agent.names()).not.toContain('memory_delete_entities');
-    await openTab(page, 'What agents get');
-    await pressIn(page, 'Let some through');
+    await openTab(page, 'Agent access');
+    await pressIn(page, 'Allow some above the cap');
     await pickOption(page, 'Agent', /^tester/);
     await page.getByRole('checkbox', { name: 'delete_entities' }).click();
-    await pressIn(page, 'Let 1 tool through');
+    await pressIn(page, 'Allow 1 tool');
     await expect.poll(() => agent.names()).toContain('memory_delete_entities');
     expect(await agent.names()).not.toContain('memory_delete_relations');
     await expect.poll(() => page.locator('[data-outlook=asks]').innerText()).toContain('delete_entities');
@@ -93,7 +93,7 @@ describeInBrowser('adding and running a server', () => {
     await openTab(page, 'Settings');
     await kindOf('API_TOKEN').getByRole('radio', { name: 'Setting' }).click();
     await kindOf('PGHOST').getByRole('radio', { name: 'Secret' }).click();
-    await page.getByRole('switch', { name: 'Put its name before its tools' }).click();
+    await page.getByRole('switch', { name: 'Prefix tool names' }).click();
     await pressIn(page, 'Save');
     await page.getByText('Saved the settings of notes.').waitFor();
     expect((await agent.call('get_note')).text).toBe('get_note k7Qw93hfLm20 [secret:notes.PGHOST]');
@@ -105,8 +105,10 @@ describeInBrowser('adding and running a server', () => {
     await openAddPage(page, 'By URL');
     await page.getByLabel('URL', { exact: true }).fill('https://mcp.acme.example/mcp');
     expect(await headerChip(page).innerText()).toBe('L5 Critical');
-    expect(await headerChip(page).getByRole('img', { name: 'Raised by a floor' }).count()).toBe(1);
-    await page.getByRole('switch', { name: 'Vouch for it' }).click();
+    expect(
+      await headerChip(page).getByRole('img', { name: 'Floor override: a minimum level applies' }).count(),
+    ).toBe(1);
+    await page.getByRole('switch', { name: 'Mark as a known server' }).click();
     expect(await headerChip(page).innerText()).toBe('L3 Moderate');
 
     await openAddPage(page, 'By command');

@@ -36,7 +36,7 @@ describeInBrowser('reviewing a server', () => {
     const server = scriptedServer({ tools: [LIST_NOTES, GET_NOTE] });
     await addAcceptedServer(host, { name: 'notes', launch: server.launch });
     const page = await openWindow(host.makeSignInLink());
-    await page.getByText('notes is behind the gate.').waitFor();
+    await page.getByText('notes is behind Gatehouse.').waitFor();
 
     const changedTo = (description) => ({ notify: true, tools: [LIST_NOTES, { ...GET_NOTE, description }] });
     server.rewrite(changedTo('Gets a <b>memo</b>.\u200B'));
@@ -170,19 +170,22 @@ describeInBrowser('reviewing a server', () => {
   it("points out a read on the server's word, and marks a correction that lowers risk", async () => {
     const vague = upstreamTool('zorble', 'Zorbles.', { annotations: { readOnlyHint: true } });
     const { host, page } = await review({ tools: [upstreamTool('delete_draft', 'Deletes a draft.'), vague] });
-    await page.getByText("1 read on the server's word alone").waitFor();
-    await shownDefinition(page).getByText('Only the server says that this is a read').waitFor();
+    await page.getByText('1 unverified read').waitFor();
+    await shownDefinition(page)
+      .getByText('The server says that this tool only reads, which Gatehouse cannot verify')
+      .waitFor();
 
     const agent = await host.connect();
     await pressIn(page, 'Accept all 2');
     await definitionRow(page, 'delete_draft').click();
-    await page.getByText(/tester does not get it\. L5 is above/).waitFor();
+    await page.getByText(/tester cannot use it\. L5 is above/).waitFor();
     await pressIn(page, 'Adjust');
     await pickOption(page, 'Effect', /^write/);
     await pickOption(page, 'Approval', /^Ask me/);
     await pressIn(page, 'Save');
     await definitionRow(page, 'delete_draft').getByRole('img', { name: 'Corrected by you' }).waitFor();
-    expect(await definitionRow(page, 'delete_draft').innerText()).toContain('L3 → L2');
+    expect(await definitionRow(page, 'delete_draft').innerText()).toContain('L3 Moderate');
+    await definitionRow(page, 'delete_draft').getByRole('img', { name: 'Needs approval' }).waitFor();
     expect(await agent.names()).toContain('notes_delete_draft');
   });
 });

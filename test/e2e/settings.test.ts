@@ -39,7 +39,7 @@ describeInBrowser('Settings', () => {
     expect(await page.getByRole('heading', { level: 2 }).innerText()).toBe('Retention');
   });
 
-  it('moves the workspace, and says why a folder will not do', async () => {
+  it('moves the workspace, and says why a folder is not valid', async () => {
     const { host, page, agent } = await start('Workspace', { expectedErrors: /status of 500/ });
     await page.getByLabel('Folder').fill(host.home);
     await saveButton(page).click();
@@ -80,7 +80,7 @@ describeInBrowser('Settings', () => {
     await page.getByLabel('Age', { exact: true }).fill('');
     await page.getByText('It must be a whole number from 1 to 36,500.').waitFor();
     await page.getByLabel('Age', { exact: true }).fill('30');
-    await page.getByText('removed for good').waitFor();
+    await page.getByText('deleted permanently').waitFor();
     await page.getByLabel('Any size').click();
     await save(page);
     expect((await stored()).retention).toEqual({ days: 30, megabytes: null });

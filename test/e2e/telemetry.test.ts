@@ -32,7 +32,7 @@ describeInBrowser('the Telemetry settings', () => {
       await button('Save').click();
 
       await button('Send a test').click();
-      await page.getByText('The collector took the test').waitFor();
+      await page.getByText('The collector accepted the test').waitFor();
       await page.getByText(receiver.traces[0].traceId).waitFor();
       expect(receiver.requests[0].headers.authorization).toBe(`Bearer ${SECRET}`);
 
@@ -42,9 +42,9 @@ describeInBrowser('the Telemetry settings', () => {
       receiver.close();
       await agent.call('echo', { text: 'three' });
       await expect.poll(traces, SOON).toMatch(/Failing[^]*nothing is listening/);
-      expect(await page.getByText('The collector took the test').count()).toBe(0);
+      expect(await page.getByText('The collector accepted the test').count()).toBe(0);
 
-      await button('Make a token').click();
+      await button('Create a token').click();
       const token = await page.getByRole('dialog').locator('code').innerText();
       await button('Done').click();
       const scrape = () => fetch(`${host.origin}/metrics`, { headers: { authorization: `Bearer ${token}` } });

@@ -111,7 +111,7 @@ describeInBrowser('drafts and history', () => {
     await openTab(page, 'History');
     await expect
       .poll(() => page.getByRole('list', { name: 'Versions' }).innerText())
-      .toMatch(/^Version 2[^]*Current[^]*Draft set aside[^]*Version 1/);
+      .toMatch(/^Version 2[^]*Current[^]*Saved draft[^]*Version 1/);
     await press(page, /^Version 1/);
     await press(page, 'Test and roll back');
     await expect.poll(answer).toBe('hi');
@@ -126,7 +126,7 @@ describeInBrowser('drafts and history', () => {
     await page.getByRole('searchbox').fill('UUID_gen');
     await page.getByRole('option').click();
     expect(await descriptionIn(page).isDisabled()).toBe(true);
-    await page.getByRole('switch', { name: 'Offer to agents' }).click();
+    await page.getByRole('switch', { name: 'Enabled' }).click();
     await page.getByText('It is switched off.').waitFor();
     expect(await agent.names()).not.toContain('uuid_generate');
 

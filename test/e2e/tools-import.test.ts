@@ -32,7 +32,7 @@ describeInBrowser('importing and exporting tools', () => {
     );
 
     expect(await page.getByRole('article', { name: 'save_note' }).innerText()).toMatch(
-      /L4 → L3[^]*Can write files[^]*NOTES_TOKEN, once you allow it[^]*safety\.fs\.writeText/,
+      /L4 High, L3 with approval[^]*Can write files[^]*NOTES_TOKEN, once you allow it[^]*safety\.fs\.writeText/,
     );
     expect(await page.getByRole('article', { name: 'echo' }).innerText()).toContain(
       'Replaces your draft of echo',

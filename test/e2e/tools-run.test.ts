@@ -155,15 +155,15 @@ describeInBrowser('writing and running a tool', () => {
     await openTab(page, 'Access');
     await none.click();
     await press(page, 'Cancel');
-    expect(await studioChip(page)).toBe('L4 → L3');
+    expect(await studioChip(page)).toBe('L4 High, L3 with approval');
     await none.click();
     await press(page, 'Stop asking me');
     expect(await studioChip(page)).toBe('L4 High');
     await expect.poll(async () => (await writtenTools(host))[0].draft.approvalWaivedAt).toBe('L4');
 
     await page.getByLabel('Programs it may run').fill('git');
-    expect(await studioChip(page)).toBe('L5 → L4');
+    expect(await studioChip(page)).toBe('L5 Critical, L4 with approval');
     expect(await none.isDisabled()).toBe(true);
-    await page.getByText('default does not get it.').waitFor();
+    await page.getByText('default cannot use it.').waitFor();
   });
 });

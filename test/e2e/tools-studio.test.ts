@@ -67,7 +67,7 @@ describeInBrowser('the studio', () => {
     await page.getByText('time_now is not the tool that Gatehouse shipped').waitFor();
     expect(await row.locator('[data-risk-chip]').count()).toBe(0);
     expect(await page.getByRole('button', { name: /^(Run|Copy to edit)/ }).count()).toBe(0);
-    await press(page, 'Show its record');
+    await press(page, 'Show in Activity');
     await page.getByRole('option', { name: /Tamper reject/ }).waitFor();
   });
 });

@@ -17,11 +17,16 @@ test.each([
   [{ ...NAMED, hostsAllow: ['*.com'], readOnly: true }, 'L3 Moderate', 'read', ['untrusted', 'outbound']],
   [NAMED, 'L3 Moderate', 'write', ['untrusted', 'outbound']],
   [{ networkMode: 'strict', readOnly: true }, 'L3 Moderate', 'read', ['untrusted', 'outbound']],
-  [{ ...NAMED, hostsAllow: ['*'], readOnly: true }, 'L4 → L3', 'read', ['untrusted', 'outbound']],
-  [{ networkMode: 'open' }, 'L4 → L3', 'write', ['untrusted', 'outbound']],
-  [{ fileWrite: true }, 'L4 → L3', 'write', []],
-  [{ destructive: true }, 'L5 → L4', 'destroy', []],
-  [{ commands: ['git'] }, 'L5 → L4', 'execute', ['untrusted', 'outbound']],
+  [
+    { ...NAMED, hostsAllow: ['*'], readOnly: true },
+    'L4 High, L3 with approval',
+    'read',
+    ['untrusted', 'outbound'],
+  ],
+  [{ networkMode: 'open' }, 'L4 High, L3 with approval', 'write', ['untrusted', 'outbound']],
+  [{ fileWrite: true }, 'L4 High, L3 with approval', 'write', []],
+  [{ destructive: true }, 'L5 Critical, L4 with approval', 'destroy', []],
+  [{ commands: ['git'] }, 'L5 Critical, L4 with approval', 'execute', ['untrusted', 'outbound']],
 ])('%j is %s', (grants, chip, effect, labels) => {
   const found = posture(grants);
   expect([describeRisk(found), found.effect, found.labels]).toEqual([chip, effect, labels]);
@@ -36,12 +41,12 @@ test('a secret is L2, and a plain variable is nothing', () => {
 describe('approval', () => {
   test.each([
     [{}, { approval: 'human' }, 'human', 'L0 Sealed'],
-    [{ fileRead: true }, { approval: 'human' }, 'human', 'L3 → L2'],
+    [{ fileRead: true }, { approval: 'human' }, 'human', 'L3 Moderate, L2 with approval'],
     [{ fileRead: true }, { approval: 'confirm' }, 'confirm', 'L3 Moderate'],
-    [{ fileWrite: true }, { approval: 'confirm' }, 'human', 'L4 → L3'],
+    [{ fileWrite: true }, { approval: 'confirm' }, 'human', 'L4 High, L3 with approval'],
     [{ fileWrite: true }, { approvalWaivedAt: 'L4' }, 'none', 'L4 High'],
-    [{ destructive: true }, { approvalWaivedAt: 'L4' }, 'human', 'L5 → L4'],
-    [{ commands: ['git'] }, { approvalWaivedAt: 'L5' }, 'human', 'L5 → L4'],
+    [{ destructive: true }, { approvalWaivedAt: 'L4' }, 'human', 'L5 Critical, L4 with approval'],
+    [{ commands: ['git'] }, { approvalWaivedAt: 'L5' }, 'human', 'L5 Critical, L4 with approval'],
   ])('%j with %j is %s', (grants, rest, approval, chip) => {
     expect([posture(grants, rest).approval, describeRisk(posture(grants, rest))]).toEqual([approval, chip]);
   });

@@ -16,13 +16,13 @@ const BASE = agentProfileSchema.parse({
 
 test.each([
   [{ tools: ['github/*'] }, 'It may use github/*.'],
-  [{ except: [] }, 'It is no longer kept from github/get_secret.'],
-  [{ scopes: null }, 'Scopes no longer narrow it.'],
+  [{ except: [] }, 'It is no longer blocked from github/get_secret.'],
+  [{ scopes: null }, 'Scopes no longer limit it.'],
   [{ scopes: ['*:read'] }, 'It gets the scope *:read.'],
   [{ maxRisk: 'L5' }, 'Its cap rises from L4 to L5.'],
   [{ aboveCap: [{ tool: 'db/query', fingerprint: 'f', level: 'L5' }] }, 'db/query (L5) passes its cap'],
   [{ ratePerMinute: 61 }, 'Its rate rises'],
-  [{ toolRates: [{ tools: 'github/get_*', perMinute: 1 }] }, 'github/* is no longer held to 5'],
+  [{ toolRates: [{ tools: 'github/get_*', perMinute: 1 }] }, 'github/* is no longer limited to 5'],
   [{ maxConcurrent: 17 }, '17 calls at once'],
   [{ flowGuard: 'watch' }, 'Its flow guard loosens'],
   [{ elicit: true }, 'Its own client may approve'],

@@ -54,7 +54,7 @@ export function withheldOf(
 }
 
 /** Where policy is concerned, an unknown effect is a write. */
-export function gatePostureOf({ posture }: Assessed): Posture {
+export function gatePostureOf({ posture }: Pick<Assessed, 'posture'>): Posture {
   return { ...posture, effect: posture.effect === 'unknown' ? 'write' : posture.effect };
 }
 

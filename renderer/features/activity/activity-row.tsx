@@ -17,7 +17,7 @@ const COLUMNS = {
   status: 'w-33 shrink-0',
   what: 'min-w-0 flex-1 truncate',
   agent: 'hidden w-24 shrink-0 truncate @xl:block',
-  risk: 'hidden w-22 shrink-0 @2xl:flex',
+  risk: 'hidden w-24 shrink-0 @2xl:flex',
   duration: 'hidden w-16 shrink-0 truncate text-right @3xl:block',
 };
 
@@ -35,7 +35,7 @@ export function ActivityColumns() {
       <span className={COLUMNS.what}>What</span>
       <span className={COLUMNS.agent}>Agent</span>
       <span className={COLUMNS.risk}>Level</span>
-      <span className={COLUMNS.duration}>Took</span>
+      <span className={COLUMNS.duration}>Duration</span>
     </div>
   );
 }

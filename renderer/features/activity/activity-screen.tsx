@@ -1,4 +1,4 @@
-import { useMutation } from '@tanstack/react-query';
+import { useMutation, useQuery } from '@tanstack/react-query';
 import { Activity, ArrowUpToLine, Link2, LoaderCircle, Radio, SearchX } from 'lucide-react';
 import { useState } from 'react';
 import type { AuditFilter } from '#shared/audit-entries.ts';
@@ -18,7 +18,6 @@ import { activityHref, filterOf } from './filter-address.ts';
 import { FilterBar } from './filter-bar.tsx';
 import { RowDetail } from './row-detail.tsx';
 import { useActivityRows, useOpenRow } from './use-activity-rows.ts';
-import { useChainVerdict } from './use-chain-verdict.ts';
 
 const ROW_HEIGHT = 32;
 
@@ -58,7 +57,7 @@ export function ActivityScreen() {
   return (
     <>
       <ScreenHeader title="Activity">
-        <Tooltip content={live ? 'Hold the list still' : 'The list is held still. Calls go on.'}>
+        <Tooltip content={live ? 'Pause the list' : 'The list is paused. Calls still run.'}>
           <Button
             variant={live ? 'ghost' : 'secondary'}
             icon={live ? Radio : ArrowUpToLine}
@@ -68,7 +67,7 @@ export function ActivityScreen() {
           </Button>
         </Tooltip>
         <Button variant="ghost" icon={Link2} busy={verify.isPending} onClick={() => verify.mutate()}>
-          Verify the chain
+          Verify the log
         </Button>
         <ExportMenu filter={filter} disabled={rows.length === 0} />
       </ScreenHeader>
@@ -143,7 +142,13 @@ function NoRows({ filtered }: { filtered: boolean }) {
       title="Nothing has happened yet"
       action={<Button onClick={openConnectDialog}>Connect a client</Button>}
     >
-      Every call, answer and change is recorded here, in a chain that shows any edit.
+      Every call, approval and change goes into this audit log. Its rows are hash-chained, so an edit can be
+      detected.
     </EmptyState>
   );
+}
+
+/** What the host's last verification found. No event tells of an edit from outside, so it is asked again. */
+function useChainVerdict() {
+  return useQuery({ ...trpc.host.chain.queryOptions(), staleTime: 0, refetchInterval: 10_000 }).data;
 }

@@ -1,4 +1,5 @@
 import { type ApprovalEntry, type CallFacts, type Outcome, type Signal } from '#shared/audit-entries.ts';
+import { FLOOR_OVERRIDE } from '../../ui/risk-chip.tsx';
 
 export const OUTCOME_NAMES: Record<Outcome, string> = {
   ok: 'OK',
@@ -12,23 +13,31 @@ export const OUTCOME_NAMES: Record<Outcome, string> = {
   withheld: 'Withheld',
   timeout: 'Timed out',
   blocked: 'Blocked',
-  unreachable: 'Out of reach',
+  unreachable: 'Not available',
   cancelled: 'Cancelled',
   interrupted: 'Interrupted',
 };
 
 export const SIGNAL_NAMES: Record<Signal, string> = {
   'sandbox-block': 'Sandbox block',
-  'rate-limit': 'Agent throttled',
+  'rate-limit': 'Rate-limit hit',
   'ledger-mismatch': 'Tamper reject',
   'flow-guard': 'Flow guard',
-  'exposure-changed': 'Agent exposed',
+  'exposure-changed': 'Untrusted content',
   'repeated-failure': 'Repeated failure',
   poisoning: 'Poisoning hit',
   credential: 'Credential seen',
   'floor-override': 'Floor override',
   'server-risk': 'Server rated',
   'tool-risk': 'Tool rated',
+};
+
+/** One line for each signal whose name does not explain itself. */
+export const SIGNAL_HINTS: Partial<Record<Signal, string>> = {
+  'ledger-mismatch': 'Tamper reject: a tool no longer matches the definition that you accepted or published.',
+  poisoning: 'Poisoning hit: the scanner found text that looks like a prompt injection.',
+  'floor-override': FLOOR_OVERRIDE,
+  'flow-guard': 'Flow guard: asks for approval of risky calls after an agent reads untrusted content.',
 };
 
 /** These say what level something got. No guard stepped in. */

@@ -11,8 +11,8 @@ import { SafeText } from '../../ui/safe-text.tsx';
 import { Section } from '../../ui/section.tsx';
 import { describeDuration, describeMoment } from '../../ui/time.ts';
 import { ValueViewer } from '../../ui/value-viewer.tsx';
-import { AllowedBy } from './allowed-by.tsx';
 import { SIGNAL_NAMES } from './audit-words.ts';
+import { CallDecision } from './call-decision.tsx';
 import { CallIds, GrantsInForce } from './call-facts.tsx';
 import { FilterLink } from './filter-link.tsx';
 import { GateSteps } from './gate-steps.tsx';
@@ -37,14 +37,14 @@ export function CallDetail({ call }: { call: Row<'call'> }) {
             call.origin === 'local' && 'A local tool, in the sandbox'
           ),
           Grants: call.origin === 'local' && <GrantsInForce grants={call.grants} />,
-          'Allowed by': <AllowedBy call={call} />,
+          Decision: <CallDecision call={call} />,
           Guards: related && guardWords(call, signals.length),
         }}
       />
       {call.outcome === 'unreachable' && (
         <Notice title="The agent was told that there is no such tool">
-          It gets that answer also for a tool that is a draft, is switched off, or lies outside its tools,
-          scopes or cap.
+          Agents get this error for any tool that is not available to them, including drafts and disabled
+          tools.
         </Notice>
       )}
       {signals.map(({ seq, signal, summary }) => (
@@ -68,7 +68,7 @@ export function CallDetail({ call }: { call: Row<'call'> }) {
         </Section>
       )}
       {call.steps.length > 0 && (
-        <Section title={`Through the gate in ${describeDuration(call.durationMs)}`}>
+        <Section title={`Steps, in ${describeDuration(call.durationMs)}`}>
           <GateSteps call={call} />
         </Section>
       )}
@@ -81,9 +81,9 @@ function guardWords({ outcome, runMs, accesses }: Row<'call'>, signals: number):
   const blocked = accesses.filter(({ status }) => status === 'blocked').length;
   if (blocked > 0) return `The sandbox stopped ${blocked === 1 ? 'an access' : `${blocked} accesses`}`;
   if (BLOCKED_OUTCOMES.includes(outcome)) return runMs === null ? 'Stopped it before it ran' : 'Stopped it';
-  if (outcome === 'pending' || outcome === 'staged') return 'Held it for a yes';
+  if (outcome === 'pending' || outcome === 'staged') return 'Held it for approval';
   if (outcome === 'timeout') return 'Ended it at its time limit';
-  return signals > 0 ? `Raised ${countOf(signals, 'signal')}` : 'None had to step in';
+  return signals > 0 ? `Raised ${countOf(signals, 'signal')}` : 'None was triggered';
 }
 
 /** Lays out a JSON result, unless reading it would change it, as with a repeated key. */

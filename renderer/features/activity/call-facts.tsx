@@ -25,7 +25,7 @@ export function CallIds({ call }: { call: Row<'call'> }) {
   return (
     <div className="flex flex-col gap-3 border-t pt-3 text-xs">
       {Object.values(claimed).some(Boolean) && (
-        <Section title="As the client gave it, not verified">
+        <Section title="Reported by the client, not verified">
           <Facts facts={claimed} />
         </Section>
       )}
@@ -62,7 +62,7 @@ function networkWords({ networkMode, hostsAllow, readOnly, readPaths }: Grants):
     strict: ['any public address', ...hostsAllow].join(', '),
     open: 'any address',
   }[networkMode];
-  if (!readOnly) return `Reach ${hosts}`;
+  if (!readOnly) return `Connect to ${hosts}`;
   return `Read from ${hosts}${readPaths.length > 0 ? `, and POST to ${readPaths.join(', ')}` : ''}`;
 }
 

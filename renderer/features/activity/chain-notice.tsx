@@ -22,8 +22,8 @@ export function ChainNotice({
       tone={ok ? 'ok' : 'danger'}
       title={
         ok
-          ? `The chain is intact${accepted ? ', apart from accepted breaks' : ''}`
-          : `The chain breaks${typeof firstBad === 'number' ? ` at row ${firstBad}` : ''}`
+          ? `The audit log is intact${accepted ? ', apart from accepted breaks' : ''}`
+          : `The audit log is broken${typeof firstBad === 'number' ? ` at row ${firstBad}` : ''}`
       }
       action={
         <>
@@ -38,11 +38,10 @@ export function ChainNotice({
       className="mx-3 mt-2"
     >
       {ok ? (
-        `${countOf(rows, 'row')} checked. Each follows from those before it.`
+        `${countOf(rows, 'row')} checked. Every hash matches.`
       ) : (
         <>
-          <SafeText text={cause ?? ''} /> Do not rely on rows from there on, and export a copy to keep as
-          evidence.
+          <SafeText text={cause ?? ''} /> Do not trust the rows from there on. Export a copy as evidence.
         </>
       )}
       {accepted && ` Accepted: ${accepted.slice(0, 5).join(' ')}${accepted.length > 5 ? ' …' : ''}`}

@@ -5,11 +5,11 @@ import type { Row } from './row.ts';
 
 const STEP_NAMES: Record<GateStep, string> = {
   identify: 'Identify agent',
-  meter: 'Meter rate',
-  resolve: 'Resolve tool',
+  meter: 'Rate limit',
+  resolve: 'Find tool',
   check: 'Check arguments',
-  ask: 'Ask if needed',
-  record: 'Record start',
+  ask: 'Approval',
+  record: 'Log start',
   run: 'Run',
   inspect: 'Inspect result',
 };
@@ -30,7 +30,7 @@ export function GateSteps({ call: { steps, outcome } }: { call: Row<'call'> }) {
         >
           <span className="w-40 shrink-0 truncate">
             {STEP_NAMES[step]}
-            {index === stoppedAt && ': stopped'}
+            {index === stoppedAt && ': stopped here'}
           </span>
           <span className="relative h-1.5 flex-1 rounded-full bg-hover pr-1">
             <span

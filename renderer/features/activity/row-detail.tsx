@@ -14,7 +14,7 @@ import { describeDuration, describeMoment } from '../../ui/time.ts';
 import { ValueViewer } from '../../ui/value-viewer.tsx';
 import { useAgentWords } from '../agents/use-agent-words.ts';
 import { RecordedRisk } from './activity-row.tsx';
-import { ACTOR_NAMES } from './audit-words.ts';
+import { ACTOR_NAMES, SIGNAL_HINTS } from './audit-words.ts';
 import { CallDetail } from './call-detail.tsx';
 import { activityHref } from './filter-address.ts';
 import { FilterLink } from './filter-link.tsx';
@@ -43,9 +43,9 @@ export function RowDetail({ row, chainBreak, onClose }: RowDetailProps) {
         <CopyButton text={JSON.stringify(row, null, 2)} label="Copy as JSON" />
         {onClose && <IconButton size="sm" icon={X} label="Close the details" onClick={onClose} />}
       </div>
-      <ScrollArea label="The record" className="flex flex-col gap-4 px-5 py-4 *:max-w-3xl">
+      <ScrollArea label="Log entry" className="flex flex-col gap-4 px-5 py-4 *:max-w-3xl">
         {chainBreak !== undefined && (
-          <Notice tone="warn" title="The audit chain breaks here">
+          <Notice tone="warn" title="The audit log is broken at this row">
             {chainBreak}
           </Notice>
         )}
@@ -70,7 +70,7 @@ function AnswerDetail({ answer }: { answer: Row<'approval'> }) {
           Note: answer.note && <SafeText text={answer.note} />,
           Calls: (
             <a className="link" href={activityHref({ types: ['call'], approvalId: answer.approvalId })}>
-              Show those that waited for it
+              Show the calls that waited for it
             </a>
           ),
         }}
@@ -87,6 +87,9 @@ function EventDetail({ event }: { event: Row<'signal' | 'policy'> }) {
   return (
     <>
       <SafeText text={event.summary} className="wrap-anywhere" />
+      {event.type === 'signal' && (
+        <p className="text-xs text-soft empty:hidden">{SIGNAL_HINTS[event.signal]}</p>
+      )}
       <Facts
         facts={{
           Time: describeMoment(event.ts),

@@ -13,8 +13,8 @@ import { activityHref } from '../activity/filter-address.ts';
 import { connectAgent } from '../connect/connect-dialog.tsx';
 import { PaneHeader } from '../servers/pane-header.tsx';
 import { AgentBadges } from './agent-badges.tsx';
+import { describeRotation } from './agent-status.ts';
 import { dropDraft } from './profile/drafts.ts';
-import { describeRotation } from './standing.ts';
 import { showToken } from './token-dialog.tsx';
 
 export function AgentHeader({ agent }: { agent: AgentView }) {

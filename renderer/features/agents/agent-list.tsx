@@ -9,9 +9,9 @@ import { SafeText } from '../../ui/safe-text.tsx';
 import { VirtualList } from '../../ui/virtual-list.tsx';
 import { agentHref } from './addresses.ts';
 import { AgentBadges } from './agent-badges.tsx';
+import { useAgents } from './agent-status.ts';
 import { useDrafts } from './profile/drafts.ts';
 import { presetOf } from './profile/presets.ts';
-import { useAgents } from './standing.ts';
 
 export function AgentList({ selected }: { selected: string | null }) {
   const agents = useAgents();
@@ -19,7 +19,7 @@ export function AgentList({ selected }: { selected: string | null }) {
   if (agents.data.length === 0) {
     return (
       <EmptyState icon={Bot} title="No agents yet">
-        Without one, no client gets in.
+        Each client needs an agent to connect.
       </EmptyState>
     );
   }
@@ -50,9 +50,7 @@ function Row({ agent }: { agent: AgentView }) {
       </div>
       <div className="flex h-5 items-center gap-1">
         <span className="mr-auto truncate text-xs text-faint">
-          {unsaved
-            ? 'Unsaved changes'
-            : `${agent.maxRisk} · ${preset ? PRESETS[preset].title : 'Picked by hand'}`}
+          {unsaved ? 'Unsaved changes' : `${agent.maxRisk} · ${preset ? PRESETS[preset].title : 'Custom'}`}
         </span>
         <AgentBadges agent={agent} />
       </div>

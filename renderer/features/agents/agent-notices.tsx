@@ -7,7 +7,7 @@ import { RelativeTime } from '../../ui/relative-time.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { describeMoment } from '../../ui/time.ts';
 import { activityHref } from '../activity/filter-address.ts';
-import { useExpired } from './standing.ts';
+import { useExpired } from './agent-status.ts';
 
 export function RepeatingNotice({ agent: { name, repeatedFailure } }: { agent: AgentView }) {
   if (!repeatedFailure) return null;
@@ -33,7 +33,7 @@ export function ExpiredNotice({ agent }: { agent: AgentView }) {
   if (!useExpired(agent) || agent.expiresAt === null) return null;
   return (
     <Notice title={`It expired on ${describeMoment(agent.expiresAt)}`}>
-      Its client is refused. To let it back in, give it a later expiry in its profile.
+      Its calls are refused. To restore access, set a later expiry in its profile.
     </Notice>
   );
 }

@@ -8,9 +8,9 @@ import { AllowanceList, useAllowances } from '../approvals/allowance-list.tsx';
 import { AGENT_TABS, agentHref } from './addresses.ts';
 import { AgentHeader } from './agent-header.tsx';
 import { ExpiredNotice, RepeatingNotice } from './agent-notices.tsx';
+import { exposuresOf, useAgents } from './agent-status.ts';
 import { ExposurePanel } from './exposure-panel.tsx';
 import { SavedProfile } from './profile/saved-profile.tsx';
-import { exposuresOf, useAgents } from './standing.ts';
 
 export function AgentPane({ name }: { name: string }) {
   const { data: agents } = useAgents();
@@ -49,7 +49,7 @@ function OpenAgent({ agent }: { agent: AgentView }) {
         onChange={(picked) => navigate(agentHref(agent.name, picked), { replace: true })}
         tabs={[
           { value: 'profile', label: 'Profile' },
-          { value: 'exposure', label: 'Exposure', badge: exposuresOf(agent).length > 0 && dot },
+          { value: 'exposure', label: 'Untrusted content', badge: exposuresOf(agent).length > 0 && dot },
           { value: 'allowances', label: 'Allowances', badge: allowances.length > 0 && count },
         ]}
       >

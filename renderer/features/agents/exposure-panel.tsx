@@ -3,11 +3,11 @@ import { UNKNOWN_SOURCE, type AgentView } from '#shared/agent-views.ts';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { activityHref } from '../activity/filter-address.ts';
-import { ClearExposureButton } from './clear-exposure-button.tsx';
+import { exposuresOf } from './agent-status.ts';
 import { LeakPaths } from './leak-paths.tsx';
 import { PrincipalName } from './principal-name.tsx';
 import { FLOW_GUARD_WORDS } from './profile/flow-guard-words.ts';
-import { exposuresOf } from './standing.ts';
+import { ResetButton } from './reset-button.tsx';
 
 export function ExposurePanel({ agent }: { agent: AgentView }) {
   return (
@@ -18,7 +18,7 @@ export function ExposurePanel({ agent }: { agent: AgentView }) {
   );
 }
 
-/** Which of an agent's conversations hold a stranger's words, and since what. */
+/** Which of an agent's conversations hold untrusted content, and where it came from. */
 function Conversations({ agent }: { agent: AgentView }) {
   const exposures = exposuresOf(agent);
   const { hint } = FLOW_GUARD_WORDS[agent.flowGuard];
@@ -27,9 +27,10 @@ function Conversations({ agent }: { agent: AgentView }) {
       <div className="flex items-center gap-3 rounded-lg border px-3 py-2.5">
         <EyeOff className="shrink-0 text-faint" />
         <div>
-          <p className="font-medium">Not exposed</p>
+          <p className="font-medium">Has not read untrusted content</p>
           <p className="text-xs text-soft">
-            An agent is exposed once it has read text that a stranger may have written. {hint}
+            Untrusted content is text that someone else may have written, such as a web page. It can hold
+            instructions for the model. {hint}
           </p>
         </div>
       </div>
@@ -38,9 +39,10 @@ function Conversations({ agent }: { agent: AgentView }) {
   return (
     <div className="flex flex-col gap-3">
       <p className="text-soft">
-        It has read text that a stranger may have written, and that text stays in its conversation. {hint}
+        This agent has read untrusted content: text that someone else may have written. It stays in the
+        conversation, so reset the agent only after you start a new one. {hint}
       </p>
-      <ul aria-label="Exposed conversations" className="divide-y rounded-lg border">
+      <ul aria-label="Conversations with untrusted content" className="divide-y rounded-lg border">
         {exposures.map(({ subject, exposure: { tool, at, origin, passage } }) => (
           <li key={subject ?? ''} className="flex items-center gap-3 px-3 py-2.5">
             <Eye className="text-warn" />
@@ -49,7 +51,7 @@ function Conversations({ agent }: { agent: AgentView }) {
                 <PrincipalName agent={agent.name} subject={subject} />
               </p>
               <p className="text-xs text-faint">
-                Exposed by{' '}
+                Read from{' '}
                 <a
                   className="link font-mono"
                   href={activityHref({ agent: agent.name, ...(tool !== UNKNOWN_SOURCE && { tool }) })}
@@ -65,7 +67,7 @@ function Conversations({ agent }: { agent: AgentView }) {
                 </p>
               )}
             </div>
-            <ClearExposureButton agent={agent.name} subject={subject} />
+            <ResetButton agent={agent.name} subject={subject} />
           </li>
         ))}
       </ul>

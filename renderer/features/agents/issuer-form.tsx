@@ -10,7 +10,7 @@ import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { toast } from '../../ui/toast.tsx';
 import { Switch } from '../../ui/toggles.tsx';
-import { useAgents } from './standing.ts';
+import { useAgents } from './agent-status.ts';
 
 export function IssuerForm({ stored, onDone }: { stored: Issuer | null; onDone: () => void }) {
   const { data: status } = useQuery(trpc.host.status.queryOptions());
@@ -31,7 +31,7 @@ export function IssuerForm({ stored, onDone }: { stored: Issuer | null; onDone: 
   const save = useMutation(
     trpc.issuer.set.mutationOptions({
       meta: { showsOwnError: true },
-      onSuccess: (saved) => finish(`Access tokens from ${saved.issuer} are taken.`),
+      onSuccess: (saved) => finish(`Access tokens from ${saved.issuer} are accepted.`),
     }),
   );
   const remove = useMutation({
@@ -49,7 +49,7 @@ export function IssuerForm({ stored, onDone }: { stored: Issuer | null; onDone: 
   };
   const problemOf = (field: keyof typeof typed) => {
     const issue = parsed.error?.issues.find(({ path }) => path[0] === field);
-    return tried && issue && `This will not do: ${issue.message}.`;
+    return tried && issue && `This is not valid: ${issue.message}.`;
   };
 
   return (
@@ -61,15 +61,19 @@ export function IssuerForm({ stored, onDone }: { stored: Issuer | null; onDone: 
         if (parsed.success) save.mutate(parsed.data);
       }}
     >
-      <Field label="Issuer" hint="Exactly as its tokens have it in iss." error={problemOf('issuer')}>
+      <Field
+        label="Issuer"
+        hint="Must match the iss claim of its tokens exactly."
+        error={problemOf('issuer')}
+      >
         <Input mono placeholder="https://login.example.com" value={issuer} onChange={edit('issuer')} />
       </Field>
-      <Field label="Audience" hint="Tokens for any other are refused. Empty means the MCP address.">
+      <Field label="Audience" hint="Tokens for any other audience are refused. Defaults to the MCP address.">
         <Input mono placeholder={status?.mcpUrl} value={audience} onChange={edit('audience')} />
       </Field>
       <Field
         label="Signing keys (JWKS address)"
-        hint="Empty finds it in the issuer’s metadata."
+        hint="Leave it empty to use the issuer’s metadata."
         error={problemOf('jwksUri')}
       >
         <Input mono value={jwksUri} onChange={edit('jwksUri')} />
@@ -81,7 +85,9 @@ export function IssuerForm({ stored, onDone }: { stored: Issuer | null; onDone: 
         onChange={setIgnoreScopes}
       />
       {mapped.length === 0 ? (
-        <Notice>No agent lists a subject yet, so no access token gets in. Add subjects to a profile.</Notice>
+        <Notice>
+          No agent lists a subject yet, so every access token is refused. Add subjects to a profile.
+        </Notice>
       ) : (
         <Notice tone="warn" title="Whoever can sign as this issuer can act as these agents">
           {mapped.map(({ name, subjects }) => (

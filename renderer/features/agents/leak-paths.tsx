@@ -17,14 +17,14 @@ export function LeakPaths({ agent }: { agent: AgentView }) {
   if (!reach.data) return <LoadFailure query={reach} />;
   const { steer, read, send } = leakPathsOf(reach.data);
   return (
-    <Section title="Ways that data could leave">
+    <Section title="How data could leak">
       <Verdict
         canBeSteered={steer.length > 0}
         canSend={send.length > 0}
         watches={agent.flowGuard === 'watch'}
       />
       <div className="mt-3 grid grid-cols-3 items-start gap-3">
-        <Column title="1. Brings in a stranger’s words" tools={steer} none="No tool does." />
+        <Column title="1. Returns untrusted content" tools={steer} none="No tool does." />
         <Column title="2. Reads your data" tools={read} none="Only what its conversation holds." />
         <Column title="3. Sends data out" tools={send} none="No tool does." />
       </div>
@@ -37,21 +37,20 @@ function Verdict({
   canSend,
   watches,
 }: Record<'canBeSteered' | 'canSend' | 'watches', boolean>) {
-  if (!canSend)
-    return <p className="text-soft">None of its tools sends data where a stranger can read it.</p>;
+  if (!canSend) return <p className="text-soft">None of its tools can send data out.</p>;
   if (!canBeSteered)
     return (
       <p className="text-soft">
-        It can send data out, but none of its tools brings in a stranger’s words. Gatehouse cannot see text
-        that reaches it another way.
+        It can send data out, but none of its tools returns untrusted content. Gatehouse cannot see text that
+        the agent gets elsewhere.
       </p>
     );
   return (
     <Notice tone={watches ? 'danger' : 'warn'}>
-      Any one tool from each list makes a way out.{' '}
+      An agent with all three can be made to leak data.{' '}
       {watches
-        ? 'Its flow guard only watches, so it adds no prompt before step 3.'
-        : 'After step 1, the flow guard asks you before step 3.'}
+        ? 'Its flow guard is set to Watch only, so it does not ask for approval before step 3.'
+        : 'After step 1, the flow guard asks for approval before step 3.'}
     </Notice>
   );
 }

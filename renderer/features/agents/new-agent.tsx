@@ -7,9 +7,9 @@ import { Field } from '../../ui/field.tsx';
 import { Input } from '../../ui/input.tsx';
 import { PaneHeader } from '../servers/pane-header.tsx';
 import { agentHref } from './addresses.ts';
+import { useAgents } from './agent-status.ts';
 import { reachOf } from './profile/presets.ts';
 import { ProfileEditor } from './profile/profile-editor.tsx';
-import { useAgents } from './standing.ts';
 import { showToken } from './token-dialog.tsx';
 
 export function NewAgent({ start }: { start: string }) {
@@ -29,7 +29,7 @@ export function NewAgent({ start }: { start: string }) {
     },
   });
   const taken = !add.isPending && agents.some((agent) => agent.name.toLowerCase() === name.toLowerCase());
-  const problem = taken ? 'An agent has this name already.' : problemWith(name);
+  const problem = taken ? 'An agent with this name already exists.' : problemWith(name);
 
   function create() {
     if (!problem) return add.mutate();

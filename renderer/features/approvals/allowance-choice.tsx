@@ -89,14 +89,14 @@ function Coverage({ call, offer, terms }: { call: ApprovalView; offer: Allowance
   return (
     <p role="status" className="text-xs/4.5 text-soft">
       {LENGTH_WORDS[terms.length].lasting}, <PrincipalName agent={call.agent} subject={call.subject} /> may
-      run <SafeText text={[call.tool, ...terms.siblings].join(', ')} className="font-mono text-ink" /> unasked
-      within <SafeText text={describeBoundary(offer.boundary, offer.leadsTo)} className="text-ink" />
+      run <SafeText text={[call.tool, ...terms.siblings].join(', ')} className="font-mono text-ink" /> without
+      approval within <SafeText text={describeBoundary(offer.boundary, offer.leadsTo)} className="text-ink" />
       {offer.boundary.some(({ kind }) => kind === 'folder') && ' (with subfolders, without hidden files)'},
-      whatever its other arguments are. Anything outside still asks.
+      whatever its other arguments are. Calls outside it still need approval.
       {call.exposed ? (
-        <span className="text-warn"> This holds although it has read untrusted text.</span>
+        <span className="text-warn"> This applies even though the agent has read untrusted content.</span>
       ) : (
-        ' So does the flow guard, if another tool hands it untrusted text.'
+        ' You are also asked again if the agent reads untrusted content from another tool.'
       )}
     </p>
   );

@@ -26,14 +26,14 @@ export function AllowanceList({ agent }: { agent?: string }) {
   if (allowances.length === 0) {
     return (
       <EmptyState icon={Fence} title="No allowances">
-        From a prompt, you can allow a tool within one repository, folder, origin or recipient. Calls in there
-        then run without asking.
+        An allowance lets a tool run without approval for one repository, folder, origin or recipient. You can
+        create one when you approve a call.
       </EmptyState>
     );
   }
   return (
     <div className="flex max-w-3xl flex-col gap-3 p-4">
-      <p className="text-soft">Calls within these boundaries run without asking you.</p>
+      <p className="text-soft">An allowance lets a tool run without approval, within the limits shown.</p>
       <ul aria-label="Allowances" className="divide-y rounded-lg border">
         {allowances.map((allowance) => (
           <Row key={allowance.id} allowance={allowance} />
@@ -63,7 +63,7 @@ function Row({ allowance }: { allowance: AllowanceView }) {
           · given <RelativeTime at={givenAt} /> · {lasts}
         </p>
       </div>
-      {answers.includes('exposure') && <Badge tone="warn">Also while exposed</Badge>}
+      {answers.includes('exposure') && <Badge tone="warn">Also after untrusted content</Badge>}
       <Button
         size="sm"
         busy={withdraw.isPending || withdraw.isSuccess}

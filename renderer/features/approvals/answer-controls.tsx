@@ -16,7 +16,7 @@ interface AnswerControlsProps {
   children?: ReactNode;
 }
 
-/** The only place where a person says yes, so that every yes is behind the stray-input guard. */
+/** The only place where a person approves, so that every approval is behind the stray-input guard. */
 export function AnswerControls({ question, armed, denyRef, children }: AnswerControlsProps) {
   const [note, setNote] = useState('');
   const [terms, setTerms] = useState<Terms | null>(null);

@@ -54,7 +54,7 @@ export function ApprovalsScreen() {
       {view === 'requests' ? (
         <Requests />
       ) : (
-        <ScrollArea label="Allowances in force" className="flex-1">
+        <ScrollArea label="Active allowances" className="flex-1">
           <AllowanceList />
         </ScrollArea>
       )}
@@ -72,7 +72,7 @@ function Requests() {
     id: row.approvalId,
     ...row,
   }));
-  // A withdrawn yes is in the history twice; its latest state comes first.
+  // A withdrawn approval is in the history twice; its latest state comes first.
   const items = [
     ...Map.groupBy<string, Item>([...waiting, ...approved, ...answers], ({ id }) => id).values(),
   ].flatMap((states) => states.slice(0, 1));
@@ -107,15 +107,15 @@ function Requests() {
         history.isSuccess && (
           <EmptyState
             icon={Inbox}
-            title="No one has asked yet"
+            title="No requests yet"
             action={
               <a href={hrefOf('tools')} className="link">
-                See which tools ask first
+                See which tools need approval
               </a>
             }
           >
-            A risky call waits here until you say yes. You get a prompt over any screen, and your answers are
-            kept.
+            Risky calls wait here for your approval. A prompt opens on any screen, and your answers are
+            logged.
           </EmptyState>
         )
       )}

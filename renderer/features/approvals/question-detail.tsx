@@ -1,13 +1,11 @@
-import { useMutation } from '@tanstack/react-query';
+import { useMutation, useQuery } from '@tanstack/react-query';
 import type { ApprovalView } from '#shared/approval-views.ts';
-import { isWithin } from '#shared/boundary.ts';
 import { trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { RiskChip } from '../../ui/risk-chip.tsx';
 import { ScrollArea } from '../../ui/scroll-area.tsx';
 import { agentHref } from '../agents/addresses.ts';
-import { useAllowances } from './allowance-list.tsx';
 import { QuestionBody, QuestionTitle } from './question-parts.tsx';
 import { showPrompt, type Question } from './waiting.ts';
 
@@ -24,7 +22,7 @@ export function QuestionDetail({ question }: { question: Question }) {
         {question.kind === 'call' && <RiskChip risk={question.risk} />}
         {!approved && (
           <Button variant="primary" className="ml-auto" onClick={() => showPrompt(id)}>
-            Answer…
+            Review…
           </Button>
         )}
       </div>
@@ -44,7 +42,7 @@ export function QuestionDetail({ question }: { question: Question }) {
               </Button>
             }
           >
-            It had stopped waiting, and nothing runs behind its back.
+            The agent stopped waiting before you approved. The call runs when the agent retries it.
             <StillAllowed call={question} />
           </Notice>
         )}
@@ -54,13 +52,10 @@ export function QuestionDetail({ question }: { question: Question }) {
   );
 }
 
-/** Taking back the one yes does not end an allowance, which would run the same call if it were made again. */
+/** Withdrawing the approval does not end an allowance, which would run the same call if it were made again. */
 function StillAllowed({ call }: { call: ApprovalView }) {
-  const isAllowed = useAllowances(call.agent).allowances.some(
-    ({ subject, tools, boundary }) =>
-      subject === call.subject && tools.includes(call.tool) && isWithin(boundary, call.arguments, () => true),
-  );
-  if (!isAllowed) return null;
+  const { data: isCovered } = useQuery(trpc.approvals.isCovered.queryOptions({ id: call.id }));
+  if (!isCovered) return null;
   return (
     <p>
       To keep it from running, also withdraw{' '}

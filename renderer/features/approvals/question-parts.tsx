@@ -5,8 +5,8 @@ import { RiskChip, RiskReasons } from '../../ui/risk-chip.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { Section } from '../../ui/section.tsx';
 import { TextBlock, ValueViewer } from '../../ui/value-viewer.tsx';
-import { ClearExposureButton } from '../agents/clear-exposure-button.tsx';
 import { PrincipalName } from '../agents/principal-name.tsx';
+import { ResetButton } from '../agents/reset-button.tsx';
 import type { Question } from './waiting.ts';
 
 export function QuestionTitle({ question }: { question: Question }) {
@@ -32,12 +32,12 @@ function CallBody({ call }: { call: ApprovalView }) {
   const count = Object.keys(call.arguments).length;
   return (
     <>
-      <Section title="Why you are asked">
+      <Section title="Why this needs approval">
         <Bullets lines={call.reasons} />
         {/* A chat keeps what it has read, so its exposure cannot be cleared. */}
         {call.exposed && chatOfAgent(call.agent) === undefined && (
           <div className="mt-2">
-            <ClearExposureButton agent={call.agent} subject={call.subject} />
+            <ResetButton agent={call.agent} subject={call.subject} />
           </div>
         )}
       </Section>
@@ -64,8 +64,8 @@ function CommandBody({ command }: { command: ConsentView }) {
   return (
     <>
       <Notice tone="warn">
-        A command in a terminal asks for this. Agents have terminals too: approve only if you typed it, or
-        expected it.
+        This request came from a terminal command. Agents can run commands too, so approve only if you ran it
+        or expected it.
       </Notice>
       {command.warnings && command.warnings.length > 0 && (
         <Notice tone="danger" title="Read this before you approve">
@@ -73,7 +73,7 @@ function CommandBody({ command }: { command: ConsentView }) {
         </Notice>
       )}
       {command.details.length > 0 && (
-        <Section title="What a yes allows">
+        <Section title="What approving allows">
           <Bullets lines={command.details} />
         </Section>
       )}

@@ -18,7 +18,7 @@ export function useWaiting(): Question[] {
   ].toSorted((a, b) => a.askedAt - b.askedAt);
 }
 
-/** Calls that have a yes, and wait for their agent to come back. */
+/** Calls that are approved, and wait for their agent to come back. */
 export function useApprovedNotRun(): ApprovalView[] {
   const { data: approvals = [] } = useQuery(trpc.approvals.list.queryOptions());
   return approvals.filter(({ state }) => state === 'approved');

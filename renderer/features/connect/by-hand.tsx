@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { api } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { ConfirmDialog } from '../../ui/dialog.tsx';
-import { describeRotation, useAgents } from '../agents/standing.ts';
+import { describeRotation, useAgents } from '../agents/agent-status.ts';
 import { freeName, type Client } from './client-snippets.ts';
 import { FIRST_CHOICE, nameProblem, ProfileFields, profileOf } from './profile-fields.tsx';
 import type { IssuedToken } from './snippet.tsx';

@@ -1,12 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
+import { RadioGroup } from 'radix-ui';
 import { useState } from 'react';
 import { create } from 'zustand';
-import type { ClientStatus } from '#shared/connect-views.ts';
+import { type ClientStatus, CLIENT_IDS, CLIENT_NAMES, type ClientId } from '#shared/connect-views.ts';
 import { trpc } from '../../api/client.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { LoadFailure } from '../../ui/load-failure.tsx';
 import { ByHand } from './by-hand.tsx';
-import { ClientPicker, type Picked } from './client-picker.tsx';
 import { CLIENTS, OTHER_CLIENT } from './client-snippets.ts';
 import { OneClick } from './one-click.tsx';
 import { Snippet, type IssuedToken } from './snippet.tsx';
@@ -46,7 +46,7 @@ function Steps({ agent }: Opening) {
       staysOnOutsideClick={issued !== undefined}
       size="xl"
       title="Connect a client"
-      description="Each client gets its own agent: its tools, a risk cap and a record."
+      description="Each client gets its own agent, with its own tools and risk cap (the highest risk level that it may use)."
     >
       <LoadFailure query={query} className="mb-3" />
       <div className="flex min-h-104 gap-5">
@@ -98,5 +98,51 @@ function Clients({ agent, statuses, issued, onIssued }: ClientsProps) {
         )}
       </div>
     </>
+  );
+}
+
+type Picked = ClientId | 'other';
+
+const STATES: Record<ClientStatus['state'], { text: string; ink: string }> = {
+  connected: { text: 'Connected', ink: 'text-ok' },
+  'by-hand': { text: 'Connected by token', ink: 'text-ok' },
+  broken: { text: 'Needs repair', ink: 'text-warn' },
+  unreadable: { text: 'Config unreadable', ink: 'text-danger' },
+  'not-connected': { text: 'Installed', ink: 'text-soft' },
+};
+
+interface ClientPickerProps {
+  statuses: ClientStatus[];
+  picked: Picked;
+  onPick: (picked: Picked) => void;
+}
+
+function ClientPicker({ statuses, picked, onPick }: ClientPickerProps) {
+  const options = [
+    ...statuses.map(({ client, installed, state }) => ({
+      id: client,
+      name: CLIENT_NAMES[client],
+      ...(installed ? STATES[state] : { text: 'Not found', ink: 'text-soft' }),
+    })),
+    { id: 'other', name: 'Other', text: 'Any MCP client', ink: 'text-soft' },
+  ];
+  return (
+    <RadioGroup.Root
+      aria-label="Client"
+      value={picked}
+      onValueChange={(value) => onPick(CLIENT_IDS.find((id) => id === value) ?? 'other')}
+      className="sticky top-0 flex w-40 shrink-0 flex-col gap-0.5 self-start"
+    >
+      {options.map(({ id, name, text, ink }) => (
+        <RadioGroup.Item
+          key={id}
+          value={id}
+          className="rounded-md px-2.5 py-1.5 text-left hover:bg-hover aria-checked:bg-selected"
+        >
+          <span className="block font-medium">{name}</span>
+          <span className={`block text-xs ${ink}`}>{text}</span>
+        </RadioGroup.Item>
+      ))}
+    </RadioGroup.Root>
   );
 }

@@ -70,11 +70,11 @@ export function OneClick({ agent: wanted, status, onByHand, onDone }: OneClickPr
         <div className="flex gap-2">
           {onByHand && (
             <Button variant="ghost" onClick={onByHand}>
-              Set up by hand
+              Set up manually
             </Button>
           )}
           <span className="flex-1" />
-          {status.canUndo && <Button onClick={() => setUndoing(true)}>Undo…</Button>}
+          {status.canUndo && <Button onClick={() => setUndoing(true)}>Disconnect…</Button>}
           <Button
             variant="primary"
             busy={write.isPending || (isValid && query.isPlaceholderData)}
@@ -123,7 +123,7 @@ function ConnectedNotice({ status: { client, path }, agent, done, onLeave }: Con
       }
     >
       <p>
-        {done ? `Restart ${name} to use it. ` : ''}It starts Gatehouse if need be, and its config holds no
+        {done ? `Restart ${name} to use it. ` : ''}It starts Gatehouse if needed, and its config holds no
         token.
       </p>
       <SafeText text={done?.backup ? `Backup: ${done.backup}` : path} className="font-mono text-xs" />

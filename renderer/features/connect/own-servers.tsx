@@ -12,11 +12,11 @@ interface OwnServersProps {
   onChange: (move: string[]) => void;
 }
 
-/** Nothing is ticked at first: a tick beside the whole command is the yes to launching it. */
+/** Nothing is ticked at first: a tick beside the whole command is the approval to start it. */
 export function OwnServers({ servers, move, onChange }: OwnServersProps) {
   if (servers.length === 0) return null;
   return (
-    <Section title="Servers that it reaches without Gatehouse">
+    <Section title="Servers that it uses without Gatehouse">
       <div className="flex flex-col gap-2 rounded-lg border px-3 py-2">
         {servers.map(({ entry, target, stays }, index) => (
           <Checkbox
@@ -39,8 +39,8 @@ export function OwnServers({ servers, move, onChange }: OwnServersProps) {
       </div>
       {move.length > 0 && (
         <p className="mt-1.5 text-xs text-faint">
-          Gatehouse launches each with your rights, and takes it out of the config once it answers. Its tools
-          then wait for your review.
+          Gatehouse starts each one with your permissions, and removes it from the client’s config once it
+          responds. Its tools then wait for your review.
         </p>
       )}
     </Section>
@@ -51,7 +51,7 @@ export function MovedNotice({ moved, onLeave }: { moved: MovedServer; onLeave: (
   const { entry, server, stays, awaitingReview } = moved;
   const outcome = stays === null ? 'is behind Gatehouse' : 'stays in the client';
   const waits =
-    awaitingReview > 0 && `No agent gets its ${countOf(awaitingReview, 'definition')} until you accept.`;
+    awaitingReview > 0 && `No agent can use its ${countOf(awaitingReview, 'definition')} until you accept.`;
   const link = server !== null && (
     <a href={serverHref(server)} onClick={onLeave} className="font-medium underline">
       {stays === null && waits ? 'Review' : 'Open'}

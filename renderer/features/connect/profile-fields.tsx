@@ -50,7 +50,7 @@ export function ProfileFields({ name, choice, onChange, error, existing }: Profi
     }),
   );
   const reached = tools.filter(({ obstacle }) => obstacle === null);
-  const reaches = `Reaches ${reached.length} of ${countOf(tools.length, 'tool')} now.`;
+  const reaches = `Has access to ${reached.length} of ${countOf(tools.length, 'tool')} now.`;
   const letThrough = reached.filter(({ risk }) => isAbove(risk.inherent, FIRST_CHOICE.cap));
   return (
     <>
@@ -78,7 +78,7 @@ export function ProfileFields({ name, choice, onChange, error, existing }: Profi
         )}
       </div>
       {isAbove(existing?.maxRisk ?? choice.cap, FIRST_CHOICE.cap) && (
-        <Notice tone="warn" title="This cap lets through tools that delete files or run programs">
+        <Notice tone="warn" title="This cap allows tools that delete files or run programs">
           {letThrough.length === 0 && 'None is published now. Any that you publish later is included.'}
           <ul>
             {letThrough.map((tool) => (

@@ -37,7 +37,7 @@ export function UndoDialog({ client, onClose, onUndone }: UndoDialogProps) {
     <Dialog
       size="lg"
       onClose={onClose}
-      title={`Undo the connection of ${CLIENT_NAMES[client]}?`}
+      title={`Disconnect ${CLIENT_NAMES[client]}?`}
       description="Changes that you have made to its config since then stay."
       footer={footer}
     >
@@ -50,7 +50,7 @@ export function UndoDialog({ client, onClose, onUndone }: UndoDialogProps) {
         )}
         {plan && plan.restored.length > 0 && (
           <Notice tone="warn">
-            <SafeText text={`It will reach ${plan.restored.join(', ')} without Gatehouse again.`} />
+            <SafeText text={`It will use ${plan.restored.join(', ')} without Gatehouse again.`} />
           </Notice>
         )}
         {plan && <ConfigDiff path={plan.path} diff={plan.diff} />}

@@ -62,9 +62,7 @@ export function CoverageScreen() {
           }
         >
           {coverage.data?.verifying && selected.id === 'MCP08' && (
-            <Notice className="mx-6 mt-4">
-              The audit chain is being verified, so this rating may change.
-            </Notice>
+            <Notice className="mx-6 mt-4">The audit log is being verified, so this rating may change.</Notice>
           )}
           <RiskPane key={selected.id} row={selected} />
         </Split>

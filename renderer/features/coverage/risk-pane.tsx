@@ -1,10 +1,12 @@
 import { ArrowRight, Info, Minus, Shield, type LucideIcon } from 'lucide-react';
-import { isLowering, type Cause, type CoverageRow } from '#shared/coverage/views.ts';
+import { isLowering, type Cause, type CoverageRow, type FixPlace } from '#shared/coverage/views.ts';
+import { hrefOf } from '../../app/navigation.ts';
 import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { ScrollArea } from '../../ui/scroll-area.tsx';
 import { Section } from '../../ui/section.tsx';
-import { fixLinkOf } from './fix-link.ts';
+import { agentHref } from '../agents/addresses.ts';
+import { MOVE_IN_HREF, serverHref } from '../servers/addresses.ts';
 import { StatusBadge } from './status-badge.tsx';
 
 export function RiskPane({
@@ -24,14 +26,16 @@ export function RiskPane({
             </h2>
             <StatusBadge status={status} />
           </div>
-          <p className="mt-1 text-soft">{threat}</p>
+          <p className="mt-1 text-soft">
+            <span className="font-medium text-ink">The risk:</span> {threat}
+          </p>
         </div>
         {lowering.length > 0 ? (
           <Causes title={`Why it is ${status.toLowerCase()}`} causes={lowering} />
         ) : (
           <Notice tone="ok">Gatehouse finds nothing in this installation that weakens these controls.</Notice>
         )}
-        {notes.length > 0 && <Causes title="Worth knowing" causes={notes} />}
+        {notes.length > 0 && <Causes title="Notes" causes={notes} />}
         <Points title="Controls" icon={Shield} points={controls} />
         <Points title="Known limits" icon={Minus} points={limits} />
       </div>
@@ -87,3 +91,27 @@ function Points({ title, icon: Icon, points }: { title: string; icon: LucideIcon
     </Section>
   );
 }
+
+function fixLinkOf(place: FixPlace): { href: string; label: string } {
+  switch (place.screen) {
+    case 'agent':
+      return { href: agentHref(place.name, place.tab), label: 'Open the agent' };
+    case 'server':
+      return { href: serverHref(place.name, place.tab, place.tool), label: 'Open the server' };
+    case 'tool':
+      return { href: hrefOf('tools', place.key), label: 'Open the tool' };
+    case 'move-in':
+      return { href: MOVE_IN_HREF, label: 'Import servers' };
+    case 'retention':
+      return { href: hrefOf('settings', 'retention'), label: 'Open Settings' };
+    default:
+      return { href: hrefOf(place.screen), label: `Open ${SCREEN_TITLES[place.screen]}` };
+  }
+}
+
+const SCREEN_TITLES = {
+  agents: 'Agents',
+  servers: 'Servers',
+  secrets: 'Secrets',
+  activity: 'Activity',
+};

@@ -100,6 +100,6 @@ export function CallCard({ chatId, call }: { chatId: string; call: ChatCall }) {
 }
 
 function footnoteOf({ outcome, record }: CallEnd): string {
-  if (outcome === 'unreachable') return 'Refused by the gate: this chat has no such tool within its cap.';
+  if (outcome === 'unreachable') return 'This tool is not available to this chat. Activity shows why.';
   return record?.approvedBy ? `Approved by: ${ACTOR_NAMES[record.approvedBy]}` : '';
 }

@@ -54,10 +54,10 @@ export function ChatHeader({ view, entries, toolCount, showsSetup, onShowSetup }
       </h2>
       {exposure && (
         <Tooltip
-          content={`It has read text from ${exposure.tool} that a stranger may have written, so risky calls ask first. A new chat starts clean.`}
+          content={`This chat has read untrusted content from ${exposure.tool}, so risky calls need approval. A new chat starts clean.`}
         >
           <Badge tone="warn" icon={Radar} tabIndex={0}>
-            Exposed
+            Read untrusted content
           </Badge>
         </Tooltip>
       )}
@@ -92,7 +92,7 @@ export function ChatHeader({ view, entries, toolCount, showsSetup, onShowSetup }
         danger
         open={asking === 'delete'}
         title="Delete this chat?"
-        description="Its messages and its allowances cannot be brought back. Its calls stay in Activity."
+        description="Its messages and its allowances cannot be restored. Its calls stay in Activity."
         action="Delete"
         onClose={close}
         onConfirm={() => remove.mutate()}

@@ -1,8 +1,7 @@
-import { useQuery } from '@tanstack/react-query';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { MessagesSquare } from 'lucide-react';
 import { useState } from 'react';
 import { countOf } from '#shared/count.ts';
-import { isAbove } from '#shared/levels.ts';
 import type { ProviderView } from '#shared/playground-providers.ts';
 import type { ChatView } from '#shared/playground.ts';
 import { trpc } from '../../api/client.ts';
@@ -16,19 +15,18 @@ import { useChat } from './use-chat.ts';
 
 export function ChatPane({ chat: view, providers }: { chat: ChatView; providers: ProviderView[] }) {
   const chat = useChat(view);
-  const { data: tools = [] } = useQuery(trpc.playground.tools.queryOptions());
   const [choice, setChoice] = useState<boolean>();
   // Open while there is a chat to set up. After that the conversation gets the room.
   const showsSetup = choice ?? view.title === '';
   const { setup } = chat;
-  const reached = tools.filter(
-    ({ id, risk, withheld }) =>
-      setup.tools.includes(id) && withheld === null && !isAbove(risk.inherent, setup.maxRisk),
-  ).length;
+  const { data: tools = [] } = useQuery(
+    trpc.playground.tools.queryOptions({ maxRisk: setup.maxRisk }, { placeholderData: keepPreviousData }),
+  );
+  const available = tools.filter(({ id, obstacle }) => setup.tools.includes(id) && obstacle === null).length;
   const toolCount =
-    reached === setup.tools.length
-      ? countOf(reached, 'tool')
-      : `${reached} of ${countOf(setup.tools.length, 'tool')}`;
+    available === setup.tools.length
+      ? countOf(available, 'tool')
+      : `${available} of ${countOf(setup.tools.length, 'tool')}`;
 
   return (
     <>
@@ -45,10 +43,13 @@ export function ChatPane({ chat: view, providers }: { chat: ChatView; providers:
             {providers.length === 0 ? (
               <FirstProvider />
             ) : (
-              <EmptyState icon={MessagesSquare} title={reached > 0 ? 'Ask for something' : 'Pick some tools'}>
-                {reached > 0
-                  ? `The model is shown ${countOf(reached, 'tool')} and nothing else. Ask as a user would, without naming one, and see what it picks.`
-                  : 'The model sees only the tools that you pick for this chat, and the gate refuses any other.'}
+              <EmptyState
+                icon={MessagesSquare}
+                title={available > 0 ? 'Ask for something' : 'Pick some tools'}
+              >
+                {available > 0
+                  ? `The model is shown ${countOf(available, 'tool')} and nothing else. Ask as a user would, without naming one, and see what it picks.`
+                  : 'The model sees only the tools that you pick for this chat, and Gatehouse refuses any other.'}
               </EmptyState>
             )}
           </Transcript>

@@ -26,7 +26,7 @@ export function FirstProvider() {
   return (
     <div className="mx-auto flex w-full max-w-xl flex-col gap-5 py-10">
       <div>
-        <h2 className="text-base font-semibold">First, a model</h2>
+        <h2 className="text-base font-semibold">Add a model first</h2>
         <p className="mt-1 text-soft">
           The Playground shows whether a model picks your tool and calls it well. One on this machine needs no
           key, and the chat stays here.

@@ -1,10 +1,9 @@
 import { ImageOff } from 'lucide-react';
-import { memo, useDeferredValue } from 'react';
+import { memo, useDeferredValue, Component, type ReactNode } from 'react';
 import Markdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { revealHidden } from '#shared/visible-text.ts';
 import { isQuickToDraw } from './is-quick-to-draw.ts';
-import { PlainFallback } from './plain-fallback.tsx';
 import './model-text.css';
 
 interface MarkdownNode {
@@ -55,3 +54,16 @@ export const ModelText = memo(function ModelText({ text }: { text: string }) {
     </div>
   );
 });
+
+/** Markdown nested deeply enough overflows the stack, which must not put a whole chat out of reach. */
+class PlainFallback extends Component<{ fallback: ReactNode; children: ReactNode }> {
+  override state = { failed: false };
+
+  static getDerivedStateFromError() {
+    return { failed: true };
+  }
+
+  override render() {
+    return this.state.failed ? this.props.fallback : this.props.children;
+  }
+}

@@ -64,8 +64,7 @@ export function PlaygroundScreen() {
               </Button>
             }
           >
-            See whether it picks the right tool and calls it well. Every call takes the same gate as an
-            agent’s.
+            See whether it picks the right tool and calls it well. Calls get the same checks as an agent’s.
           </EmptyState>
         )}
       </div>

@@ -24,7 +24,7 @@ export function SaveAsTest({ toolId, args, end }: { toolId: string; args: Argume
     },
     onSuccess() {
       opening.reset();
-      toast.done('Saved to the tool’s draft. It runs with each Local Pass.');
+      toast.done('Saved to the tool’s draft. It runs before each publish.');
     },
   });
   if (!tool || tool.builtIn) return null;

@@ -19,13 +19,13 @@ export function SetupPanel({ tools, setup, configure }: SetupProps & { tools: Pi
   return (
     <aside aria-label="Setup of this chat" className="flex w-76 shrink-0 flex-col border-l">
       <ToolPicker tools={tools} setup={setup} configure={configure} />
-      <div className="grid grid-cols-3 gap-x-2 gap-y-3 border-t p-3">
-        <Field label="Cap">
+      <div className="grid grid-cols-2 gap-x-2 gap-y-3 border-t p-3">
+        <Field label="Risk cap" className="col-span-2">
           <Select value={setup.maxRisk} options={CAPS} onChange={(maxRisk) => configure({ maxRisk })} />
         </Field>
-        <Limit label="Calls a minute" name="ratePerMinute" setup={setup} configure={configure} />
-        <Limit label="Steps a reply" name="maxSteps" setup={setup} configure={configure} />
-        <Field label="System prompt" className="col-span-3">
+        <Limit label="Calls per minute" name="ratePerMinute" setup={setup} configure={configure} />
+        <Limit label="Max steps per reply" name="maxSteps" setup={setup} configure={configure} />
+        <Field label="System prompt" className="col-span-2">
           <Textarea
             placeholder="None"
             className="max-h-32!"

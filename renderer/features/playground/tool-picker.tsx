@@ -1,5 +1,4 @@
 import { useState } from 'react';
-import { isAbove } from '#shared/levels.ts';
 import type { ChatSetup, PickableTool } from '#shared/playground.ts';
 import { Button } from '../../ui/button.tsx';
 import { SearchInput } from '../../ui/input.tsx';
@@ -31,11 +30,6 @@ export function ToolPicker({ tools, setup, configure }: ToolPickerProps) {
     configure({ tools: kept.map(({ id }) => id) });
   }
 
-  function hintOf({ id, risk, withheld }: PickableTool) {
-    if (!picked.has(id)) return undefined;
-    return withheld ?? (isAbove(risk.inherent, setup.maxRisk) && `Above this chat’s cap of ${setup.maxRisk}`);
-  }
-
   return (
     <>
       <SearchInput
@@ -62,7 +56,7 @@ export function ToolPicker({ tools, setup, configure }: ToolPickerProps) {
                   <div key={tool.id} className="flex items-start justify-between gap-2 py-1">
                     <Checkbox
                       label={<SafeText text={tool.name} className="font-mono text-xs wrap-anywhere" />}
-                      hint={hintOf(tool)}
+                      hint={picked.has(tool.id) && tool.obstacle && <SafeText text={tool.obstacle} />}
                       checked={picked.has(tool.id)}
                       onChange={(isPicked) => pick([tool], isPicked)}
                     />

@@ -58,7 +58,7 @@ export function Transcript({ chat, children }: { chat: OpenChat; children: React
           className="absolute bottom-3 self-center rounded-full!"
           onClick={() => follow(true)}
         >
-          {isAsked ? 'A call waits for your answer' : 'Latest'}
+          {isAsked ? 'A call needs your approval' : 'Latest'}
         </Button>
       )}
     </div>
@@ -110,7 +110,7 @@ const Entry = memo(function Entry({ chatId, entry, onRetry }: EntryProps) {
   }
   const retry = onRetry && (
     <Button size="sm" onClick={onRetry}>
-      {entry.cause === 'limit' ? 'Go on' : 'Try again'}
+      {entry.cause === 'limit' ? 'Continue' : 'Try again'}
     </Button>
   );
   return (

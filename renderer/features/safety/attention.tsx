@@ -10,23 +10,23 @@ import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { Tooltip } from '../../ui/tooltip.tsx';
 import { RepeatingNotice } from '../agents/agent-notices.tsx';
-import { ClearExposureButton } from '../agents/clear-exposure-button.tsx';
+import { exposuresOf } from '../agents/agent-status.ts';
 import { usePaused } from '../agents/pause.tsx';
 import { PrincipalName } from '../agents/principal-name.tsx';
-import { exposuresOf } from '../agents/standing.ts';
+import { ResetButton } from '../agents/reset-button.tsx';
 import { showPrompt, useApprovedNotRun, useWaiting } from '../approvals/waiting.ts';
 import { serverHref } from '../servers/addresses.ts';
 import { useServers } from '../servers/server-queries.ts';
-import { needOf } from '../servers/standing.ts';
+import { needOf } from '../servers/server-status.ts';
 
 /** By the name of the check in `gatehouse doctor`. */
 const PROBLEMS: Record<string, { title: string; href?: string }> = {
   sandbox: { title: 'Sandboxed tools cannot run' },
   database: { title: 'The database is damaged' },
   disk: { title: 'The disk needs more room' },
-  audit: { title: 'The audit chain is broken', href: hrefOf('activity') },
+  audit: { title: 'The audit log is broken', href: hrefOf('activity') },
   workspace: { title: 'The workspace cannot be used', href: hrefOf('settings', 'workspace') },
-  pause: { title: 'The pause is not stored' },
+  pause: { title: 'The pause could not be saved' },
 };
 
 /** Whether anything needs the person now. Unlike the figures, it has no time range. */
@@ -65,8 +65,8 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
       {allClear && sayAllClear && (
         <p role="status" className="flex items-center gap-2 px-0.5 pb-0.5">
           <ShieldCheck className="size-4.5 text-ok" />
-          <span className="text-base font-semibold">Nothing needs you</span>
-          <span className="ml-1 pt-px text-faint">{countOf(offered, 'tool')} behind the gate</span>
+          <span className="text-base font-semibold">Nothing needs attention</span>
+          <span className="ml-1 pt-px text-faint">{countOf(offered, 'tool')} behind Gatehouse</span>
           {advice.length > 0 && (
             <Tooltip
               content={advice.map(({ check, detail }) => (
@@ -99,17 +99,17 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
         })}
       {paused && (
         <Notice icon={CirclePause} title="No agent can work until you resume">
-          {!problems.some(({ check }) => check === 'pause') && 'The pause holds over a restart, too.'}
+          {!problems.some(({ check }) => check === 'pause') && 'Gatehouse stays paused after a restart.'}
         </Notice>
       )}
       {waiting.length > 0 && (
         <Notice
           tone="warn"
           icon={Inbox}
-          title={`${countOf(waiting.length, 'request')} waiting for your answer`}
+          title={`${countOf(waiting.length, 'request')} waiting for approval`}
           action={
             <Button size="sm" variant="primary" onClick={() => showPrompt()}>
-              Answer…
+              Review…
             </Button>
           }
         />
@@ -154,12 +154,12 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
           <Notice
             key={`${agent.name} ${subject ?? ''}`}
             icon={Eye}
-            action={<ClearExposureButton agent={agent.name} subject={subject} />}
+            action={<ResetButton agent={agent.name} subject={subject} />}
           >
             <span className="font-medium text-ink">
               <PrincipalName agent={agent.name} subject={subject} />
             </span>{' '}
-            is exposed: it has read untrusted text from <SafeText text={exposure.tool} />.
+            has read untrusted content from <SafeText text={exposure.tool} />.
           </Notice>
         )),
       )}

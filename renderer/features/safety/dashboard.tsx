@@ -1,4 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { clsx } from 'clsx';
 import { lazy, Suspense } from 'react';
 import { SIGNALS, type AuditFilter } from '#shared/audit-entries.ts';
 import { countOf } from '#shared/count.ts';
@@ -6,12 +7,12 @@ import { LEVEL_NAMES, LEVELS } from '#shared/levels.ts';
 import { TIME_RANGES, type TimeRange } from '#shared/safety-summary.ts';
 import { trpc } from '../../api/client.ts';
 import { LoadFailure } from '../../ui/load-failure.tsx';
+import { SafeText } from '../../ui/safe-text.tsx';
 import { describeDuration } from '../../ui/time.ts';
 import { RATING_SIGNALS, SIGNAL_NAMES } from '../activity/audit-words.ts';
 import { activityHref } from '../activity/filter-address.ts';
 import { OUTCOME_GROUPS } from '../activity/outcome-groups.ts';
-import { BarList } from './bar-list.tsx';
-import { Card } from './card.tsx';
+import { Card, CardBlank } from './card.tsx';
 import { Figures } from './figures.tsx';
 import { Timeline, type SignalCount } from './timeline.tsx';
 
@@ -110,5 +111,42 @@ export function Dashboard({ range }: { range: TimeRange }) {
         </Card>
       </div>
     </>
+  );
+}
+
+interface BarListProps {
+  bars: { name: string; value: number; href: string; color?: string }[];
+  describe?: (value: number) => string;
+  empty?: string;
+}
+
+/** A bar chart whose rows are links, so that it reads and works without a pointer. */
+function BarList({ bars, describe = (value) => value.toLocaleString(), empty }: BarListProps) {
+  if (bars.length === 0) return <CardBlank>{empty}</CardBlank>;
+  const most = Math.max(...bars.map(({ value }) => value));
+  return (
+    <div className="grid grid-cols-[fit-content(50%)_1fr_auto] gap-x-3 px-1.5 pb-2">
+      {bars.map(({ name, value, href, color = 'var(--color-mark)' }) => (
+        <a
+          key={name}
+          href={href}
+          className={clsx(
+            'col-span-3 grid h-6.5 grid-cols-subgrid items-center rounded-md px-2 text-xs hover:bg-hover',
+            value === 0 && 'text-faint',
+          )}
+        >
+          <SafeText text={name} className="truncate" />
+          <span className="h-1.5 rounded-full bg-hover">
+            {value > 0 && (
+              <span
+                className="block h-full min-w-1.5 rounded-full"
+                style={{ width: `${(value / most) * 100}%`, background: color }}
+              />
+            )}
+          </span>
+          <span className="text-right tabular-nums">{describe(value)}</span>
+        </a>
+      ))}
+    </div>
   );
 }

@@ -2,6 +2,7 @@ import { clsx } from 'clsx';
 import { BLOCKED_OUTCOMES, type AuditFilter } from '#shared/audit-entries.ts';
 import type { SafetySummary } from '#shared/safety-summary.ts';
 import { describeDuration } from '../../ui/time.ts';
+import { SIGNAL_HINTS } from '../activity/audit-words.ts';
 import { activityHref } from '../activity/filter-address.ts';
 
 const percent = new Intl.NumberFormat(undefined, { style: 'percent' });
@@ -41,27 +42,27 @@ function figuresOf({ calls, blocked, rateLimited, approvals, signals }: SafetySu
     {
       name: 'Poisoning hits',
       value: signals.poisoning,
-      note: 'hidden orders',
+      note: 'prompt injections',
       rows: { signal: 'poisoning' },
       alarming: signals.poisoning > 0,
     },
     {
       name: 'Tamper rejects',
       value: signals['ledger-mismatch'],
-      note: 'changed tools',
+      note: 'tools that changed',
       rows: { signal: 'ledger-mismatch' },
       alarming: signals['ledger-mismatch'] > 0,
     },
     {
       name: 'Floor overrides',
       value: signals['floor-override'],
-      note: 'levels raised',
+      note: 'risk levels raised',
       rows: { signal: 'floor-override' },
     },
     {
       name: 'Sandbox blocks',
       value: signals['sandbox-block'],
-      note: 'outside a grant',
+      note: 'access not granted',
       rows: { signal: 'sandbox-block' },
     },
     {
@@ -82,6 +83,7 @@ export function Figures({ summary, scope }: { summary: SafetySummary; scope: Aud
       {figuresOf(summary).map(({ name, value, note, rows, alarming }) => (
         <a
           key={name}
+          title={rows.signal && SIGNAL_HINTS[rows.signal]}
           href={activityHref({ ...scope, ...rows })}
           className="col-span-4 -mt-px -ml-px flex flex-col gap-0.5 border-t border-l py-2.5 pr-1 pl-3.5 whitespace-nowrap -outline-offset-2 hover:bg-hover @max-5xl:nth-[-n+4]:col-span-5 @5xl:col-span-1"
         >

@@ -29,7 +29,7 @@ export function FirstSteps() {
       title: 'Write a tool',
       text: own
         ? `${own.name} is published.`
-        : 'A few lines of JavaScript, in a sandbox that reaches only what you grant.',
+        : 'A few lines of JavaScript, in a sandbox with only the access that you grant.',
       done: own !== undefined,
       action: draft ? 'Open your draft' : 'Write a tool',
       run: () => navigate(hrefOf('tools', draft?.key ?? 'new')),
@@ -37,8 +37,8 @@ export function FirstSteps() {
     {
       title: 'Add a server',
       text: serving
-        ? `The server ${serving.name} is behind the gate.`
-        : 'Move in the MCP servers that you already use, or pick one from the catalog.',
+        ? `The server ${serving.name} is behind Gatehouse.`
+        : 'Import the MCP servers that you already use, or pick one from the catalog.',
       done: serving !== undefined,
       action: unreviewed ? 'Review its tools' : 'Add a server',
       run: () => navigate(unreviewed ? serverHref(unreviewed.name) : hrefOf('servers')),
@@ -54,7 +54,7 @@ export function FirstSteps() {
     },
     {
       title: 'Make a first call',
-      text: `Ask your agent to use ${own?.name ?? (serving ? `a tool of ${serving.name}` : (offered[0]?.name ?? 'your tool'))}. This screen then shows every call, and all that was stopped.`,
+      text: `Ask your agent to use ${own?.name ?? (serving ? `a tool of ${serving.name}` : (offered[0]?.name ?? 'your tool'))}. This screen then shows every call, and anything that was blocked.`,
       done: false,
     },
   ];
@@ -68,7 +68,7 @@ export function FirstSteps() {
         Put a gate between your agents and their tools
       </h2>
       <p className="mt-1.5 text-soft">
-        Every call is checked and recorded, and a risky one waits for your yes.
+        Every call is checked and logged, and risky calls need your approval.
       </p>
       <ol aria-label="First steps" className="mt-6 divide-y rounded-xl border">
         {steps.map(({ title, text, done, action, run }, index) => (

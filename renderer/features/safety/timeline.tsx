@@ -52,7 +52,7 @@ export function Timeline({ scope, counts }: { scope: AuditFilter; counts: Signal
     gcTime: 0,
   });
   if (!query.data) return <LoadFailure query={query} className="mx-3" />;
-  if (query.data.length === 0) return <CardBlank>No guard had to step in during this range</CardBlank>;
+  if (query.data.length === 0) return <CardBlank>No guard was triggered in this range</CardBlank>;
   return (
     <ol className="absolute inset-0 overflow-y-auto px-1.5 pb-1.5">
       {query.data.map(({ latest: { seq, ts, signal, agent, tool, summary }, times }) => (

@@ -65,8 +65,8 @@ export function SecretDialog({ name: fixed, secrets, onClose }: SecretDialogProp
             label="Name"
             hint={
               replaces
-                ? 'The vault has this name. Its value will be replaced.'
-                : `A tool names it as \${${name || 'NAME'}}.`
+                ? 'A secret with this name exists. Its value will be replaced.'
+                : `A tool refers to it as \${${name || 'NAME'}}.`
             }
             error={problem && `${problem}.`}
           >

@@ -35,8 +35,8 @@ export function SecretsSection() {
           <SecretsTable secrets={secrets} onSet={(name) => setSetting({ name })} onRemove={setRemoving} />
           <div className="flex items-center justify-between gap-4">
             <p className="text-xs text-faint">
-              A tool names one in a variable, as <code className="text-ink">{'${NAME}'}</code>, and reads it
-              once you allow that.
+              A tool refers to a secret in a variable, as <code className="text-ink">{'${NAME}'}</code>, and
+              can read it once you allow that.
             </p>
             {add}
           </div>
@@ -45,7 +45,7 @@ export function SecretsSection() {
         list.isSuccess && (
           <div className="rounded-lg border">
             <EmptyState icon={KeyRound} title="No secrets yet" action={add}>
-              A tool names one in a variable, as {'${NAME}'}, and reads it once you allow that.
+              A tool refers to a secret in a variable, as {'${NAME}'}, and can read it once you allow that.
             </EmptyState>
           </div>
         )
@@ -59,7 +59,7 @@ export function SecretsSection() {
           title={`Remove ${removing.name}?`}
           description={
             <>
-              Its value cannot be brought back.{' '}
+              Its value cannot be restored.{' '}
               {usersOfSecret(removing).length > 0 && (
                 <SafeText
                   text={`Unless the environment has it, these stop working: ${usersOfSecret(removing).join(', ')}.`}

@@ -22,7 +22,7 @@ interface NoticeProps {
   className?: string | undefined;
 }
 
-/** What keeps a server from being reached, with the way out. */
+/** What keeps a server from connecting, and how to fix it. */
 export function ConnectionNotice({ server, className }: NoticeProps) {
   const restart = useMutation(trpc.servers.restart.mutationOptions({ onSuccess: showServer }));
   const retry = () => restart.mutate({ name: server.name });
@@ -60,7 +60,7 @@ interface ObstacleProps extends NoticeProps {
 function Obstacle({ server: { name, enabled, status }, className, retrying, onRetry, onSet }: ObstacleProps) {
   const progress = useClock((now) => describeProgress(status, now));
   if (!enabled) {
-    return <Notice className={className}>It is switched off, so no agent gets anything from it.</Notice>;
+    return <Notice className={className}>It is disabled, so no agent can use it.</Notice>;
   }
   if (status.state === 'needs-sign-in') {
     return (

@@ -1,51 +1,51 @@
 import { clsx } from 'clsx';
 import { Check, EyeOff, Hand, ShieldHalf } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Level } from '#shared/levels.ts';
+import type { Outlook, Prospect } from '#shared/upstream/server-views.ts';
 import { SafeText } from '../../ui/safe-text.tsx';
-import type { Outlook, Prospect } from './outlook.ts';
 
 const MOST_NAMES = 12;
 const NAME = 'max-w-full truncate rounded-sm bg-selected px-1.5 font-mono text-2xs/5';
 
 const ROWS = [
-  { group: 'works', Icon: Check, ink: 'text-ok', title: 'Will work' },
-  { group: 'guarded', Icon: ShieldHalf, ink: 'text-l2', title: 'May ask' },
-  { group: 'asks', Icon: Hand, ink: 'text-warn', title: 'Will ask' },
-  { group: 'hidden', Icon: EyeOff, ink: 'text-danger', title: 'Hidden' },
+  { group: 'works', Icon: Check, ink: 'text-ok', title: 'No approval' },
+  { group: 'guarded', Icon: ShieldHalf, ink: 'text-l2', title: 'May need approval' },
+  { group: 'asks', Icon: Hand, ink: 'text-warn', title: 'Needs approval' },
+  { group: 'hidden', Icon: EyeOff, ink: 'text-danger', title: 'Not available' },
 ] as const;
 
 interface OutlookRowsProps<Tool> {
-  outlook: Outlook<Tool>;
-  cap: Level;
+  tools: Tool[];
   /** What to do about a row. */
-  fixes?: Partial<Record<keyof Outlook<Tool>, ReactNode>>;
+  fixes?: Partial<Record<Outlook['group'], ReactNode>>;
   onPick?: (tool: Tool) => void;
 }
 
 export function OutlookRows<Tool extends Prospect>({
-  outlook,
-  cap,
+  tools: all,
   fixes = {},
   onPick,
 }: OutlookRowsProps<Tool>) {
   const [showsAll, setShowsAll] = useState(false);
+  const groups = Object.groupBy(all, ({ outlook }) => outlook.group);
+  const obstacles = new Set(all.flatMap(({ outlook }) => outlook.obstacle ?? []));
   const why = {
     works: '',
-    guarded: 'Runs unasked until the agent has read untrusted text.',
-    asks: 'Each call waits for your yes.',
-    hidden: `Above ${cap}, the highest cap that an agent has.`,
+    guarded: 'Needs approval once the agent has read untrusted content.',
+    asks: 'Each call needs your approval.',
+    hidden: `For the agent with the highest risk cap: ${[...obstacles].join(' ')}`,
   };
   return (
     <dl className="flex flex-col gap-3">
-      {ROWS.filter(({ group }) => outlook[group].length > 0).map(({ group, Icon, ink, title }) => {
-        const tools = outlook[group];
+      {ROWS.map(({ group, Icon, ink, title }) => {
+        const tools = groups[group];
+        if (!tools) return null;
         const shown = showsAll ? tools : tools.slice(0, MOST_NAMES);
         return (
           <div
             key={group}
             data-outlook={group}
-            className="grid grid-cols-[7.5rem_minmax(0,1fr)] items-start gap-2"
+            className="grid grid-cols-[10.5rem_minmax(0,1fr)] items-start gap-2"
           >
             <dt className="flex items-center gap-1.5 font-medium">
               <Icon className={ink} />

@@ -6,45 +6,42 @@ import { ConfirmDialog } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { openConnectDialog } from '../connect/connect-dialog.tsx';
-import { LetThroughDialog } from './let-through-dialog.tsx';
+import { AboveCapDialog } from './above-cap-dialog.tsx';
 import { OutlookRows } from './outlook-rows.tsx';
-import { outlookOf } from './outlook.ts';
 import { AdjustDialog } from './review/adjust-dialog.tsx';
-import { hasVerdict, isReadOnItsWord, isWaiting } from './review/items.ts';
+import { hasVerdict, isUnverifiedRead, isWaiting } from './review/items.ts';
 import { showServer } from './server-queries.ts';
 import { SWITCH_WORDS } from './switches.ts';
-import { useHighestCap } from './use-highest-cap.ts';
 
-/** What will work, what will ask and what the cap hides, with the fix beside each. */
+/** Which tools run, need approval or are above the cap, with the fix beside each. */
 export function OutlookTable({ server }: { server: ServerView }) {
-  const cap = useHighestCap();
   const [adjusting, setAdjusting] = useState<string>();
   const [asking, setAsking] = useState<'trustContent' | 'vouched'>();
-  const [lettingThrough, setLettingThrough] = useState(false);
+  const [isAllowing, setIsAllowing] = useState(false);
   const update = useMutation(trpc.servers.update.mutationOptions({ onSuccess: showServer }));
 
   const tools = server.tools.filter((tool) => tool.state !== 'REVOKED' && !hasVerdict(tool, 'block'));
-  const outlook = outlookOf(tools, cap);
+  const { works = [], hidden = [] } = Object.groupBy(tools, ({ outlook }) => outlook.group);
   const adjusted = server.tools.find(({ name }) => name === adjusting);
-  const floor = outlook.hidden.flatMap(({ reasons }) => reasons).find(({ mark }) => mark === 'floor');
+  const floor = hidden.flatMap(({ reasons }) => reasons).find(({ mark }) => mark === 'floor');
   const agents = new Set(
     tools.flatMap(({ reach }) => reach.flatMap(({ agent, obstacle }) => (obstacle ? [] : [agent]))),
   );
   const leftOut = server.tools.length - tools.length;
 
-  const onItsWord = outlook.works
-    .filter((tool) => isWaiting(tool) && isReadOnItsWord(tool))
+  const unverifiedReads = works
+    .filter((tool) => isWaiting(tool) && isUnverifiedRead(tool))
     .map(({ name }) => name);
 
   const fixes = {
-    works: onItsWord.length > 0 && (
+    works: unverifiedReads.length > 0 && (
       <SafeText
-        text={`A read on the server's word alone: ${onItsWord.join(', ')}. Pick a tool to correct it.`}
+        text={`The server says that these only read, which Gatehouse cannot verify: ${unverifiedReads.join(', ')}. Pick a tool to correct it.`}
       />
     ),
     guarded: tools.some(({ labels, choices }) => labels.includes('untrusted') && !choices.labels) && (
       <>
-        If no stranger can write what this server returns,{' '}
+        If only people you trust can write what this server returns,{' '}
         <Fix onClick={() => setAsking('trustContent')}>trust its content</Fix>.
       </>
     ),
@@ -52,39 +49,35 @@ export function OutlookTable({ server }: { server: ServerView }) {
     hidden: floor ? (
       <>
         <SafeText text={`${floor.text}. ${floor.remedy}.`} />{' '}
-        {server.level === 'L5' && <Fix onClick={() => setAsking('vouched')}>Vouch for it</Fix>}
+        {server.level === 'L5' && <Fix onClick={() => setAsking('vouched')}>Mark as a known server</Fix>}
       </>
     ) : (
       <>
-        <Fix onClick={() => setLettingThrough(true)}>Let some through</Fix>, or pick a tool to correct a wrong
-        effect.
+        <Fix onClick={() => setIsAllowing(true)}>Allow some above the cap</Fix>, or pick a tool to correct a
+        wrong effect.
       </>
     ),
   };
 
   return (
     <div className="flex flex-col gap-3">
-      <OutlookRows outlook={outlook} cap={cap} fixes={fixes} onPick={({ name }) => setAdjusting(name)} />
-      {agents.size === 0 && outlook.hidden.length < tools.length ? (
+      <OutlookRows tools={tools} fixes={fixes} onPick={({ name }) => setAdjusting(name)} />
+      {agents.size === 0 && hidden.length < tools.length ? (
         <Notice tone="warn">
-          No agent's tools include this server. <Fix onClick={openConnectDialog}>Connect a client</Fix> to
-          make one that gets them.
+          No agent has access to this server. <Fix onClick={openConnectDialog}>Connect a client</Fix> to
+          create one that does.
         </Notice>
       ) : (
         <p className="text-xs text-faint empty:hidden">
           {agents.size > 0 && (
-            <SafeText text={`Agents that get what you accept: ${[...agents].join(', ')}. `} />
+            <SafeText text={`Accepted tools are available to: ${[...agents].join(', ')}. `} />
           )}
           {leftOut > 0 && `Not counted: ${leftOut} rejected or blocked.`}
         </p>
       )}
       {adjusted && <AdjustDialog server={server} tool={adjusted} onClose={() => setAdjusting(undefined)} />}
-      {lettingThrough && (
-        <LetThroughDialog
-          server={server.name}
-          hidden={outlook.hidden}
-          onClose={() => setLettingThrough(false)}
-        />
+      {isAllowing && (
+        <AboveCapDialog server={server.name} hidden={hidden} onClose={() => setIsAllowing(false)} />
       )}
       {asking && (
         <ConfirmDialog

@@ -13,7 +13,7 @@ import { useTryInPlayground } from '../playground/start-chat.ts';
 import { LaunchPreview } from './launch/launch-preview.tsx';
 import { PaneHeader } from './pane-header.tsx';
 import { showServer } from './server-queries.ts';
-import { riskOf } from './standing.ts';
+import { riskOf } from './server-status.ts';
 import { StatusWord } from './status-word.tsx';
 
 export function ServerHeader({ server }: { server: ServerView }) {
@@ -49,7 +49,7 @@ export function ServerHeader({ server }: { server: ServerView }) {
           Try in playground
         </MenuItem>
         <MenuItem icon={RefreshCw} disabled={!enabled} onSelect={() => refresh.mutate({ name })}>
-          Read its tools again
+          Refresh tools
         </MenuItem>
         <MenuItem icon={RotateCcw} disabled={!enabled} onSelect={() => restart.mutate({ name })}>
           Restart

@@ -11,7 +11,7 @@ import { SafeText } from '../../ui/safe-text.tsx';
 import { VirtualList } from '../../ui/virtual-list.tsx';
 import { serverHref } from './addresses.ts';
 import { useServers } from './server-queries.ts';
-import { needOf, riskOf } from './standing.ts';
+import { needOf, riskOf } from './server-status.ts';
 import { StatusWord } from './status-word.tsx';
 
 export function ServerList({ selected }: { selected: string | null }) {

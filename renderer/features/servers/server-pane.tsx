@@ -44,7 +44,7 @@ function OpenServer({ server }: { server: ServerView }) {
       label: 'Tools',
       badge: <span className="text-xs font-normal text-faint">{server.tools.length}</span>,
     },
-    { value: 'overview', label: 'What agents get' },
+    { value: 'overview', label: 'Agent access' },
     { value: 'status', label: 'Status' },
     { value: 'settings', label: 'Settings' },
   ] as const;

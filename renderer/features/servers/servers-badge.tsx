@@ -1,5 +1,5 @@
 import { useServers } from './server-queries.ts';
-import { needOf } from './standing.ts';
+import { needOf } from './server-status.ts';
 
 export function ServersBadge() {
   const { length } = useServers().data?.filter(needOf) ?? [];
@@ -7,7 +7,7 @@ export function ServersBadge() {
   return (
     <span className="grid h-4.5 min-w-4.5 place-items-center rounded-full bg-selected px-1 text-2xs font-semibold text-ink tabular-nums">
       {length}
-      <span className="sr-only"> to look at</span>
+      <span className="sr-only"> to check</span>
     </span>
   );
 }

@@ -9,7 +9,7 @@ import { AddByHand } from './add/add-by-hand.tsx';
 import { AddFromCatalog } from './add/add-from-catalog.tsx';
 import { StartPage } from './add/start-page.tsx';
 import { addHref, MOVE_IN_HREF } from './addresses.ts';
-import { MoveInPage } from './move-in/move-in-page.tsx';
+import { ImportPage } from './import/import-page.tsx';
 import { ServerList } from './server-list.tsx';
 import { ServerPane } from './server-pane.tsx';
 import { useServers } from './server-queries.ts';
@@ -39,7 +39,7 @@ export function ServersScreen() {
 function AddPage({ query }: { query: URLSearchParams }) {
   const from = query.get('add');
   if (from === 'command' || from === 'url') return <AddByHand from={from} />;
-  if (from === 'clients') return <MoveInPage />;
+  if (from === 'clients') return <ImportPage />;
   const entry = SERVER_CATALOG.find(({ name }) => name === query.get('entry'));
   return entry ? <AddFromCatalog entry={entry} /> : <StartPage />;
 }
@@ -58,7 +58,7 @@ function AddMenu() {
       </MenuItem>
       <MenuSeparator />
       <MenuItem icon={Import} onSelect={() => navigate(MOVE_IN_HREF)}>
-        Move in from your clients
+        Import from your clients
       </MenuItem>
     </Menu>
   );

@@ -18,7 +18,7 @@ import { Switch } from '../../ui/toggles.tsx';
 import { draftOf, readLaunch, type LaunchDraft } from './launch/launch-draft.ts';
 import { LaunchFields } from './launch/launch-fields.tsx';
 import { showServer } from './server-queries.ts';
-import { riskOf } from './standing.ts';
+import { riskOf } from './server-status.ts';
 import { SWITCH_WORDS, SWITCHES, type SwitchName } from './switches.ts';
 
 /** Only what was touched, so that a change made elsewhere meanwhile is not undone. */
@@ -119,7 +119,8 @@ export function SettingsForm({ server }: { server: ServerView }) {
             {error ? (
               <SafeText text={error} className="text-danger" />
             ) : (
-              moved && 'Saving runs the new launch. Its tools are withheld until you accept them again.'
+              moved &&
+              'Saving restarts the server with the new settings. Its tools are withheld until you accept them again.'
             )}
           </p>
           <Button onClick={() => setEdits({})}>Discard</Button>

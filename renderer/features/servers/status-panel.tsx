@@ -24,7 +24,7 @@ export function StatusPanel({ server }: { server: ServerView }) {
       <Facts
         facts={{
           [local ? 'Command' : 'URL']: <SafeText text={target} className="font-mono text-xs" />,
-          'Calls itself': serverInfo && <SafeText text={serverInfo} />,
+          'Reported name': serverInfo && <SafeText text={serverInfo} />,
           Protocol: status.protocolVersion && <SafeText text={status.protocolVersion} />,
           'Signed in': oauthScopes && <SafeText text={oauthScopes.join(', ') || 'With no named scope'} />,
           'Next try': retryAt !== null && <NextTry at={retryAt} />,

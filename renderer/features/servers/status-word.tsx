@@ -15,7 +15,7 @@ export function StatusWord({ server: { enabled, status } }: { server: ServerSumm
   return (
     <span className="inline-flex shrink-0 items-center gap-1.5 text-xs text-faint">
       <span className={clsx('size-1.5 rounded-full', dot)} />
-      {enabled ? word : 'Off'}
+      {enabled ? word : 'Disabled'}
     </span>
   );
 }

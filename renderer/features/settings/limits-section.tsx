@@ -23,13 +23,17 @@ const GROUPS: Record<string, Words[]> = {
     ['sandboxHeapBytes', 'Memory', 'The heap of one call. Applies after a restart.'],
     ['consoleLines', 'Console lines', 'Later ones are dropped.'],
     ['fetches', 'Fetches', 'In one call.'],
-    ['fetchBytes', 'Size of a fetch', 'Either way, after decompression.'],
-    ['redirects', 'Redirects', 'That one fetch follows.'],
-    ['fileReadBytes', 'Size of a file', 'That a tool reads.'],
+    ['fetchBytes', 'Size of a fetch', 'Request or response, after decompression.'],
+    ['redirects', 'Redirects', 'The most that one fetch follows.'],
+    ['fileReadBytes', 'Size of a file', 'The largest file that a tool can read.'],
   ],
-  'Waiting for a person': [
+  Approvals: [
     ['waitingApprovals', 'Waiting approvals', 'For each agent. Further calls are refused.'],
-    ['clientAnswerMs', 'Answer from a client', 'To a question passed on to it. Applies after a restart.'],
+    [
+      'clientAnswerMs',
+      'Answer from a client',
+      'How long to wait when a server asks the client a question. Applies after a restart.',
+    ],
   ],
 };
 
@@ -46,7 +50,7 @@ export function LimitsSection() {
             </AmountRows>
           ))}
           <p className="text-xs text-faint">
-            The rate of calls is set for each agent, under{' '}
+            Rate limits are set for each agent, under{' '}
             <a className="link" href={hrefOf('agents')}>
               Agents
             </a>

@@ -13,7 +13,10 @@ export function OAuthSection() {
   return (
     <>
       {issuer.data && (
-        <Notice tone="ok" title={<SafeText text={`Access tokens from ${issuer.data.issuer} are taken`} />} />
+        <Notice
+          tone="ok"
+          title={<SafeText text={`Access tokens from ${issuer.data.issuer} are accepted`} />}
+        />
       )}
       {/* A new key drops what was typed, for what is stored. */}
       <IssuerForm

@@ -70,7 +70,7 @@ function Row({ provider }: { provider: ProviderView }) {
         danger
         open={asking === 'remove'}
         title={<SafeText text={`Remove ${name}?`} />}
-        description="Its key is erased. Its chats are kept, and can go on with another provider."
+        description="Its key is erased. Its chats are kept, and can continue with another provider."
         action="Remove"
         busy={remove.isPending}
         onClose={close}

@@ -10,13 +10,13 @@ const LISTS = [
   {
     list: 'fields',
     label: 'Field names',
-    hint: 'One on each line. The value of such an argument is taken out, at any depth and in any letter case or naming style.',
+    hint: 'One on each line. Arguments with these names are redacted, at any depth and in any letter case or naming style.',
     placeholder: 'email\ndate_of_birth',
   },
   {
     list: 'patterns',
     label: 'Patterns',
-    hint: 'One regular expression on each line, bare or as /pattern/i. What matches is taken out of arguments and results.',
+    hint: 'One regular expression on each line, bare or as /pattern/i. Matches are redacted from arguments and results.',
     placeholder: String.raw`\b\d{3}-\d{2}-\d{4}\b`,
   },
 ] as const;

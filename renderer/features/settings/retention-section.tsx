@@ -12,7 +12,7 @@ const BOUNDS = [
   {
     field: 'megabytes',
     label: 'Size',
-    hint: 'Past it, the oldest rows are removed.',
+    hint: 'Above this size, the oldest rows are removed.',
     unit: 'MB',
     none: 'Any size',
   },
@@ -50,7 +50,7 @@ export function RetentionSection() {
             ))}
           </AmountRows>
           {BOUNDS.some(({ field }) => (value[field] ?? Infinity) < (saved[field] ?? Infinity)) && (
-            <Notice tone="warn" title="Rows past the new bound are removed for good">
+            <Notice tone="warn" title="Rows over the new limit are deleted permanently">
               To keep them, first export them from{' '}
               <a className="link" href={hrefOf('activity')}>
                 Activity

@@ -26,7 +26,7 @@ const FIRST: SectionEntry = {
   title: 'Secrets',
   icon: KeyRound,
   purpose:
-    'Keys that tools, servers and telemetry use by name. Values are encrypted, and masked in results, prompts and the record.',
+    'Keys that tools, servers and telemetry use by name. Values are encrypted, and masked in results, prompts and the audit log.',
   Section: lazy(async () => ({ default: (await import('../secrets/secrets-section.tsx')).SecretsSection })),
 };
 
@@ -60,7 +60,7 @@ export const SECTIONS: SectionEntry[] = [
     title: 'Retention',
     icon: Archive,
     purpose:
-      'How much of the audit log is kept. The oldest rows go once either bound is passed, and the rest can still be verified.',
+      'How much of the audit log is kept. The oldest rows are deleted when either limit is reached. The rest can still be verified.',
     Section: lazy(async () => ({ default: (await import('./retention-section.tsx')).RetentionSection })),
   },
   {
@@ -68,7 +68,7 @@ export const SECTIONS: SectionEntry[] = [
     title: 'Redaction',
     icon: EyeOff,
     purpose:
-      'Personal data that is taken out before a row is written to the audit log. Tools still get it, and earlier rows stay as they are.',
+      'Personal data to remove before a row is written to the audit log. Tools still get it, and earlier rows stay as they are.',
     Section: lazy(async () => ({ default: (await import('./redaction-section.tsx')).RedactionSection })),
   },
   {
@@ -83,7 +83,7 @@ export const SECTIONS: SectionEntry[] = [
     title: 'Inbound OAuth',
     icon: IdCard,
     purpose:
-      'Take access tokens from your authorization server, beside Gatehouse’s own. A token acts as the agent that lists its subject.',
+      'Accept access tokens from your authorization server as well as Gatehouse’s own. A token acts as the agent that lists its subject.',
     Section: lazy(async () => ({ default: (await import('./oauth-section.tsx')).OAuthSection })),
   },
 ];

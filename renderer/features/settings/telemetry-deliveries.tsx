@@ -69,11 +69,11 @@ function DeliveryRow({ signal, sent, dropped, lastSentAt, problem }: Delivery) {
 function TestResult({ traceId, deliveries }: { traceId: string; deliveries: Delivery[] }) {
   const problems = [...new Set(deliveries.flatMap(({ problem }) => problem ?? []))];
   return problems.length === 0 ? (
-    <Notice tone="ok" title="The collector took the test" className="mt-2">
+    <Notice tone="ok" title="The collector accepted the test" className="mt-2">
       Look for the trace <span className="font-mono text-xs select-all">{traceId}</span>.
     </Notice>
   ) : (
-    <Notice tone="danger" title="The collector did not take all of the test" className="mt-2">
+    <Notice tone="danger" title="The collector did not accept all of the test" className="mt-2">
       {problems.map((problem) => (
         <SafeText key={problem} text={problem} className="block" />
       ))}

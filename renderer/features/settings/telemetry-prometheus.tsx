@@ -22,7 +22,7 @@ export function Prometheus({ prometheus, metricsUrl }: TelemetryStatus) {
             {prometheus ? <Badge tone="ok">On</Badge> : <Badge>Off</Badge>}
           </div>
           <p className="mt-0.5 text-xs text-faint">
-            {!prometheus && 'Opens with a token of its own. An agent’s token does not open it.'}
+            {!prometheus && 'Needs its own token. An agent’s token does not work here.'}
             {prometheus?.lastScrapedAt === null && 'Not scraped yet.'}
             {typeof prometheus?.lastScrapedAt === 'number' && (
               <>
@@ -32,7 +32,7 @@ export function Prometheus({ prometheus, metricsUrl }: TelemetryStatus) {
           </p>
         </div>
         <Button busy={make.isPending} onClick={() => make.mutate()}>
-          {prometheus ? 'Replace the token' : 'Make a token'}
+          {prometheus ? 'Replace the token' : 'Create a token'}
         </Button>
         {prometheus && (
           <Button variant="danger" busy={remove.isPending} onClick={() => remove.mutate()}>

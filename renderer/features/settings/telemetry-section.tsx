@@ -37,7 +37,7 @@ export function TelemetrySection() {
             <>
               <Field
                 label="OpenTelemetry collector"
-                hint="Traces, metrics and logs go there over OTLP/HTTP. Empty sends nothing."
+                hint="Traces, metrics and logs go there over OTLP/HTTP. Leave it empty to send nothing."
                 error={problems.find(({ path }) => path[0] === 'otlpEndpoint')?.message}
               >
                 <Input

@@ -23,7 +23,7 @@ export function WorkspaceSection() {
             </div>
           )}
           {workspace?.problem && (
-            <Notice tone="danger" title="Tools can reach no files until this is mended">
+            <Notice tone="danger" title="Tools cannot use files until this is fixed">
               <SafeText text={workspace.problem} />
             </Notice>
           )}

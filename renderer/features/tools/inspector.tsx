@@ -61,7 +61,7 @@ function problemCount(problems: Problem[], tab: InspectorTab) {
     length > 0 && (
       <Badge tone="danger">
         {length}
-        <span className="sr-only"> to put right</span>
+        <span className="sr-only"> to fix</span>
       </Badge>
     )
   );

@@ -38,8 +38,8 @@ export function StartPage({ onImport }: { onImport: () => void }) {
       <div className="m-auto w-full max-w-2xl p-6">
         <h2 className="text-xl font-semibold tracking-tight">Give your agents a new tool</h2>
         <p className="mt-1 max-w-lg text-soft">
-          Write a few lines, grant only what they need, and publish. It runs in a sandbox and reaches your
-          agents at once, with no server to build and nothing to restart.
+          Write a few lines, grant only what they need, and publish. It runs in a sandbox and is available to
+          your agents at once, with no server to build and nothing to restart.
         </p>
         <div className="mt-5 grid grid-cols-2 gap-2.5">
           <Card

@@ -5,7 +5,7 @@ import { standingOf, type Standing } from './list/filter-tools.ts';
 const LOOKS: Record<Standing, { tone: Tone; text: string }> = {
   published: { tone: 'ok', text: 'Published' },
   draft: { tone: 'neutral', text: 'Draft' },
-  off: { tone: 'neutral', text: 'Off' },
+  off: { tone: 'neutral', text: 'Disabled' },
   withheld: { tone: 'warn', text: 'Withheld' },
 };
 

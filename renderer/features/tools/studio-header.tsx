@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { ChevronRight, Copy } from 'lucide-react';
+import { ChevronRight, Copy, Check, CloudOff } from 'lucide-react';
 import { postureOf } from '#shared/posture.ts';
 import { api, trpc } from '../../api/client.ts';
 import { hrefOf, navigate } from '../../app/navigation.ts';
@@ -10,7 +10,6 @@ import { SafeText } from '../../ui/safe-text.tsx';
 import { Switch } from '../../ui/toggles.tsx';
 import { copyOf } from './copy-of.ts';
 import { showStored } from './draft/open-drafts.ts';
-import { SaveStatus } from './draft/save-status.tsx';
 import type { Draft } from './draft/use-draft.ts';
 import { StateBadge } from './state-badge.tsx';
 import { ToolMenu } from './tool-menu.tsx';
@@ -53,7 +52,7 @@ export function StudioHeader({ draft, upToDate, publishing, onPublish }: StudioH
         <SaveStatus draft={draft} />
         {detail && detail.state !== 'DRAFT' && (
           <Switch
-            label="Offer to agents"
+            label="Enabled"
             checked={detail.enabled}
             onChange={(enabled) => setEnabled.mutate({ key: detail.key, enabled })}
           />
@@ -75,5 +74,22 @@ export function StudioHeader({ draft, upToDate, publishing, onPublish }: StudioH
       </div>
       {detail && <ToolMenu draft={draft} detail={detail} onDuplicate={() => duplicate.mutate()} />}
     </header>
+  );
+}
+
+function SaveStatus({ draft: { detail, saving, failure } }: { draft: Draft }) {
+  if (failure !== null) {
+    return (
+      <span role="status" title={failure} className="flex shrink-0 items-center gap-1 text-xs text-warn">
+        <CloudOff /> Not saved yet. Retrying…
+      </span>
+    );
+  }
+  if (saving) return <span className="shrink-0 text-xs text-faint">Saving…</span>;
+  if (!detail || detail.builtIn) return null;
+  return (
+    <span className="flex shrink-0 items-center gap-1 text-xs text-faint">
+      <Check /> Saved
+    </span>
   );
 }

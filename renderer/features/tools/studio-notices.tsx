@@ -16,7 +16,8 @@ export function WithheldNotice({ detail: { withheld, state, enabled } }: { detai
       tone={state === 'ACTIVE' ? (enabled ? 'warn' : 'neutral') : 'danger'}
       className={`${BAR} border-t-0`}
     >
-      <span className="font-medium text-ink">No agent gets this tool.</span> <SafeText text={withheld} />
+      <span className="font-medium text-ink">This tool is not available to any agent.</span>{' '}
+      <SafeText text={withheld} />
     </Notice>
   );
 }

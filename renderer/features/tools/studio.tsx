@@ -1,19 +1,22 @@
-import { useEffect, useEffectEvent, useRef, useState } from 'react';
+import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
+import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
 import { diffFields } from '#shared/field-diff.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
+import { Button } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { ScrollArea } from '../../ui/scroll-area.tsx';
 import type { Draft } from './draft/use-draft.ts';
 import type { CodeEditorHandle } from './editor/code-editor.tsx';
 import { CodePane } from './editor/code-pane.tsx';
 import type { FormProps } from './forms/form-props.ts';
 import { problemAt } from './forms/shown-problems.ts';
 import { Inspector, type InspectorTab } from './inspector.tsx';
-import { BeforePublishDialog } from './run/before-publish-dialog.tsx';
 import { BeforeRunDialog } from './run/before-run-dialog.tsx';
 import { RunPanel } from './run/run-panel.tsx';
 import { useBench, type Bench } from './run/use-bench.ts';
 import { StudioHeader } from './studio-header.tsx';
 import { DraftNotice, WithheldNotice } from './studio-notices.tsx';
-import { StudioPanes } from './studio-panes.tsx';
+import { TextFindings } from './text-findings.tsx';
 
 /** One tool: its code, the forms beside it, and its runs below. */
 export function Studio({ draft }: { draft: Draft }) {
@@ -103,4 +106,68 @@ function useRunShortcut(run: () => void): void {
     addEventListener('keydown', listener, { capture: true });
     return () => removeEventListener('keydown', listener, { capture: true });
   }, []);
+}
+
+interface BeforePublishDialogProps {
+  tool: ToolDefinition;
+  onAgreed: () => void;
+  onClose: () => void;
+}
+
+/** The explicit approval that a warning needs: the text may have come from a file. */
+function BeforePublishDialog({ tool, onAgreed, onClose }: BeforePublishDialogProps) {
+  return (
+    <Dialog
+      title="Publish with a warning?"
+      description="A model will read this text and may act on it."
+      onClose={onClose}
+      footer={
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button variant="primary" onClick={onAgreed}>
+            Publish anyway
+          </Button>
+        </>
+      }
+    >
+      <ScrollArea label="Warnings" className="flex max-h-[58vh] flex-col gap-3">
+        <TextFindings tool={tool} />
+      </ScrollArea>
+    </Dialog>
+  );
+}
+
+const DIVIDER = 'bg-line outline-offset-0 data-[separator=active]:bg-mark data-[separator=hover]:bg-mark';
+
+/** The studio's three panes. The author drags the lines between them, and the sizes are kept. */
+function StudioPanes({ code, runs, forms }: Record<'code' | 'runs' | 'forms', ReactNode>) {
+  const columns = useDefaultLayout({ id: 'studio-columns', onlySaveAfterUserInteractions: true });
+  const rows = useDefaultLayout({ id: 'studio-rows', onlySaveAfterUserInteractions: true });
+  return (
+    <Group
+      className="min-h-0 flex-1"
+      defaultLayout={columns.defaultLayout}
+      onLayoutChanged={columns.onLayoutChanged}
+    >
+      <Panel id="studio-bench" minSize={400}>
+        <Group
+          orientation="vertical"
+          defaultLayout={rows.defaultLayout}
+          onLayoutChanged={rows.onLayoutChanged}
+        >
+          <Panel id="studio-code" defaultSize="54%" minSize={120}>
+            {code}
+          </Panel>
+          <Separator aria-label="Height of the code" className={`h-px ${DIVIDER}`} />
+          <Panel id="studio-runs" minSize={120}>
+            {runs}
+          </Panel>
+        </Group>
+      </Panel>
+      <Separator aria-label="Width of the code" className={`w-px ${DIVIDER}`} />
+      <Panel id="studio-forms" defaultSize={336} minSize={320} groupResizeBehavior="preserve-pixel-size">
+        {forms}
+      </Panel>
+    </Group>
+  );
 }

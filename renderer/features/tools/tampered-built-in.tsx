@@ -19,12 +19,12 @@ export function TamperedBuiltIn({ tool: { name, withheld } }: { tool: ToolSummar
       title={`${name} is not the tool that Gatehouse shipped`}
       action={
         <>
-          <Button onClick={() => navigate(activityHref({ tool: name }))}>Show its record</Button>
+          <Button onClick={() => navigate(activityHref({ tool: name }))}>Show in Activity</Button>
           <Button onClick={() => navigate(hrefOf('tools'))}>See all tools</Button>
         </>
       }
     >
-      No agent gets it. <SafeText text={withheld ?? ''} />
+      No agent can use it. <SafeText text={withheld ?? ''} />
     </EmptyState>
   );
 }

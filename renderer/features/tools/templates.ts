@@ -16,7 +16,7 @@ export const TEMPLATES: Template[] = [
   {
     id: 'function',
     title: 'A pure function',
-    summary: 'Works out an answer from its arguments, and can reach nothing.',
+    summary: 'Computes a result from its arguments, with no network or file access.',
     tool: {
       ...BLANK_TOOL,
       name: 'reading_time',

@@ -68,7 +68,7 @@ export function ToolMenu({ draft, detail, onDuplicate }: ToolMenuProps) {
         danger
         open={removing}
         title={<SafeText text={`Remove ${detail.name || 'this draft'}?`} />}
-        description={`${detail.published ? 'Agents lose it at once. ' : ''}Its code and its history cannot be brought back. Its calls stay in Activity.`}
+        description={`${detail.published ? 'Agents lose it at once. ' : ''}Its code and its history cannot be restored. Its calls stay in Activity.`}
         action="Remove"
         busy={remove.isPending}
         onClose={() => setRemoving(false)}

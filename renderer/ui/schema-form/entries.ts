@@ -13,7 +13,7 @@ export const textIn = (entry: Entry | undefined): string => (typeof entry === 's
 
 const FORMATS = new Map<string, [z.ZodType, string]>([
   ['email', [z.email({ pattern: z.regexes.unicodeEmail }), 'an email address']],
-  ['uri', [z.url(), 'a whole address, such as https://example.com']],
+  ['uri', [z.url(), 'a full URL, such as https://example.com']],
   ['date', [z.iso.date(), 'a date, such as 2026-12-31']],
   ['date-time', [z.iso.datetime({ offset: true }), 'a time, such as 2026-12-31T09:00:00Z']],
 ]);

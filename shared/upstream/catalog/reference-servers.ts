@@ -37,7 +37,7 @@ export const REFERENCE_SERVERS: CatalogEntry[] = [
     inputs: [],
     perAgent: false,
     tools: {
-      // A fooled agent can store a stranger's words here for a later conversation.
+      // An agent can store untrusted content here for a later conversation.
       ...reviewed('read', ['untrusted'], 'read_graph search_nodes open_nodes'),
       ...reviewed('write', [], 'create_entities create_relations add_observations'),
       ...reviewed('destroy', [], 'delete_entities delete_observations delete_relations'),

@@ -27,7 +27,7 @@ export const WORK_SERVERS: CatalogEntry[] = [
         list_commits list_issue_types list_issues list_pull_requests list_releases list_tags pull_request_read
         search_code search_issues search_pull_requests search_repositories search_users`,
       ),
-      // The repository may be public, or a stranger's.
+      // The repository may be public, or someone else's.
       ...reviewed(
         'write',
         ['untrusted', 'outbound'],

@@ -23,7 +23,7 @@ export interface Candidate {
   entry: string;
   /** The project whose section of the config holds it, if one does. */
   section: string | null;
-  /** Switched off in the client. */
+  /** Disabled in the client. */
   disabled: boolean;
   /** With each secret as its mask. */
   launch: Launch;

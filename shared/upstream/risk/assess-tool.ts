@@ -63,10 +63,11 @@ function toolReasons(
   labels: Label[],
 ): Reason[] {
   const reasons = [EFFECT_REASONS[effect]];
-  if (effect === 'read' && inferred.openWorld) reasons.push({ level: 'L2', text: 'Reaches the open world' });
+  if (effect === 'read' && inferred.openWorld)
+    reasons.push({ level: 'L2', text: 'Can access the internet or other outside systems' });
   if (labels.includes('outbound')) {
-    const remedy = 'Take away the label outbound if that is wrong';
-    reasons.push({ level: 'L3', text: 'Can send data where a stranger may read it', remedy });
+    const remedy = 'Remove the label outbound if that is wrong';
+    reasons.push({ level: 'L3', text: 'Can send data out', remedy });
   }
   const described = [tool.description, choices.description].some((text) => text?.trim());
   const annotated = Object.values(tool.annotations ?? {}).some((hint) => typeof hint === 'boolean');
@@ -96,7 +97,7 @@ function corrections(
     texts.push('You marked it as a read, though its server says that it may remove data');
   for (const label of inferred.labels) {
     if (labels.includes(label)) continue;
-    texts.push(choices.labels ? `You took away the label ${label}` : "You trust its server's content");
+    texts.push(choices.labels ? `You removed the label ${label}` : "You trust its server's content");
   }
   return texts.map((text) => ({ level: 'L0', text, mark: 'corrected' }));
 }

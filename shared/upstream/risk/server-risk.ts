@@ -71,7 +71,7 @@ function addressRisk(
     return { reasons, floors: [] };
   }
   if (!known && !vouched) {
-    const remedy = `${SIGN_IN}; or vouch for it if you know who runs it`;
+    const remedy = `${SIGN_IN}; or mark it as a known server (vouch for it) if you know who runs it`;
     reasons.push(floor('Is remote and unknown, and has no credentials (no-auth-unknown)', remedy));
   }
   const write = floor('Is not a read, on a remote server with no credentials (no-auth-write)', SIGN_IN);

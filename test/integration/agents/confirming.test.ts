@@ -91,7 +91,9 @@ describe.each(['2026', '2025'])('approval in a %s client', (era) => {
     const { host, outcomeOf, asked } = await withClient({ elicit: true }, () => answer);
     expect(await outcomeOf('save_note', NOTE)).toBe(outcome);
     expect(host.file('note.txt')).toBe(saved);
-    expect(asked()).toMatchObject([{ message: expect.stringMatching(/save_note[^]*L4 → L3[^]*"remember"/) }]);
+    expect(asked()).toMatchObject([
+      { message: expect.stringMatching(/save_note[^]*L4 High, L3 with approval[^]*"remember"/) },
+    ]);
     expect(await host.rows({ types: ['approval'] })).toMatchObject(
       outcome === 'pending' ? [] : [{ by: 'client' }],
     );

@@ -1,10 +1,11 @@
 import { expect, it } from 'vitest';
+import { agentProfileSchema } from '#shared/agent-profile.ts';
 import { isAbove } from '#shared/levels.ts';
 import { launchFrom, reviewedToolOf, SERVER_CATALOG } from '#shared/upstream/catalog/server-catalog.ts';
 import { withPackageVersion } from '#shared/upstream/package-runner.ts';
 import { assessTool } from '#shared/upstream/risk/assess-tool.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
-import { forecastOf } from '../../../renderer/features/servers/outlook.ts';
+import { forecastOf } from '../../../electron/api/control/views/outlook.ts';
 import { scratchFolder, startTestHost } from '../../support/host.ts';
 import { referenceLaunch } from '../../support/servers.ts';
 
@@ -26,15 +27,28 @@ it.each(['filesystem', 'memory'])('forecasts no tool of %s below the level that 
       }),
     );
 
-  const checked = forecastOf(pinned);
+  const checked = forecastOf(pinned, []);
   expect(Object.fromEntries(checked.tools.map((tool) => [tool.name, tool.inherent]))).toEqual(
     realLevels(pinned),
   );
   expect(checked.isChecked).toBe(true);
 
   const latest = withPackageVersion(pinned, 'latest');
-  const [estimate, real] = [forecastOf(latest), realLevels(latest)];
+  const [estimate, real] = [forecastOf(latest, []), realLevels(latest)];
   expect(estimate.isChecked).toBe(false);
   expect(estimate.tools).toHaveLength(tools.length);
   expect(estimate.tools.filter((tool) => isAbove(real[tool.name], tool.inherent))).toEqual([]);
+});
+
+it.each([
+  [{}, 'read_graph', 'works'],
+  [{ flowGuard: 'strict' }, 'read_graph', 'guarded'],
+  [{ maxRisk: 'L1' }, 'read_graph', 'hidden'],
+])("follows the agent's own profile %j for %s", (profile, name, group) => {
+  const launch = launchFrom(
+    SERVER_CATALOG.find((entry) => entry.name === 'memory'),
+    {},
+  );
+  const { tools } = forecastOf(launch, [agentProfileSchema.parse({ tools: ['*'], ...profile })]);
+  expect(tools.find((tool) => tool.name === name).outlook.group).toBe(group);
 });

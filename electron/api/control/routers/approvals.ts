@@ -37,6 +37,13 @@ export function approvalsRouter({
   return router({
     list: anyCaller.query(() => inbox.views()),
 
+    isCovered: windowOnly
+      .input(z.object({ id: z.string() }))
+      .query(
+        ({ input }) =>
+          inbox.views().some(({ id }) => id === input.id) && approvals.isCovered(inbox.get(input.id)),
+      ),
+
     decide: anyCaller
       .input(decision.extend({ note: z.string().max(2000).default('') }))
       .mutation(async ({ ctx, input: { id, approve, note } }) => {

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { agentProfileSchema } from '#shared/agent-profile.ts';
 import { exactNumbersIn } from '#shared/exact-json.ts';
 import { providerInputSchema } from '#shared/playground-providers.ts';
 import { chatSetupSchema, LONGEST_MESSAGE, LONGEST_TITLE, type PickableTool } from '#shared/playground.ts';
+import { obstacleTo } from '../../../policy/reach.ts';
 import type { Mask } from '../../../scanning/masking/mask.ts';
 import type { Chats } from '../../../state/agents/chats.ts';
 import type { Servers } from '../../../tools/servers/servers.ts';
@@ -35,18 +37,25 @@ export function playgroundRouter({ playground, chats, servers, mask }: Playgroun
   return router({
     chats: windowOnly.query(() => chats.all().map((chat) => playground.viewOf(chat))),
 
-    tools: windowOnly.query((): PickableTool[] =>
-      Array.from(servers.offer().values(), ({ id, source, listing, posture, withheld }) => ({
-        id,
-        source,
-        name: listing.name,
-        description: listing.description ?? '',
-        risk: { inherent: posture.inherent, effective: posture.effective, reasons: posture.reasons },
-        withheld: withheld?.reason ?? null,
-      }))
-        .filter(({ id }) => chatSetupSchema.shape.tools.element.safeParse(id).success)
-        .toSorted((a, b) => a.id.localeCompare(b.id)),
-    ),
+    tools: windowOnly
+      .input(someSetup.pick({ maxRisk: true }).optional())
+      .query(({ input }): PickableTool[] => {
+        const profile = agentProfileSchema.parse({ tools: ['*'], ...input });
+        return Array.from(servers.offer().values(), (tool) => {
+          const { id, source, listing, posture, withheld } = tool;
+          return {
+            id,
+            source,
+            name: listing.name,
+            description: listing.description ?? '',
+            risk: { inherent: posture.inherent, effective: posture.effective, reasons: posture.reasons },
+            withheld: withheld?.reason ?? null,
+            obstacle: obstacleTo(tool, profile)?.reason ?? null,
+          };
+        })
+          .filter(({ id }) => chatSetupSchema.shape.tools.element.safeParse(id).success)
+          .toSorted((a, b) => a.id.localeCompare(b.id));
+      }),
 
     start: windowOnly.input(someSetup).mutation(({ input }) => playground.viewOf(playground.start(input))),
 

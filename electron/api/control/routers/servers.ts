@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { APPROVAL_MODES, sentArgumentsSchema } from '#shared/tool-definition.ts';
-import { serverConfigSchema } from '#shared/upstream/server-config.ts';
+import { serverConfigSchema, launchSchema } from '#shared/upstream/server-config.ts';
 import { toolChoicesSchema, type ServerView } from '#shared/upstream/server-views.ts';
 import type { AuditLog } from '../../../audit/audit-log.ts';
 import { UserError } from '../../../base/user-error.ts';
@@ -15,6 +15,7 @@ import type { ServerPolicy } from '../../../tools/servers/server-policy.ts';
 import { questionAnswerSchema, type ServerQuestions } from '../../../tools/servers/server-questions.ts';
 import type { Servers } from '../../../tools/servers/servers.ts';
 import type { UpstreamServer } from '../../../tools/servers/upstream-server.ts';
+import { forecastOf } from '../views/outlook.ts';
 import {
   acceptQuestion,
   changeQuestion,
@@ -75,6 +76,13 @@ export function serversRouter({
     list: anyCaller.query(() => servers.all().map((server) => summaryOf(servers, server))),
 
     get: anyCaller.input(named).query(({ input }) => view(servers.named(input.name))),
+
+    forecast: windowOnly.input(z.object({ launch: launchSchema })).query(({ input }) =>
+      forecastOf(
+        input.launch,
+        agents.all().map(({ profile }) => profile),
+      ),
+    ),
 
     stderr: anyCaller.input(named).query(({ input }) => servers.named(input.name).stderr()),
 

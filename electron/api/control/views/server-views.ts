@@ -11,6 +11,7 @@ import { gatePostureOf, withheldOf } from '../../../tools/servers/offer.ts';
 import type { ReviewedItem, ReviewedTool } from '../../../tools/servers/review.ts';
 import type { Servers } from '../../../tools/servers/servers.ts';
 import type { UpstreamServer } from '../../../tools/servers/upstream-server.ts';
+import { outlookOf } from './outlook.ts';
 
 export function summaryOf(servers: Servers, server: UpstreamServer): ServerSummary {
   const { launch, risk, parts, tools } = servers.reviewOf(server);
@@ -77,6 +78,10 @@ function toolViewOf(
       agent: name,
       obstacle: obstacleTo(reachable, profile)?.reason ?? null,
     })),
+    outlook: outlookOf(
+      reachable,
+      agents.all().map(({ profile }) => profile),
+    ),
   };
 }
 

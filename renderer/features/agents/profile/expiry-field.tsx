@@ -31,7 +31,7 @@ export function ExpiryField({ value, error, onChange }: ExpiryFieldProps) {
         <Select value={value === null ? 'never' : 'date'} options={CHOICES} onChange={choose} />
       </Field>
       {value !== null && (
-        <Field label="Refused from" error={error}>
+        <Field label="Expiry date" error={error}>
           <Input
             type="datetime-local"
             value={Object.is(Date.parse(typed), value) ? typed : localTimeOf(value)}

@@ -3,7 +3,7 @@ import { PRESETS, type AgentProfile, type Preset } from '#shared/agent-profile.t
 type Picks = Pick<AgentProfile, 'tools' | 'except' | 'scopes'>;
 
 const HINTS: Record<Preset, string> = {
-  all: 'Every tool, also those added later.',
+  all: 'Every tool, including those added later.',
   local: 'Built-ins and the tools that you write.',
   proxied: 'The tools of your servers.',
   'read-only': 'Any tool that changes nothing.',
@@ -12,7 +12,7 @@ const NAMES = Object.keys(PRESETS) as Preset[];
 
 export const STARTS = [
   ...NAMES.map((value) => ({ value, label: PRESETS[value].title, hint: HINTS[value] })),
-  { value: 'by-hand' as const, label: 'Picked by hand', hint: 'Start from nothing, and tick what it needs.' },
+  { value: 'by-hand' as const, label: 'Custom', hint: 'Start with no tools, and select the ones it needs.' },
 ];
 
 export function reachOf(start: string): Picks {

@@ -6,8 +6,8 @@ const WORDS: Problems = {
   ratePerMinute: 'Use a whole number from 1.',
   maxConcurrent: 'Use a whole number from 1 to 1000.',
   holdSeconds: 'Use 0 to 600 seconds.',
-  toolRates: 'A slowed tool needs a pattern, such as github/*, and a whole number from 1.',
-  expiresAt: 'Give a whole date and time.',
+  toolRates: 'A tool limit needs a pattern, such as github/*, and a whole number from 1.',
+  expiresAt: 'Enter a full date and time.',
   subjects: 'A subject has at most 255 characters.',
 };
 
@@ -17,7 +17,7 @@ export function problemsOf(profile: AgentProfile): Problems {
   return Object.fromEntries(
     issues.toReversed().map(({ path, input, message }) => {
       const field = path[0] as keyof AgentProfile;
-      return [field, WORDS[field] ?? `“${String(input)}” will not do: ${message}.`];
+      return [field, WORDS[field] ?? `“${String(input)}” is not valid: ${message}.`];
     }),
   );
 }

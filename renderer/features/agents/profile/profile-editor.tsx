@@ -2,11 +2,11 @@ import { useId, type KeyboardEvent, type ReactNode } from 'react';
 import { Button } from '../../../ui/button.tsx';
 import { Kbd } from '../../../ui/kbd.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';
+import { AccessFields } from './access-fields.tsx';
+import { AccessPanel } from './access-panel.tsx';
 import type { FieldsProps } from './drafts.ts';
-import { PaceFields } from './pace-fields.tsx';
 import { problemsOf } from './problems.ts';
-import { ReachFields } from './reach-fields.tsx';
-import { ReachPanel } from './reach-panel.tsx';
+import { RateLimitFields } from './rate-limit-fields.tsx';
 import { TrustFields } from './trust-fields.tsx';
 
 interface SaveBar {
@@ -57,13 +57,13 @@ export function ProfileEditor({ profile, onEdit, aboveForm, aboveReach, bar }: P
           }}
         >
           {aboveForm}
-          <ReachFields {...fields} />
-          <PaceFields {...fields} />
+          <AccessFields {...fields} />
+          <RateLimitFields {...fields} />
           <TrustFields {...fields} />
         </form>
         <div className="flex min-w-0 flex-1 flex-col">
           {aboveReach}
-          <ReachPanel {...fields} />
+          <AccessPanel {...fields} />
         </div>
       </div>
       {bar && (

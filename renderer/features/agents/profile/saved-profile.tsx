@@ -12,7 +12,7 @@ import { ProfileEditor } from './profile-editor.tsx';
 import { Suggestion } from './suggestion.tsx';
 import { WideningDialog } from './widening-dialog.tsx';
 
-/** A yes is for exactly this step. The host refuses it if the profile has moved on from `basis`. */
+/** An approval is for exactly this step. The host refuses it if the profile has moved on from `basis`. */
 interface Step {
   name: string;
   basis: AgentProfile;
@@ -72,8 +72,8 @@ export function SavedProfile({ agent }: { agent: AgentView }) {
             ? {
                 action: widens ? 'Review and save' : 'Save',
                 note: widens
-                  ? 'This allows more than before. You see what, before it is saved.'
-                  : 'This allows nothing new. It holds from the next call.',
+                  ? 'This gives the agent more access. You review it before it is saved.'
+                  : 'This adds no access. It applies from the next call.',
                 error: store.error?.message,
                 busy,
                 onSave: () => save.mutate(profile),

@@ -29,10 +29,10 @@ export function Suggestion({ name, disabled, busy, onApply, onTry }: SuggestionP
     <section aria-label="Suggested profile" className="flex items-start gap-2.5 border-b px-3 py-2.5">
       <Scissors className="mt-0.75 text-faint" />
       <div className="min-w-0 flex-1">
-        <h3 className="font-medium">It could do with less</h3>
+        <h3 className="font-medium">Remove unused tools</h3>
         <p className="line-clamp-3 text-xs text-faint wrap-anywhere">
-          A cap of {profile.maxRisk} and {countOf(profile.ratePerMinute, 'call')} a minute would have served
-          this week’s {countOf(calls, 'call')}, with <SafeText text={kept} />.
+          A cap of {profile.maxRisk} and {countOf(profile.ratePerMinute, 'call')} calls per minute would have
+          been enough for this week’s {countOf(calls, 'call')}, with <SafeText text={kept} />.
         </p>
       </div>
       <div className="flex gap-1 self-center">

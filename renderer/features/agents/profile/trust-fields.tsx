@@ -20,7 +20,7 @@ export function TrustFields({ profile, onEdit, problems }: FieldsProps & { probl
   const { data: issuer } = useQuery(trpc.issuer.get.queryOptions());
   return (
     <>
-      <FormGroup title="Asking you">
+      <FormGroup title="Approvals">
         <Field label="Flow guard" hint={FLOW_GUARD_WORDS[profile.flowGuard].hint}>
           <SegmentedControl
             label="Flow guard"
@@ -30,17 +30,17 @@ export function TrustFields({ profile, onEdit, problems }: FieldsProps & { probl
           />
         </Field>
         <Field
-          label="Seconds a call waits for you"
-          hint="Then it is told to retry. Many clients give up at 60."
+          label="Seconds to wait for approval"
+          hint="Then the agent is told to retry. Many clients time out at 60."
           error={problems.holdSeconds}
         >
           <NumberInput value={profile.holdSeconds} onChange={(holdSeconds) => onEdit({ holdSeconds })} />
         </Field>
         <Switch
-          label="Also ask in its own client"
+          label="Also ask in the agent’s client"
           hint={
             <span className={profile.elicit ? 'text-warn' : undefined}>
-              A client can answer this by itself, without you. It is never enough at L5.
+              A client can approve without showing you. L5 tools still need approval here.
             </span>
           }
           checked={profile.elicit}
@@ -64,7 +64,7 @@ export function TrustFields({ profile, onEdit, problems }: FieldsProps & { probl
           hint={
             issuer
               ? `Access tokens from ${issuer.issuer} with one of these as sub act as this agent.`
-              : 'They count once Inbound OAuth, under the list of agents, is set up.'
+              : 'Used only after you set up Inbound OAuth, below the list of agents.'
           }
           error={problems.subjects}
           className="wrap-anywhere"

@@ -25,12 +25,12 @@ export function WideningDialog({ name, change, busy, onClose, onConfirm }: Widen
     <Dialog
       onClose={onClose}
       title={`Let ${name} do more?`}
-      description="If its model is fooled, it can use all of this too."
+      description="A prompt injection could use this access too."
       footer={
         <>
           <Button onClick={onClose}>Cancel</Button>
           <Button variant="primary" busy={busy} onClick={onConfirm}>
-            Widen and save
+            Allow and save
           </Button>
         </>
       }
@@ -57,7 +57,7 @@ export function WideningDialog({ name, change, busy, onClose, onConfirm }: Widen
           </Section>
         )}
         <p className="text-xs text-faint empty:hidden">
-          {gained.length === 0 && 'It gains none of the tools that are on offer now. '}
+          {gained.length === 0 && 'It gains no tools right now. '}
           {lost.length > 0 && `It loses ${countOf(lost.length, 'tool')}.`}
         </p>
       </ScrollArea>

@@ -3,9 +3,9 @@ import { navigate } from '../../../app/navigation.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Notice } from '../../../ui/notice.tsx';
 import { MOVE_IN_HREF } from '../addresses.ts';
+import { readConfigs } from '../import/found-configs.ts';
 import { blankDraft, readLaunch } from '../launch/launch-draft.ts';
 import { LaunchFields } from '../launch/launch-fields.tsx';
-import { readConfigs } from '../move-in/found-configs.ts';
 import { AddForm } from './add-form.tsx';
 import { proposedNameOf } from './proposed-name.ts';
 
@@ -30,10 +30,10 @@ export function AddByHand({ from }: { from: 'command' | 'url' }) {
     >
       {isConfig && (
         <Notice
-          title="This is a piece of a client's config"
+          title="This looks like part of a client's config"
           action={
             <Button size="sm" variant="primary" onClick={readAsConfig}>
-              Read it as one
+              Import it
             </Button>
           }
         />

@@ -25,7 +25,7 @@ import { serverHref } from '../addresses.ts';
 import { LaunchPreview } from '../launch/launch-preview.tsx';
 import { PaneHeader } from '../pane-header.tsx';
 import { showServer, useServers } from '../server-queries.ts';
-import { riskOf } from '../standing.ts';
+import { riskOf } from '../server-status.ts';
 import { SWITCH_WORDS } from '../switches.ts';
 
 interface AddFormProps {
@@ -40,7 +40,7 @@ interface AddFormProps {
   children: ReactNode;
 }
 
-/** The name, the chip and the whole launch. Its button is the person's yes. */
+/** The name, the chip and the whole launch. Its button is the approval. */
 export function AddForm({ title, proposedName, launch, lacking, options, children }: AddFormProps) {
   const { data: servers = [] } = useServers();
   // As they were at first: this server is among them as soon as it is starting.
@@ -52,7 +52,7 @@ export function AddForm({ title, proposedName, launch, lacking, options, childre
   const shownName = typedName ?? (proposedName && freeName(tidyName(proposedName), taken));
   const name = shownName.trim();
   const nameProblem = taken.has(name.toLowerCase())
-    ? 'A server has this name already'
+    ? 'A server with this name already exists'
     : serverNameSchema.safeParse(name).error?.issues[0]?.message;
   const unvouched = launch && serverRiskOf({ launch, vouched: false, oauthScopes: null });
   const unknown = unvouched?.reasons.some(({ mark }) => mark === 'floor') === true;
@@ -104,7 +104,7 @@ export function AddForm({ title, proposedName, launch, lacking, options, childre
       <div className="shrink-0 border-t">
         <div className="mx-auto flex max-w-2xl flex-col gap-2.5 px-6 py-3">
           {launch && (
-            <ScrollArea label="The launch" className="max-h-[35vh]">
+            <ScrollArea label="How it starts" className="max-h-[35vh]">
               <LaunchPreview launch={separateSecrets(launch, options.notSecret ?? []).masked} />
             </ScrollArea>
           )}
@@ -114,7 +114,7 @@ export function AddForm({ title, proposedName, launch, lacking, options, childre
                 text={
                   add.isPending
                     ? (scanning ?? 'Starting. A first download can take a minute.')
-                    : (lacking ?? 'No agent gets anything from it until you accept.')
+                    : (lacking ?? 'No agent can use it until you accept its tools.')
                 }
               />
             </p>

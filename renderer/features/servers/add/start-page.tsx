@@ -6,12 +6,12 @@ import { SearchInput } from '../../../ui/input.tsx';
 import { RiskChip } from '../../../ui/risk-chip.tsx';
 import { ScrollArea } from '../../../ui/scroll-area.tsx';
 import { addHref, catalogHref, MOVE_IN_HREF } from '../addresses.ts';
-import { riskOf } from '../standing.ts';
+import { riskOf } from '../server-status.ts';
 
 const CARD = 'rounded-lg border p-3 transition-colors hover:border-line-strong hover:bg-hover';
 
 const WAYS = [
-  { href: MOVE_IN_HREF, Icon: Import, title: 'Move in', text: 'The servers that your clients use today.' },
+  { href: MOVE_IN_HREF, Icon: Import, title: 'Import', text: 'The servers that your clients use today.' },
   {
     href: addHref('command'),
     Icon: SquareTerminal,
@@ -30,10 +30,10 @@ export function StartPage() {
   return (
     <ScrollArea label="Add a server" className="flex-1">
       <div className="mx-auto max-w-3xl px-6 py-8">
-        <h2 className="text-xl font-semibold tracking-tight">Put a server behind the gate</h2>
+        <h2 className="text-xl font-semibold tracking-tight">Put a server behind Gatehouse</h2>
         <p className="mt-1 max-w-lg text-soft">
-          Agents get only the tools that you accept, in the words that you accepted. If a server changes one,
-          it is withheld until you have read the difference.
+          Agents can use only the tools that you accept. If a server changes a tool, it is withheld (hidden
+          from agents) until you accept the change.
         </p>
         <div className="mt-5 grid grid-cols-3 gap-2.5">
           {WAYS.map(({ href, Icon, title, text }) => (

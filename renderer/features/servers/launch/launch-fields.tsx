@@ -70,7 +70,7 @@ export function LaunchFields({ draft, onChange, foundSecrets }: DraftProps & { f
         <Field label="Working folder">
           <Input
             mono
-            placeholder="A folder of its own"
+            placeholder="Its own folder"
             value={draft.cwd}
             onChange={({ target }) => onChange({ ...draft, cwd: target.value })}
           />

@@ -3,7 +3,7 @@ import type { Launch, ServerConfig } from '#shared/upstream/server-config.ts';
 import { SafeText } from '../../../ui/safe-text.tsx';
 import { SWITCH_WORDS, SWITCHES } from '../switches.ts';
 
-/** The whole of a masked launch, and all else that it is given, for the person who is about to say yes. */
+/** The whole of a masked launch, and all else that it is given, for the person who is about to approve it. */
 export function LaunchPreview({ launch, config }: { launch: Launch; config?: ServerConfig }) {
   const local = launch.transport === 'stdio';
   const extras = [
@@ -17,7 +17,7 @@ export function LaunchPreview({ launch, config }: { launch: Launch; config?: Ser
   return (
     <figure className="min-w-0 rounded-lg border bg-sunken px-3 py-2">
       <figcaption className="text-xs text-faint">
-        {local ? 'It runs this, with your rights and no sandbox' : 'It connects to'}
+        {local ? 'It runs this, with your permissions and no sandbox' : 'It connects to'}
       </figcaption>
       <div className="mt-0.5 font-mono text-xs/5 whitespace-pre-wrap wrap-anywhere">
         <SafeText text={describeLaunch(launch)} className="block" />

@@ -90,7 +90,7 @@ export function SettingRows({ noun, rows, onChange, problem }: SettingRowsProps)
           {problem ? (
             <SafeText text={problem} className="text-danger" />
           ) : (
-            rows.length > 0 && 'A secret is masked wherever it turns up, in results too.'
+            rows.length > 0 && 'A secret is masked everywhere, including in results.'
           )}
         </p>
       </div>

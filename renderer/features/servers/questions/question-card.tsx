@@ -70,16 +70,16 @@ export function QuestionCard({
         <Countdown until={question.expiresAt} />
         <IconButton
           icon={folded ? ChevronDown : ChevronUp}
-          label={folded ? 'Show the question' : 'Fold it away'}
+          label={folded ? 'Show the question' : 'Collapse'}
           onClick={() => setFolded(!folded)}
         />
       </div>
       {!folded && (
         <>
           <p className="border-y bg-sunken px-3.5 py-2 text-xs text-soft">
-            These are the server's words{agent && `, during a call by ${agent}`}. It is not an approval.{' '}
+            This text comes from the server{agent && `, during a call by ${agent}`}. It is not an approval.{' '}
             {request.mode === 'form'
-              ? 'Your answer goes to the server, so give no password or key.'
+              ? 'Your answer goes to the server, so do not enter a password or key.'
               : 'Open the page only if you expected it.'}
           </p>
           <ScrollArea label="The server's question" className="flex flex-col gap-3 p-3.5 *:shrink-0">

@@ -66,7 +66,7 @@ export function AdjustDialog({
         disabled={aliasProblem !== undefined}
         busy={choose.isPending}
       >
-        {unasked ? 'Save, and do not ask me' : 'Save'}
+        {unasked ? 'Save without approval' : 'Save'}
       </Button>
     </>
   );
@@ -75,7 +75,7 @@ export function AdjustDialog({
     <Dialog
       staysOnOutsideClick
       title={<SafeText text={`Adjust ${tool.name}`} />}
-      description="A correction that lowers its risk is recorded, and marked on its chip."
+      description="A change that lowers its risk is logged, and marked beside its risk level."
       onClose={onClose}
       footer={footer}
     >
@@ -114,7 +114,7 @@ export function AdjustDialog({
               value={choices.effect ?? UNSET}
               onChange={(effect) => edit({ effect: effect === UNSET ? null : effect })}
               options={[
-                { value: UNSET, label: `As proposed: ${inferred.effect}` },
+                { value: UNSET, label: `Detected: ${inferred.effect}` },
                 ...EFFECTS.map((value) => ({ value, label: value, hint: EFFECT_WORDS[value] })),
               ]}
             />
@@ -124,7 +124,11 @@ export function AdjustDialog({
               value={choices.approval ?? UNSET}
               onChange={(approval) => edit({ approval: approval === UNSET ? null : approval })}
               options={[
-                { value: UNSET, label: 'By its level', hint: 'From L4, each call waits for your yes.' },
+                {
+                  value: UNSET,
+                  label: 'Default for its level',
+                  hint: 'At L4 and above, each call needs your approval.',
+                },
                 ...APPROVAL_MODES.map((value) => ({ value, ...APPROVAL_WORDS[value] })),
               ]}
             />
@@ -146,8 +150,8 @@ export function AdjustDialog({
         </fieldset>
         {unasked && (
           <Notice tone="warn">
-            At {tool.inherent}, a person normally approves each call. Without that, a fooled agent can use it
-            unasked.
+            At {tool.inherent}, a person normally approves each call. Without approval, a prompt injection
+            could run it.
           </Notice>
         )}
         {choose.error && (

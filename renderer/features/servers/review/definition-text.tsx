@@ -58,7 +58,7 @@ function ToolText({ tool: { definition, choices, findings } }: { tool: UpstreamT
   return (
     <>
       {choices.description !== null && (
-        <Section title="Your description, which agents get">
+        <Section title="Your description, which agents see">
           <MarkedText
             text={choices.description}
             passages={passagesIn('description', findings.filter(onOwnText))}
@@ -66,7 +66,9 @@ function ToolText({ tool: { definition, choices, findings } }: { tool: UpstreamT
         </Section>
       )}
       <Section
-        title={choices.description === null ? 'Description' : "The server's description, not passed on"}
+        title={
+          choices.description === null ? 'Description' : "The server's description, which agents do not see"
+        }
       >
         {definition.description ? (
           <MarkedText
@@ -123,7 +125,7 @@ function PartText({ part: { name, definition, findings } }: { part: ServerPartVi
   const { instructions, prompts, resourceTemplates } = definition;
   if (typeof instructions === 'string') {
     return (
-      <Section title="What it tells every model that connects">
+      <Section title="Instructions sent to every model that connects">
         <MarkedText text={instructions} passages={passagesIn('instructions', findings)} />
       </Section>
     );

@@ -10,13 +10,13 @@ export const EFFECT_WORDS: Record<Effect, string> = {
 };
 
 export const LABEL_WORDS: Record<Label, string> = {
-  untrusted: "Its result may hold a stranger's words.",
-  outbound: 'A stranger may read what it sends.',
+  untrusted: 'Returns untrusted content.',
+  outbound: 'Can send data out.',
 };
 
 export const BASIS_WORDS: Record<UpstreamToolView['inferred']['basis'], string> = {
   catalog: 'From the catalog.',
   text: 'Inferred from its name and text.',
-  annotation: "On the server's word alone.",
-  none: 'Nothing says, so it counts as a write.',
+  annotation: 'Reported by the server, not verified.',
+  none: 'Unknown, so it counts as a write.',
 };

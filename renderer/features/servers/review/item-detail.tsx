@@ -1,12 +1,12 @@
 import { Play, SlidersHorizontal } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { ServerView, UpstreamToolView } from '#shared/upstream/server-views.ts';
+import { AgentAccess } from '../../../ui/agent-access.tsx';
 import { APPROVAL_WORDS } from '../../../ui/approval-words.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Facts } from '../../../ui/facts.tsx';
 import { FieldChanges } from '../../../ui/field-changes.tsx';
 import { Notice } from '../../../ui/notice.tsx';
-import { ReachList } from '../../../ui/reach-list.tsx';
 import { RiskChip } from '../../../ui/risk-chip.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';
 import { ScrollArea } from '../../../ui/scroll-area.tsx';
@@ -15,7 +15,7 @@ import { AdjustDialog } from './adjust-dialog.tsx';
 import { DefinitionText } from './definition-text.tsx';
 import { BASIS_WORDS, LABEL_WORDS } from './effect-words.ts';
 import { Findings } from './findings.tsx';
-import { hasChanged, isAcceptable, isReadOnItsWord, isTool, titleOf, type Item } from './items.ts';
+import { hasChanged, isAcceptable, isUnverifiedRead, isTool, titleOf, type Item } from './items.ts';
 import { StateBadge } from './state-badge.tsx';
 import { TryDialog } from './try-dialog.tsx';
 import type { Decisions } from './use-decisions.ts';
@@ -50,29 +50,29 @@ export function ItemDetail({
           </div>
           {item.state === 'REVOKED_TAMPERED' && (
             <Notice tone="danger" title="What you accepted was changed outside Gatehouse">
-              It is withheld. Review it as if it were new.
+              It is withheld: no agent can use it. Review it as if it were new.
             </Notice>
           )}
           <Findings item={item} onAdjust={adjust} />
-          {isReadOnItsWord(item) && item.state !== 'ACTIVE' && (
+          {isUnverifiedRead(item) && item.state !== 'ACTIVE' && (
             <Notice
               tone="warn"
-              title="Only the server says that this is a read"
+              title="The server says that this tool only reads, which Gatehouse cannot verify"
               action={
                 <Button size="sm" onClick={adjust}>
                   Correct it
                 </Button>
               }
             >
-              Accepting confirms that, and reads mostly run unasked.
+              Accept it only if you agree: most reads run without approval.
             </Notice>
           )}
           {item.changes.length > 0 && (
             <Section
               title={
                 hasChanged(item)
-                  ? 'Changed since you accepted it, and withheld'
-                  : 'Changed, with no bearing on its risk'
+                  ? 'Changed since you accepted it, so it is withheld from agents'
+                  : 'Changed, but its risk is the same'
               }
             >
               <FieldChanges changes={item.changes} />
@@ -139,7 +139,7 @@ function ToolFacts({
         ),
         Labels: labels.length > 0 ? labels.map((label) => line(label, LABEL_WORDS[label])) : 'None',
         Approval: line(APPROVAL_WORDS[approval].label, APPROVAL_WORDS[approval].hint),
-        [withheld === null ? 'Agents' : 'Once offered']: <ReachList reach={reach} />,
+        [withheld === null ? 'Agents' : 'Once accepted']: <AgentAccess reach={reach} />,
       }}
     />
   );

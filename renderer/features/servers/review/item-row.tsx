@@ -2,7 +2,7 @@ import { clsx } from 'clsx';
 import { Check } from 'lucide-react';
 import { RiskChip } from '../../../ui/risk-chip.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';
-import { isReadOnItsWord, isTool, titleOf, type Item } from './items.ts';
+import { isUnverifiedRead, isTool, titleOf, type Item } from './items.ts';
 import { StateBadge } from './state-badge.tsx';
 
 export function ItemRow({ item, ticked, onTick }: { item: Item; ticked: boolean; onTick: () => void }) {
@@ -22,7 +22,7 @@ export function ItemRow({ item, ticked, onTick }: { item: Item; ticked: boolean;
             ticked ? 'border-ink bg-ink text-surface' : 'border-mark',
           )}
         >
-          {ticked && <Check role="img" aria-label="Ticked" className="size-2.5!" strokeWidth={3.5} />}
+          {ticked && <Check role="img" aria-label="Selected" className="size-2.5!" strokeWidth={3.5} />}
         </span>
       </span>
       <div className="flex min-w-0 flex-1 flex-col gap-0.75">
@@ -35,9 +35,9 @@ export function ItemRow({ item, ticked, onTick }: { item: Item; ticked: boolean;
         </div>
         <div className="flex h-5 items-center justify-between gap-2">
           <span className="truncate text-xs text-faint">
-            {!isTool(item) && 'Of the whole server'}
-            {isReadOnItsWord(item) ? (
-              <span className="text-warn">read, it says</span>
+            {!isTool(item) && 'Applies to the whole server'}
+            {isUnverifiedRead(item) ? (
+              <span className="text-warn">read (unverified)</span>
             ) : (
               isTool(item) && item.effect
             )}

@@ -36,7 +36,7 @@ export const isNewAndClean = (item: Item): boolean =>
   item.state === 'AWAITING_REVIEW' && !hasVerdict(item, 'block') && !hasVerdict(item, 'warn');
 
 /** Nothing but the server's own annotation says that it only reads. */
-export const isReadOnItsWord = (item: Item): boolean =>
+export const isUnverifiedRead = (item: Item): boolean =>
   isTool(item) &&
   item.effect === 'read' &&
   item.inferred.basis === 'annotation' &&

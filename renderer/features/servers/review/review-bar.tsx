@@ -3,7 +3,7 @@ import { CheckCheck } from 'lucide-react';
 import { countOf } from '#shared/count.ts';
 import type { ServerView } from '#shared/upstream/server-views.ts';
 import { Button } from '../../../ui/button.tsx';
-import { hasChanged, isNewAndClean, isReadOnItsWord, isWaiting, itemsOf } from './items.ts';
+import { hasChanged, isNewAndClean, isUnverifiedRead, isWaiting, itemsOf } from './items.ts';
 import type { Decisions } from './use-decisions.ts';
 
 /** Where a review stands, and the one action that accepts all that is new and clean. */
@@ -21,18 +21,18 @@ export function ReviewBar({
   const clean = waiting.filter(isNewAndClean);
   const changed = waiting.filter(hasChanged);
   const flagged = waiting.length - clean.length - changed.length;
-  const onItsWord = waiting.filter(isReadOnItsWord).length;
+  const unverifiedReads = waiting.filter(isUnverifiedRead).length;
   const remarks = [
     changed.length > 0 && `${changed.length} changed since you accepted`,
     flagged > 0 && `${flagged} with a finding`,
-    onItsWord > 0 && `${countOf(onItsWord, 'read')} on the server's word alone`,
+    unverifiedReads > 0 && `${countOf(unverifiedReads, 'unverified read')}`,
   ].filter(Boolean);
 
   return (
     <div className={clsx('flex min-h-11 shrink-0 items-center gap-2', className)}>
       <p role="status" className="mr-auto text-soft">
         <span className="mr-2 font-medium text-ink">{waiting.length} to review</span>
-        {remarks.join(' · ') || 'Nothing was flagged. No agent gets them until you accept.'}
+        {remarks.join(' · ') || 'Nothing was flagged. No agent can use them until you accept.'}
       </p>
       {clean.length > 0 && (
         <Button

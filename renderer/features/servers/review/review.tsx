@@ -13,7 +13,7 @@ import {
   hasChanged,
   isAcceptable,
   isNewAndClean,
-  isReadOnItsWord,
+  isUnverifiedRead,
   isTool,
   isWaiting,
   itemsOf,
@@ -21,8 +21,8 @@ import {
   type Item,
 } from './items.ts';
 import { ReviewBar } from './review-bar.tsx';
-import { SecondLookDialog } from './second-look-dialog.tsx';
 import { useDecisions } from './use-decisions.ts';
+import { WarningsDialog } from './warnings-dialog.tsx';
 
 export function Review({ server, picked }: { server: ServerView; picked: string | null }) {
   const decisions = useDecisions(server);
@@ -80,11 +80,11 @@ export function Review({ server, picked }: { server: ServerView; picked: string 
       <div className="flex h-9 shrink-0 items-center gap-1.5 border-t pr-2 pl-4 text-xs text-faint">
         {ticked.length === 0 ? (
           <>
-            <Kbd keys="Space" /> <span className="mr-2">Tick</span> <Kbd keys="Mod Enter" /> Accept
+            <Kbd keys="Space" /> <span className="mr-2">Select</span> <Kbd keys="Mod Enter" /> Accept
           </>
         ) : (
           <>
-            <span className="mr-auto">{ticked.length} ticked</span>
+            <span className="mr-auto">{ticked.length} selected</span>
             <Button size="sm" className="text-ink" onClick={() => decisions.reject(ticked, untick)}>
               Reject {ticked.length}
             </Button>
@@ -112,7 +112,7 @@ export function Review({ server, picked }: { server: ServerView; picked: string 
           <p className="m-auto text-faint">Nothing matches. Try a name, an effect or a label.</p>
         )}
       </Split>
-      {decisions.secondLook && <SecondLookDialog {...decisions.secondLook} />}
+      {decisions.secondLook && <WarningsDialog {...decisions.secondLook} />}
     </div>
   );
 }
@@ -122,7 +122,7 @@ function rankOf(item: Item): number {
   if (hasChanged(item)) return 0;
   if (!isWaiting(item)) return item.state === 'ACTIVE' ? 4 : 5;
   if (!isNewAndClean(item)) return 1;
-  return isReadOnItsWord(item) ? 2 : 3;
+  return isUnverifiedRead(item) ? 2 : 3;
 }
 
 function searchTextOf(item: Item): string {

@@ -39,8 +39,8 @@ export function TryDialog({
       <p className="mr-auto flex items-center gap-2 text-xs text-soft">
         <RiskChip risk={tool} />
         {tool.effect === 'read'
-          ? 'A real call, through the gate.'
-          : 'A real call: what it changes stays changed, and Run is your yes.'}
+          ? 'This makes a real call, with the usual checks.'
+          : 'This makes a real call, and its changes are not undone. Pressing Run approves it.'}
       </p>
       <Button variant="primary" icon={Play} busy={call.isPending} onClick={run}>
         Run <Kbd keys="Mod Enter" />

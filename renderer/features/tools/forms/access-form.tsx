@@ -8,7 +8,7 @@ import { Input } from '../../../ui/input.tsx';
 import { RiskReasons } from '../../../ui/risk-chip.tsx';
 import { SegmentedControl } from '../../../ui/segmented-control.tsx';
 import { Switch } from '../../../ui/toggles.tsx';
-import { AgentReachList } from '../agent-reach-list.tsx';
+import { ToolAccess } from '../tool-access.tsx';
 import { ApprovalForm } from './approval-form.tsx';
 import type { FormProps } from './form-props.ts';
 import { ListInput } from './list-input.tsx';
@@ -117,8 +117,8 @@ export function AccessForm(form: FormProps) {
       <FormGroup title="Why this level">
         <RiskReasons reasons={postureOf(tool).reasons} />
       </FormGroup>
-      <FormGroup title="Agents that get it">
-        <AgentReachList tool={tool} />
+      <FormGroup title="Agent access">
+        <ToolAccess tool={tool} />
       </FormGroup>
       <div className="p-4">
         <Field label="Time limit in milliseconds" error={problemAt('x-gatehouse.timeoutMs')}>

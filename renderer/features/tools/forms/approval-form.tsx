@@ -29,7 +29,7 @@ export function ApprovalForm({ tool, edit }: FormProps) {
     <FormGroup
       title="Approval"
       hint={
-        runsPrograms ? 'A tool that runs programs always waits for your yes.' : APPROVAL_WORDS[approval].hint
+        runsPrograms ? 'A tool that runs programs always needs your approval.' : APPROVAL_WORDS[approval].hint
       }
     >
       <SegmentedControl
@@ -43,10 +43,10 @@ export function ApprovalForm({ tool, edit }: FormProps) {
         }))}
       />
       {isLower(approval) && (
-        <Notice tone="warn">You set aside the approval that {level} normally needs.</Notice>
+        <Notice tone="warn">You turned off the approval that {level} normally needs.</Notice>
       )}
       {approval !== 'none' && (
-        <Field label="Words to add to the prompt" hint="May use {toolName} and {args}.">
+        <Field label="Approval message" hint="May use {toolName} and {args}.">
           <Textarea
             className="min-h-7! py-0.75!"
             value={tool.promptTemplate}
@@ -58,7 +58,7 @@ export function ApprovalForm({ tool, edit }: FormProps) {
         <ConfirmDialog
           danger
           title="Let it run without your approval?"
-          description={`At ${level}, a person normally approves each call. Without that, an agent that has been fooled can use all of this. Approval returns if the level rises.`}
+          description={`At ${level}, a person normally approves each call. Without that, a prompt injection could use all of this access. Approval is needed again if the level rises.`}
           action="Stop asking me"
           onClose={() => setLowering(undefined)}
           onConfirm={() => {

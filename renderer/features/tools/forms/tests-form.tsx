@@ -14,7 +14,7 @@ export function TestsForm({ tool, edit, readOnly, onTest }: FormProps & { onTest
   return (
     <FormGroup
       title="Local Pass"
-      hint="A version is published only after every case here has passed in the sandbox."
+      hint="The Local Pass runs these tests in the sandbox. All must pass before a version is published."
       action={
         <Button size="sm" icon={FlaskConical} onClick={onTest}>
           Run all

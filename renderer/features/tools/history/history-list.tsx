@@ -1,6 +1,7 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { History } from 'lucide-react';
 import { useState } from 'react';
+import { diffFields } from '#shared/field-diff.ts';
 import { postureOf } from '#shared/posture.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
 import { trpc } from '../../../api/client.ts';
@@ -10,7 +11,6 @@ import { LoadFailure } from '../../../ui/load-failure.tsx';
 import { RelativeTime } from '../../../ui/relative-time.tsx';
 import { RiskChip } from '../../../ui/risk-chip.tsx';
 import type { Draft } from '../draft/use-draft.ts';
-import { describeChanges } from './describe-changes.ts';
 import { VersionDialog } from './version-dialog.tsx';
 
 export function HistoryList({
@@ -28,9 +28,7 @@ export function HistoryList({
   const rows = versions.map((version) => ({
     version,
     title:
-      version.kind === 'draft'
-        ? 'Draft set aside'
-        : `Version ${published.length - published.indexOf(version)}`,
+      version.kind === 'draft' ? 'Saved draft' : `Version ${published.length - published.indexOf(version)}`,
     previous: published.find(({ id }) => id < version.id)?.definition,
     serving: version === published[0] && version.fingerprint === detail?.fingerprint,
   }));
@@ -72,4 +70,19 @@ export function HistoryList({
       )}
     </>
   );
+}
+
+const PART_NAMES: Record<string, string> = {
+  params: 'parameters',
+  codeType: 'language',
+  approvalWaivedAt: 'approval',
+  promptTemplate: 'prompt',
+  timeoutMs: 'time limit',
+  extras: 'other fields',
+};
+
+/** The parts of a tool that differ, to tell one version from the next: "code, grants". */
+function describeChanges(before: ToolDefinition, after: ToolDefinition): string {
+  const parts = diffFields(before, after).map(({ field }) => field.replace(/\..*/s, ''));
+  return [...new Set(parts.map((part) => PART_NAMES[part] ?? part))].join(', ');
 }

@@ -26,7 +26,7 @@ const STANDINGS = [
   { value: 'any', label: 'Any state' },
   { value: 'published', label: 'Published' },
   { value: 'draft', label: 'Draft' },
-  { value: 'off', label: 'Off' },
+  { value: 'off', label: 'Disabled' },
   { value: 'withheld', label: 'Withheld' },
 ] as const;
 

@@ -63,7 +63,7 @@ export function BeforeRunDialog({ toolKey: key, tool, builtIn, onAgreed, onClose
           <>
             <p className="text-soft">
               The code will read {names.length > 1 ? 'these secrets' : 'this secret'}. Values are masked in
-              what it returns, but code can send them wherever its grants reach.
+              what it returns, but code can send them to any host that it has access to.
             </p>
             <div className="flex flex-col gap-2 rounded-lg border bg-sunken p-2.5">
               {names.map((name) => (

@@ -8,7 +8,7 @@ import { SafeText } from '../../../ui/safe-text.tsx';
 import { describeDuration } from '../../../ui/time.ts';
 import { ValueViewer } from '../../../ui/value-viewer.tsx';
 import { openConnectDialog } from '../../connect/connect-dialog.tsx';
-import { AgentReachList } from '../agent-reach-list.tsx';
+import { ToolAccess } from '../tool-access.tsx';
 import { RunReport, type ReportActions } from './run-report.tsx';
 import type { PassOutcome } from './use-trials.ts';
 
@@ -38,7 +38,7 @@ export function PassReport({ pass, detail, ...actions }: PassReportProps) {
         <div className="flex items-start justify-between gap-3 pl-3.25">
           <div className="min-w-0">
             <h4 className="mb-1 text-xs font-medium text-faint">Your agents</h4>
-            <AgentReachList tool={pass.tool} />
+            <ToolAccess tool={pass.tool} />
           </div>
           <Button icon={Plug} onClick={openConnectDialog}>
             Connect a client

@@ -40,13 +40,16 @@ export function RunPanel({ draft: { tool, detail, edit }, bench, onGoTo, runButt
     const failure = (trials.failure?.kind === 'run') === (panel === 'result') ? trials.failure : null;
     if (firstProblem || failure) {
       return (
-        <Notice tone="danger" title={firstProblem ? 'Put this right first' : 'It did not finish'}>
+        <Notice tone="danger" title={firstProblem ? 'Fix this first' : 'It did not finish'}>
           <SafeText text={firstProblem ?? failure?.message ?? ''} />
         </Notice>
       );
     }
     if (panel === 'pass') {
-      if (!trials.lastPass) return <Hint>Each case shows here when you test or publish the tool.</Hint>;
+      if (!trials.lastPass)
+        return (
+          <Hint>The Local Pass runs the tool’s tests before it is published. The results show here.</Hint>
+        );
       return <PassReport pass={trials.lastPass} detail={detail} {...actionsFor(bench.test)} />;
     }
     if (!trials.lastRun) {

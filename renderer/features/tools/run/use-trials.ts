@@ -78,7 +78,7 @@ export function useTrials(stored: () => Promise<string>) {
   };
 }
 
-/** No yes gets past a block, so none is asked for. */
+/** No approval gets past a block, so none is asked for. */
 function hasOnlyWarnings(tool: ToolDefinition): boolean {
   const findings = scanLocalTool(tool);
   return findings.length > 0 && findings.every(({ verdict }) => verdict === 'warn');

@@ -59,15 +59,15 @@ describeInBrowser('moving in', () => {
     await page.route(/clients\.latestVersion/, (route) =>
       route.fulfill({ json: { result: { data: { version: '2.4.1' } } } }),
     );
-    await openAddPage(page, 'Move in');
-    await page.getByText('Bring the servers that you already use').waitFor();
+    await openAddPage(page, 'Import');
+    await page.getByText('Import the servers that you already use').waitFor();
     expect(asked).toEqual([]);
 
     await pressIn(page, 'Find my servers');
-    await page.getByText('Your clients reach 2 servers without the gate').waitFor();
+    await page.getByText('Your clients use 2 servers without Gatehouse').waitFor();
     await page.getByRole('region', { name: 'Gemini CLI' }).getByRole('alert').waitFor();
     const card = page.getByRole('article', { name: 'notes' });
-    expect(await card.innerText()).toContain('API_TOKEN lies in plain text in this file.');
+    expect(await card.innerText()).toContain('API_TOKEN is in plain text in this file.');
     expect(await card.innerText()).toMatch(/Risk unknown[^]*The risk of its tools is unknown/);
     expect(await page.content()).not.toContain('k7Qw93hfLm20');
     const expected = page.getByRole('article', { name: 'graph' }).locator('[data-outlook=hidden]');
@@ -75,13 +75,13 @@ describeInBrowser('moving in', () => {
 
     await card.getByRole('checkbox').click();
     await card.getByLabel('Version to pin').fill('newest');
-    await pressIn(page, 'Move in and start 1 server');
+    await pressIn(page, 'Import and start 1 server');
     await card.getByText('It cannot be pinned to "newest"').waitFor();
     await pressIn(card, 'Ask npm for the latest');
     await card.getByText('made-up-notes@2.4.1').waitFor();
     expect(notes.launches()).toEqual([]);
 
-    await pressIn(page, 'Move in and start 1 server');
+    await pressIn(page, 'Import and start 1 server');
     await card.getByText('Then remove “notes” from this file').waitFor();
     for (const [group, tool] of Object.entries({
       works: 'get_note',
@@ -112,12 +112,12 @@ describeInBrowser('moving in', () => {
     const host = await startTestHost();
     const agent = await host.connect();
     const page = await openWindow(host.makeSignInLink());
-    await openAddPage(page, 'Move in');
+    await openAddPage(page, 'Import');
     await pressIn(page, 'Find my servers');
     await page.getByRole('checkbox', { name: 'notes' }).click();
-    await pressIn(page, 'Move in and start 1 server');
+    await pressIn(page, 'Import and start 1 server');
     await page.getByText('Once it works here, remove “notes”').waitFor();
-    expect(await page.getByRole('img', { name: 'Behind the gate' }).count()).toBe(0);
+    expect(await page.getByRole('img', { name: 'Behind Gatehouse' }).count()).toBe(0);
 
     await pressIn(page, 'Set MADE_UP_NOTES_TOKEN');
     await page.getByRole('dialog').getByLabel('Value', { exact: true }).fill('k7Qw93hfLm20');
@@ -137,10 +137,10 @@ describeInBrowser('moving in', () => {
     await page
       .getByLabel('Command', { exact: true })
       .fill(JSON.stringify({ mcpServers: { 'My Notes': { command, args } } }, null, 2));
-    await pressIn(page, 'Read it as one');
+    await pressIn(page, 'Import it');
     await page.getByRole('checkbox', { name: 'All that are in use' }).click();
     await page.getByRole('article').getByLabel('Name').fill('jottings');
-    await pressIn(page, 'Move in and start 1 server');
+    await pressIn(page, 'Import and start 1 server');
     await page.getByRole('button', { name: 'Accept all 3' }).waitFor();
     expect(await host.control.servers.list.query()).toMatchObject([
       { name: 'jottings', status: { state: 'connected' } },

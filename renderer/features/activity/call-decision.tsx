@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { TEST_RUN_AGENT, type AuditFilter } from '#shared/audit-entries.ts';
+import { TEST_RUN_AGENT, type AuditFilter, type CallFacts } from '#shared/audit-entries.ts';
 import { trpc } from '../../api/client.ts';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { describeDuration, describeMoment } from '../../ui/time.ts';
@@ -8,29 +8,41 @@ import { activityHref } from './filter-address.ts';
 import { findRows } from './find-rows.ts';
 import type { Row } from './row.ts';
 
-/** Who let a call run, with the rules, the answer or the allowance behind that. */
-export function AllowedBy({ call }: { call: Row<'call'> }) {
+/** What the policy decided about a call, with the rules, the approval or the allowance behind that. */
+export function CallDecision({ call }: { call: Row<'call'> }) {
   return (
     <>
-      {whoAllowed(call)}
-      {call.policy?.reasons.map(({ rule, message, watched }) => (
-        <p key={rule} className="text-xs/5 text-soft">
-          <code>{rule}</code>
-          {watched && ' (only recorded)'}: <SafeText text={message} />
-        </p>
-      ))}
+      <p>{headlineOf(call)}</p>
+      <ul aria-label="Rules" className="text-xs/5 text-soft empty:hidden">
+        {call.policy?.reasons.map(({ rule, message, watched }) => (
+          <li key={rule}>
+            {watched && 'Logged only, because the flow guard is set to Watch only: '}
+            <SafeText text={message} /> <code className="whitespace-nowrap text-faint">({rule})</code>
+          </li>
+        ))}
+      </ul>
       {call.approvalId && <Answer approvalId={call.approvalId} />}
       {call.allowanceId && <Allowance agent={call.agent} allowanceId={call.allowanceId} />}
     </>
   );
 }
 
-function whoAllowed({ approvedBy, agent, runMs, outcome }: Row<'call'>): string {
-  if (approvedBy) return ACTOR_NAMES[approvedBy];
-  if (runMs === null && outcome !== 'interrupted') return 'No one: it did not run';
-  return agent === TEST_RUN_AGENT
-    ? 'Its author, by starting the run'
-    : 'The agent’s profile: no approval was needed';
+const APPROVERS: Record<NonNullable<CallFacts['approvedBy']>, string> = {
+  window: 'Allowed: you approved it in the window',
+  terminal: 'Allowed: approved by a terminal command',
+  client: 'Allowed: approved in the agent’s client',
+  token: 'Allowed: the agent confirmed it',
+  allowance: 'Allowed by an allowance',
+};
+
+function headlineOf({ policy, approvedBy, agent, runMs, outcome }: Row<'call'>): string {
+  if (policy?.decision === 'deny') return 'Denied';
+  if (policy?.decision === 'ask')
+    return outcome === 'staged' ? 'Needed the agent’s confirmation' : 'Needed approval';
+  if (approvedBy) return APPROVERS[approvedBy];
+  // A row has no decision if an error came first, or if an earlier version wrote it.
+  if (!policy && runMs === null && outcome !== 'interrupted') return 'It did not run';
+  return agent === TEST_RUN_AGENT ? 'Allowed as a test run' : 'Allowed: no approval was needed';
 }
 
 function Answer({ approvalId }: { approvalId: string }) {

@@ -18,7 +18,7 @@ interface Need {
   tab: ServerTab;
 }
 
-/** The most pressing thing that a server needs of a person. One that is switched off needs nothing. */
+/** The most pressing thing that a server needs of a person. A disabled one needs nothing. */
 export function needOf({ enabled, status, counts }: ServerSummary): Need | undefined {
   if (!enabled) return undefined;
   if (counts.changed > 0) {
@@ -26,7 +26,7 @@ export function needOf({ enabled, status, counts }: ServerSummary): Need | undef
       tone: 'danger',
       badge: `${counts.changed} changed`,
       headline: `changed ${countOf(counts.changed, 'definition')} that you had accepted`,
-      detail: 'What changed is withheld until you accept the difference.',
+      detail: 'Changed tools are withheld (hidden from agents) until you accept the change.',
       tab: 'tools',
     };
   }

@@ -12,14 +12,14 @@ import { SafeText } from '../../ui/safe-text.tsx';
 import { Select } from '../../ui/select.tsx';
 import { Checkbox } from '../../ui/toggles.tsx';
 
-interface LetThroughProps {
+interface AboveCapProps {
   server: string;
   hidden: UpstreamToolView[];
   onClose: () => void;
 }
 
 /** Raises one agent's cap for named tools, so that one query tool does not let in every delete. */
-export function LetThroughDialog({ server, hidden, onClose }: LetThroughProps) {
+export function AboveCapDialog({ server, hidden, onClose }: AboveCapProps) {
   // As they were shown: the exception names their fingerprints.
   const [tools] = useState(hidden);
   const { data: agents = [] } = useQuery(trpc.agents.list.queryOptions());
@@ -49,14 +49,14 @@ export function LetThroughDialog({ server, hidden, onClose }: LetThroughProps) {
         busy={update.isPending}
         onClick={letThrough}
       >
-        Let {ticked.length > 0 && countOf(ticked.length, 'tool')} through
+        Allow {ticked.length > 0 && countOf(ticked.length, 'tool')}
       </Button>
     </>
   );
   return (
     <Dialog
-      title="Let tools past the cap"
-      description="For one agent, and only while a tool's definition and level stay as they are now."
+      title="Allow tools above the cap"
+      description="The cap is the highest risk level that an agent may use. This exception is for one agent, and ends if the tool changes."
       onClose={onClose}
       footer={footer}
     >
@@ -79,7 +79,7 @@ export function LetThroughDialog({ server, hidden, onClose }: LetThroughProps) {
               label={<SafeText text={tool.name} className="font-medium wrap-anywhere" />}
               hint={
                 <SafeText
-                  text={`${tool.reasons[0]?.text}. ${tool.approval === 'human' ? 'Each call still waits for your yes.' : 'It would run without your yes.'}`}
+                  text={`${tool.reasons[0]?.text}. ${tool.approval === 'human' ? 'Its approval setting is Ask me.' : 'Its approval setting is not Ask me, so it can run without you.'}`}
                 />
               }
               checked={ticked.includes(tool)}

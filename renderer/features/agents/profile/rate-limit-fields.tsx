@@ -12,12 +12,12 @@ function takeFocus(input: HTMLInputElement | null): void {
   input?.focus();
 }
 
-export function PaceFields({ profile, onEdit, problems }: FieldsProps & { problems: Problems }) {
+export function RateLimitFields({ profile, onEdit, problems }: FieldsProps & { problems: Problems }) {
   const setRates = (toolRates: AgentProfile['toolRates']) => onEdit({ toolRates });
   const rates = profile.toolRates;
   return (
     <FormGroup
-      title="Pace"
+      title="Rate limits"
       action={
         <Button
           variant="ghost"
@@ -25,18 +25,18 @@ export function PaceFields({ profile, onEdit, problems }: FieldsProps & { proble
           icon={Plus}
           onClick={() => setRates([...rates, { tools: '', perMinute: 10 }])}
         >
-          Slow a tool
+          Add a tool limit
         </Button>
       }
     >
       <div className="grid grid-cols-2 gap-3">
-        <Field label="Calls a minute" error={problems.ratePerMinute}>
+        <Field label="Calls per minute" error={problems.ratePerMinute}>
           <NumberInput
             value={profile.ratePerMinute}
             onChange={(ratePerMinute) => onEdit({ ratePerMinute })}
           />
         </Field>
-        <Field label="Calls at once" error={problems.maxConcurrent}>
+        <Field label="Concurrent calls" error={problems.maxConcurrent}>
           <NumberInput
             value={profile.maxConcurrent}
             onChange={(maxConcurrent) => onEdit({ maxConcurrent })}
@@ -48,22 +48,22 @@ export function PaceFields({ profile, onEdit, problems }: FieldsProps & { proble
           <Input
             mono
             ref={rate.tools === '' ? takeFocus : undefined}
-            aria-label={`Slowed tools ${index + 1}`}
+            aria-label={`Tool limit ${index + 1}`}
             placeholder="github/create_*"
             value={rate.tools}
             onChange={({ target }) => setRates(rates.with(index, { ...rate, tools: target.value.trim() }))}
           />
           <NumberInput
-            aria-label={`Rate of slowed tools ${index + 1}`}
+            aria-label={`Rate of tool limit ${index + 1}`}
             className="w-12! shrink-0"
             value={rate.perMinute}
             onChange={(perMinute) => setRates(rates.with(index, { ...rate, perMinute }))}
           />
-          <span className="shrink-0 text-xs text-faint">a minute</span>
+          <span className="shrink-0 text-xs text-faint">per minute</span>
           <IconButton
             size="sm"
             icon={X}
-            label={`Remove slowed tools ${index + 1}`}
+            label={`Remove tool limit ${index + 1}`}
             onClick={() => setRates(rates.toSpliced(index, 1))}
           />
         </div>

@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { Button } from '../../../ui/button.tsx';
 import { Input, Textarea } from '../../../ui/input.tsx';
 import { SegmentedControl } from '../../../ui/segmented-control.tsx';
-import { readConfigs, useMovingIn } from './found-configs.ts';
+import { readConfigs, useServerImport } from './found-configs.ts';
 
 const SOURCES = [
   { value: 'clients', label: 'My clients' },
@@ -17,7 +17,7 @@ const WORDS = {
 };
 
 export function SourcePicker() {
-  const { reading, configs } = useMovingIn();
+  const { reading, configs } = useServerImport();
   const [source, setSource] = useState<keyof typeof WORDS>('clients');
   const [texts, setTexts] = useState({ clients: '', file: '', text: '' });
   const { field, action } = WORDS[source];

@@ -34,7 +34,7 @@ export function SourceRow({
         className="mr-auto ml-2 truncate font-medium"
       />
       <span className="shrink-0 text-xs text-faint tabular-nums">
-        reaches {ofSource.filter(({ obstacle }) => !obstacle).length} of {ofSource.length}
+        {ofSource.filter(({ obstacle }) => !obstacle).length} of {ofSource.length} available
       </span>
     </div>
   );
@@ -47,7 +47,7 @@ export function ToolRow({ tool, ...editing }: Editing & { tool: ReachedTool }) {
   const facts = [
     tool.effect,
     ...tool.labels,
-    ...(isAbove(risk.inherent, profile.maxRisk) ? ['let above the cap'] : []),
+    ...(isAbove(risk.inherent, profile.maxRisk) ? ['allowed above the cap'] : []),
   ];
   return (
     <div className="flex h-full items-center gap-2.5 border-b px-3 hover:bg-hover">
@@ -88,7 +88,7 @@ function fixFor(
   if (obstacle?.kind === 'cap') {
     const others = profile.aboveCap.filter(({ tool }) => tool !== id);
     const aboveCap = [...others, { tool: id, fingerprint, level: risk.inherent }];
-    return { label: 'Let this one', run: () => onEdit({ aboveCap }) };
+    return { label: 'Allow this tool', run: () => onEdit({ aboveCap }) };
   }
   if (obstacle?.kind !== 'withheld') return null;
   return { label: 'Open', run: () => (source === 'local' ? openTool(id) : navigate(serverHref(source))) };

@@ -2,16 +2,16 @@ import { useMutation } from '@tanstack/react-query';
 import { MessageSquarePlus } from 'lucide-react';
 import { trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
-import { exposuresOf, useAgents } from './standing.ts';
+import { exposuresOf, useAgents } from './agent-status.ts';
 
-export function ClearExposureButton({ agent, subject = null }: { agent: string; subject?: string | null }) {
+export function ResetButton({ agent, subject = null }: { agent: string; subject?: string | null }) {
   const view = useAgents().data?.find(({ name }) => name === agent);
   const clear = useMutation(trpc.agents.clearExposure.mutationOptions());
   // A prompt keeps the reasons it was asked for, and so outlives the exposure.
   if (view && !exposuresOf(view).some((each) => each.subject === subject)) {
     return (
       <p role="status" className="text-xs/6 text-faint">
-        The exposure is cleared. This call still needs your answer.
+        The agent is reset. This call still needs approval.
       </p>
     );
   }
@@ -22,7 +22,7 @@ export function ClearExposureButton({ agent, subject = null }: { agent: string; 
       busy={clear.isPending}
       onClick={() => clear.mutate({ name: agent, subject })}
     >
-      I started a new conversation
+      Reset for a new conversation
     </Button>
   );
 }

@@ -1,9 +1,9 @@
 import { useServers } from '../server-queries.ts';
-import { useMovingIn, type FoundServer } from './found-configs.ts';
+import { useServerImport, type FoundServer } from './found-configs.ts';
 
 /** Tells what a client's server is called behind Gatehouse, if it is there. One that was only imported is not yet. */
 export function useNameBehind(): (found: FoundServer) => string | undefined {
-  const plans = useMovingIn((state) => state.plans);
+  const plans = useServerImport((state) => state.plans);
   const { data: servers = [] } = useServers();
   return ({ key, candidate }) => {
     const wanted = plans[key]?.movedAs ?? candidate.behindAs;

@@ -11,7 +11,7 @@ import { Findings } from './findings.tsx';
 import { hasVerdict, isTool, titleOf } from './items.ts';
 import { describeItems, type SecondLook } from './use-decisions.ts';
 
-export function SecondLookDialog({ items, doubtful, confirm, cancel }: SecondLook) {
+export function WarningsDialog({ items, doubtful, confirm, cancel }: SecondLook) {
   const warned = doubtful.some((item) => hasVerdict(item, 'warn'));
   const [read, setRead] = useState(false);
   const footer = (
@@ -31,7 +31,7 @@ export function SecondLookDialog({ items, doubtful, confirm, cancel }: SecondLoo
     <Dialog
       size="lg"
       title={<SafeText text={`Accept ${describeItems(items)}?`} />}
-      description={warned ? 'A model will read this text and may act on it.' : 'Read it as it stands now.'}
+      description={warned ? 'A model will read this text and may act on it.' : 'Read the current version.'}
       onClose={cancel}
       footer={footer}
     >

@@ -32,7 +32,7 @@ interface MovingIn {
 }
 
 /** Outlives the page, so that a look at a server's tools loses nothing. */
-export const useMovingIn = create<MovingIn>(() => ({
+export const useServerImport = create<MovingIn>(() => ({
   configs: null,
   plans: {},
   reading: false,
@@ -40,14 +40,14 @@ export const useMovingIn = create<MovingIn>(() => ({
 }));
 
 export function plan(key: string, change: Plan): void {
-  useMovingIn.setState(({ plans }) => ({ plans: { ...plans, [key]: { ...plans[key], ...change } } }));
+  useServerImport.setState(({ plans }) => ({ plans: { ...plans, [key]: { ...plans[key], ...change } } }));
 }
 
 type Wanted = { projectDir: string | undefined } | { path: string } | { text: string };
 
 /** Not a query, which the window would repeat by itself: configs are read only on request. */
 export async function readConfigs(wanted: Wanted): Promise<void> {
-  useMovingIn.setState({ reading: true, failure: null });
+  useServerImport.setState({ reading: true, failure: null });
   try {
     const configs = (await viewsOf(wanted)).map((view, index): FoundConfig => {
       const source = 'text' in wanted ? wanted : { path: view.path ?? '' };
@@ -58,9 +58,12 @@ export async function readConfigs(wanted: Wanted): Promise<void> {
       }));
       return { ...view, source, servers };
     });
-    useMovingIn.setState({ configs, plans: {}, reading: false });
+    useServerImport.setState({ configs, plans: {}, reading: false });
   } catch (error) {
-    useMovingIn.setState({ reading: false, failure: error instanceof Error ? error.message : String(error) });
+    useServerImport.setState({
+      reading: false,
+      failure: error instanceof Error ? error.message : String(error),
+    });
   }
 }
 

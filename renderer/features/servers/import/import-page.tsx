@@ -5,17 +5,17 @@ import { Notice } from '../../../ui/notice.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';
 import { ScrollArea } from '../../../ui/scroll-area.tsx';
 import { PaneHeader } from '../pane-header.tsx';
-import { ConfigSection } from './config-section.tsx';
-import { useMovingIn, type FoundConfig } from './found-configs.ts';
-import { MoveBar } from './move-bar.tsx';
+import { CandidateCard } from './candidate-card.tsx';
+import { useServerImport, type FoundConfig } from './found-configs.ts';
+import { ImportBar } from './import-bar.tsx';
 import { SourcePicker } from './source-picker.tsx';
 
-export function MoveInPage() {
-  const { configs, failure } = useMovingIn();
+export function ImportPage() {
+  const { configs, failure } = useServerImport();
   const telling = configs?.filter(({ servers, problems }) => servers.length + problems.length > 0);
   return (
     <>
-      <PaneHeader title="Move in" />
+      <PaneHeader title="Import" />
       <div className="border-b px-4 py-2.5">
         <SourcePicker />
       </div>
@@ -25,13 +25,13 @@ export function MoveInPage() {
         </Notice>
       )}
       {!telling && (
-        <EmptyState icon={FileSearch} title="Bring the servers that you already use">
+        <EmptyState icon={FileSearch} title="Import the servers that you already use">
           Gatehouse can read the configs of Claude, Cursor, VS Code, Copilot, Codex, Gemini CLI and Windsurf.
-          It never writes to them, and launches nothing without your yes.
+          It never writes to them, and starts nothing until you confirm.
         </EmptyState>
       )}
       {telling?.length === 0 && (
-        <EmptyState icon={SearchX} title="No server is reached without Gatehouse">
+        <EmptyState icon={SearchX} title="No client uses a server without Gatehouse">
           {countOf(configs?.length ?? 0, 'config')} read. Servers that come with a client's extensions or its
           online account are not in these files.
         </EmptyState>
@@ -46,7 +46,7 @@ export function MoveInPage() {
               ))}
             </div>
           </ScrollArea>
-          <MoveBar configs={telling} />
+          <ImportBar configs={telling} />
         </>
       )}
     </>
@@ -61,8 +61,29 @@ function Summary({ configs }: { configs: FoundConfig[] }) {
   const secrets = candidates.flatMap(({ plainSecrets }) => plainSecrets).length;
   if (reached + secrets === 0) return null;
   return (
-    <Notice tone="warn" title={`Your clients reach ${countOf(reached, 'server')} without the gate`}>
+    <Notice tone="warn" title={`Your clients use ${countOf(reached, 'server')} without Gatehouse`}>
       {secrets > 0 && `Their configs hold ${countOf(secrets, 'secret')} in plain text.`}
     </Notice>
+  );
+}
+
+function ConfigSection({ config }: { config: FoundConfig }) {
+  const { client, path, servers, problems } = config;
+  const title = client ?? (path === null ? 'Pasted text' : 'A file');
+  return (
+    <section aria-label={`${title} ${path ?? ''}`} className="flex flex-col gap-2">
+      <div className="flex h-6 items-center gap-2">
+        <h3 className="shrink-0 font-semibold">{title}</h3>
+        <SafeText text={path ?? ''} className="mr-auto truncate font-mono text-xs text-faint" />
+      </div>
+      {problems.map((problem, index) => (
+        <Notice key={index} tone="danger" title="Not read">
+          <SafeText text={problem} />
+        </Notice>
+      ))}
+      {servers.map((found) => (
+        <CandidateCard key={found.key} found={found} config={config} />
+      ))}
+    </section>
   );
 }

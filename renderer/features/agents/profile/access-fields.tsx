@@ -12,10 +12,10 @@ import type { Problems } from './problems.ts';
 
 const CAPS = LEVELS.map((level) => ({ value: level, label: `Up to ${level} ${LEVEL_NAMES[level]}` }));
 
-export function ReachFields({ profile, onEdit, problems }: FieldsProps & { problems: Problems }) {
+export function AccessFields({ profile, onEdit, problems }: FieldsProps & { problems: Problems }) {
   const { tools, except, scopes, maxRisk, aboveCap } = profile;
   return (
-    <FormGroup title="Reach">
+    <FormGroup title="Access">
       <Field label="Preset">
         <Select
           value={presetOf(profile) ?? 'by-hand'}
@@ -25,7 +25,7 @@ export function ReachFields({ profile, onEdit, problems }: FieldsProps & { probl
       </Field>
       <Field
         label="Tools"
-        hint="Patterns such as github/get_*, or tick tools in the list."
+        hint="Patterns such as github/get_*, or select tools in the list."
         error={problems.tools}
       >
         <ListInput mono placeholder="None" value={tools} onChange={(list) => onEdit({ tools: list })} />
@@ -36,7 +36,7 @@ export function ReachFields({ profile, onEdit, problems }: FieldsProps & { probl
       <Field label="Scopes" hint="A source and an effect, such as github:read." error={problems.scopes}>
         <ListInput
           mono
-          placeholder={scopes ? 'None: it reaches nothing' : 'Any'}
+          placeholder={scopes ? 'None: no tool is available' : 'Any'}
           value={scopes ?? []}
           onChange={(list) => onEdit({ scopes: list.length > 0 ? list : null })}
         />
@@ -45,9 +45,9 @@ export function ReachFields({ profile, onEdit, problems }: FieldsProps & { probl
         label="Risk cap"
         hint={
           isAbove(maxRisk, 'L4') ? (
-            <span className="text-warn">This lets through every tool that deletes or runs code.</span>
+            <span className="text-warn">This also allows tools that delete data or run code.</span>
           ) : (
-            'No approval gets a tool past it.'
+            'The highest risk level that it may use, even with approval.'
           )
         }
       >
@@ -55,7 +55,7 @@ export function ReachFields({ profile, onEdit, problems }: FieldsProps & { probl
       </Field>
       {aboveCap.length > 0 && (
         <div>
-          <p className="text-xs font-medium text-soft">Let above the cap, until the tool changes</p>
+          <p className="text-xs font-medium text-soft">Allowed above the cap until the tool changes</p>
           <ul className="mt-1">
             {aboveCap.map((entry) => (
               <li key={`${entry.tool} ${entry.fingerprint}`} className="flex items-center gap-2 text-xs">

@@ -6,12 +6,12 @@ import { Button } from '../../../ui/button.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';
 import { toast } from '../../../ui/toast.tsx';
 import { Checkbox } from '../../../ui/toggles.tsx';
-import { plan, useMovingIn, type FoundConfig, type FoundServer } from './found-configs.ts';
+import { plan, useServerImport, type FoundConfig, type FoundServer } from './found-configs.ts';
 import { useNameBehind } from './use-name-behind.ts';
 
-/** Its button is the person's yes to the commands that are ticked. */
-export function MoveBar({ configs }: { configs: FoundConfig[] }) {
-  const plans = useMovingIn((state) => state.plans);
+/** Its button is the approval for the selected commands. */
+export function ImportBar({ configs }: { configs: FoundConfig[] }) {
+  const plans = useServerImport((state) => state.plans);
   const nameBehind = useNameBehind();
   const outside = configs
     .flatMap(({ servers }) => servers)
@@ -39,7 +39,8 @@ export function MoveBar({ configs }: { configs: FoundConfig[] }) {
         else if (moved) plan(key, { movedAs: moved.server, picked: false, problem: undefined });
       }
       const refused = moves.filter(({ outcome }) => outcome === 'refused').map(({ name }) => name);
-      if (refused.length > 0) toast.error(`Not moved in: ${refused.join(', ')}. Each says why.`);
+      if (refused.length > 0)
+        toast.error(`Not imported: ${refused.join(', ')}. See each server for the reason.`);
     },
   });
 
@@ -61,7 +62,7 @@ export function MoveBar({ configs }: { configs: FoundConfig[] }) {
         ) : move.isPending ? (
           'Starting. A first download can take a minute.'
         ) : (
-          'This runs what is ticked. No agent gets a tool until you accept it.'
+          'This starts the selected servers. No agent can use a tool until you accept it.'
         )}
       </p>
       <Button
@@ -70,7 +71,7 @@ export function MoveBar({ configs }: { configs: FoundConfig[] }) {
         busy={move.isPending}
         onClick={() => move.mutate(picked)}
       >
-        {picked.length === 0 ? 'Move in and start' : `Move in and start ${countOf(picked.length, 'server')}`}
+        {picked.length === 0 ? 'Import and start' : `Import and start ${countOf(picked.length, 'server')}`}
       </Button>
     </div>
   );

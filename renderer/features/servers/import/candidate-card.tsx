@@ -1,9 +1,12 @@
+import { useQuery, keepPreviousData } from '@tanstack/react-query';
 import { clsx } from 'clsx';
 import { Info, KeyRound, TriangleAlert, type LucideIcon } from 'lucide-react';
-import { highest, isAbove } from '#shared/levels.ts';
+import { highest } from '#shared/levels.ts';
 import { withPackageVersion } from '#shared/upstream/package-runner.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import type { Launch } from '#shared/upstream/server-config.ts';
+import type { Forecast } from '#shared/upstream/server-views.ts';
+import { trpc } from '../../../api/client.ts';
 import { Badge } from '../../../ui/badge.tsx';
 import { Input } from '../../../ui/input.tsx';
 import { Notice } from '../../../ui/notice.tsx';
@@ -12,21 +15,25 @@ import { SafeText } from '../../../ui/safe-text.tsx';
 import { Checkbox } from '../../../ui/toggles.tsx';
 import { LaunchPreview } from '../launch/launch-preview.tsx';
 import { OutlookRows } from '../outlook-rows.tsx';
-import { forecastOf, outlookOf } from '../outlook.ts';
-import { riskOf } from '../standing.ts';
-import { useHighestCap } from '../use-highest-cap.ts';
-import { plan, useMovingIn, type FoundConfig, type FoundServer } from './found-configs.ts';
-import { MovedCard } from './moved-card.tsx';
+import { riskOf } from '../server-status.ts';
+import { plan, useServerImport, type FoundConfig, type FoundServer } from './found-configs.ts';
+import { ImportedCard } from './imported-card.tsx';
 import { PinOffer } from './pin-offer.tsx';
 import { useNameBehind } from './use-name-behind.ts';
 
 export function CandidateCard({ found, config }: { found: FoundServer; config: FoundConfig }) {
   const { key, candidate } = found;
-  const { picked = false, name, version = '', problem } = useMovingIn(({ plans }) => plans[key]) ?? {};
+  const { picked = false, name, version = '', problem } = useServerImport(({ plans }) => plans[key]) ?? {};
   const behind = useNameBehind()(found);
-  if (behind !== undefined) return <MovedCard name={behind} candidate={candidate} config={config} />;
-
   const launch = version.trim() ? withPackageVersion(candidate.launch, version.trim()) : candidate.launch;
+  const { data: forecast } = useQuery(
+    trpc.servers.forecast.queryOptions(
+      { launch },
+      { enabled: behind === undefined, placeholderData: keepPreviousData },
+    ),
+  );
+  if (behind !== undefined) return <ImportedCard name={behind} candidate={candidate} config={config} />;
+
   return (
     <article
       aria-label={candidate.name}
@@ -38,8 +45,8 @@ export function CandidateCard({ found, config }: { found: FoundServer; config: F
           checked={picked}
           onChange={(on) => plan(key, { picked: on })}
         />
-        <ExpectedRisk launch={launch} />
-        {candidate.disabled && <Badge>Off in the client</Badge>}
+        {forecast && <ExpectedRisk launch={launch} forecast={forecast} />}
+        {candidate.disabled && <Badge>Disabled in the client</Badge>}
         <SafeText text={candidate.section ?? ''} className="mr-auto truncate font-mono text-xs text-faint" />
         {picked && (
           <div className="flex shrink-0 items-center gap-2 text-xs text-faint">
@@ -61,8 +68,8 @@ export function CandidateCard({ found, config }: { found: FoundServer; config: F
           pressing={file !== null}
           text={
             file === null
-              ? `${label} will be sealed in the vault.`
-              : `${label} lies in plain text in ${file === config.path ? 'this file' : file}.`
+              ? `${label} will be encrypted in the vault.`
+              : `${label} is in plain text in ${file === config.path ? 'this file' : file}.`
           }
         />
       ))}
@@ -81,9 +88,9 @@ export function CandidateCard({ found, config }: { found: FoundServer; config: F
           onChange={(typed) => plan(key, { version: typed })}
         />
       )}
-      <Forecast launch={launch} />
+      {forecast && <ExpectedTools launch={launch} forecast={forecast} />}
       {problem && (
-        <Notice tone="danger" title="Not moved in">
+        <Notice tone="danger" title="Not imported">
           <SafeText text={problem} />
         </Notice>
       )}
@@ -100,11 +107,15 @@ function Remark({ icon: Icon, pressing, text }: { icon: LucideIcon; pressing: bo
   );
 }
 
+interface ForecastProps {
+  launch: Launch;
+  forecast: Forecast;
+}
+
 /** The level of its riskiest tool. The server's own level is only the least that a tool can have. */
-function ExpectedRisk({ launch }: { launch: Launch }) {
+function ExpectedRisk({ launch, forecast: { tools, isChecked } }: ForecastProps) {
   const server = serverRiskOf({ launch, vouched: false, oauthScopes: null });
   if (server.level === 'L5') return <RiskChip risk={riskOf(server)} />;
-  const { tools, isChecked } = forecastOf(launch);
   const level = highest(tools.map(({ inherent }) => inherent));
   const riskiest = tools.find(({ inherent }) => inherent === level);
   if (!riskiest || !(isChecked || level === 'L5')) return <Badge tone="warn">Risk unknown</Badge>;
@@ -112,9 +123,7 @@ function ExpectedRisk({ launch }: { launch: Launch }) {
 }
 
 /** As much as can be said without launching it. */
-function Forecast({ launch }: { launch: Launch }) {
-  const cap = useHighestCap();
-  const { tools, isChecked } = forecastOf(launch);
+function ExpectedTools({ launch, forecast: { tools, isChecked, obstacle } }: ForecastProps) {
   if (tools.length > 0) {
     return (
       <div className="flex flex-col gap-2 border-t pt-2.5">
@@ -123,17 +132,17 @@ function Forecast({ launch }: { launch: Launch }) {
             ? `From the catalog: its tools go up to ${highest(tools.map(({ inherent }) => inherent))}. The risk of any other tool is unknown until it has started.`
             : 'An estimate from the catalog, which has not checked this release. Its real tools and their risk are unknown until it has started.'}
         </p>
-        <OutlookRows outlook={outlookOf(tools, cap)} cap={cap} />
+        <OutlookRows tools={tools} />
       </div>
     );
   }
   const { level, reasons } = serverRiskOf({ launch, vouched: false, oauthScopes: null });
   const remedy = reasons[0]?.remedy;
-  return isAbove(level, cap) ? (
+  return obstacle ? (
     <Remark
       icon={TriangleAlert}
       pressing
-      text={`At ${level}, the cap of ${cap} hides all its tools.${remedy ? ` Once it is in: ${remedy.charAt(0).toLowerCase()}${remedy.slice(1)}.` : ''}`}
+      text={`No agent could use its tools. For the agent with the highest risk cap: ${obstacle}${remedy ? ` After the import: ${remedy.charAt(0).toLowerCase()}${remedy.slice(1)}.` : ''}`}
     />
   ) : (
     <Remark

@@ -2,8 +2,8 @@ import { Check, Minus } from 'lucide-react';
 import type { AgentReach } from '#shared/tool-views.ts';
 import { SafeText } from './safe-text.tsx';
 
-/** Which agents get a tool, and why the others do not. */
-export function ReachList({ reach }: { reach: AgentReach[] }) {
+/** Which agents can use a tool, and why the others do not. */
+export function AgentAccess({ reach }: { reach: AgentReach[] }) {
   if (reach.length === 0) return <p className="text-soft">There is no agent yet.</p>;
   return (
     <ul aria-label="Agents" className="flex flex-col gap-1">
@@ -16,7 +16,7 @@ export function ReachList({ reach }: { reach: AgentReach[] }) {
           )}
           <p className="min-w-0 text-soft wrap-anywhere">
             <SafeText text={agent} className="font-medium text-ink" />{' '}
-            <SafeText text={obstacle === null ? 'gets it.' : `does not get it. ${obstacle}`} />
+            <SafeText text={obstacle === null ? 'can use it.' : `cannot use it. ${obstacle}`} />
           </p>
         </li>
       ))}

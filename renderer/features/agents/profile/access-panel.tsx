@@ -10,14 +10,14 @@ import { Notice } from '../../../ui/notice.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';
 import { SegmentedControl } from '../../../ui/segmented-control.tsx';
 import { VirtualRows } from '../../../ui/virtual-rows.tsx';
+import { SourceRow, ToolRow } from './access-rows.tsx';
 import type { FieldsProps } from './drafts.ts';
 import type { Problems } from './problems.ts';
-import { SourceRow, ToolRow } from './reach-rows.tsx';
 
 type Shown = 'all' | 'reached' | 'not';
 
 /** Everything behind the gate: ticked if the profile lists it, and with what else is in the way. */
-export function ReachPanel({ profile, onEdit, problems }: FieldsProps & { problems: Problems }) {
+export function AccessPanel({ profile, onEdit, problems }: FieldsProps & { problems: Problems }) {
   const [typed, setTyped] = useState('');
   const [shown, setShown] = useState<Shown>('all');
   const { tools, except, scopes, maxRisk, aboveCap } = profile;
@@ -41,7 +41,7 @@ export function ReachPanel({ profile, onEdit, problems }: FieldsProps & { proble
   const editing = { profile, onEdit, known };
 
   return (
-    <section aria-label="What it can reach" className="flex min-h-0 flex-1 flex-col">
+    <section aria-label="Available tools" className="flex min-h-0 flex-1 flex-col">
       <div className="flex items-center gap-2 border-b p-2">
         <SearchInput
           label="Find a tool"
@@ -56,8 +56,8 @@ export function ReachPanel({ profile, onEdit, problems }: FieldsProps & { proble
           className="tabular-nums"
           options={[
             { value: 'all', label: 'All' },
-            { value: 'reached', label: `In reach ${reached}` },
-            { value: 'not', label: `Out of reach ${known.length - reached}` },
+            { value: 'reached', label: `Available ${reached}` },
+            { value: 'not', label: `Not available ${known.length - reached}` },
           ]}
         />
       </div>

@@ -23,5 +23,5 @@ export function describeRotation({ hasToken, hasStdioCredential }: AgentView): s
   const effect = hasToken
     ? 'The old token stops working at once. A client that holds it needs the new one.'
     : 'It has none yet. Whoever holds the token can act as this agent.';
-  return hasStdioCredential ? `${effect} A client connected in one click goes on working.` : effect;
+  return hasStdioCredential ? `${effect} A client connected in one click keeps working.` : effect;
 }

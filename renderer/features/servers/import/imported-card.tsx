@@ -11,14 +11,14 @@ import { ConnectionNotice } from '../connection-notice.tsx';
 import { OutlookTable } from '../outlook-table.tsx';
 import { itemsOf } from '../review/items.ts';
 import { ReviewBar } from '../review/review-bar.tsx';
-import { SecondLookDialog } from '../review/second-look-dialog.tsx';
 import { useDecisions } from '../review/use-decisions.ts';
-import { riskOf } from '../standing.ts';
+import { WarningsDialog } from '../review/warnings-dialog.tsx';
+import { riskOf } from '../server-status.ts';
 import { StatusWord } from '../status-word.tsx';
 import type { FoundConfig } from './found-configs.ts';
 
 /** A client's server that is behind the gate too: its real tools, and what is left to do. */
-export function MovedCard({
+export function ImportedCard({
   name,
   candidate,
   config,
@@ -37,7 +37,7 @@ export function MovedCard({
   const works = server.status.state === 'connected';
   const leftToDo = [
     `${works ? 'Then' : 'Once it works here,'} remove “${entry}” from this file${section === null ? '' : `, under ${section}`}.`,
-    ` Until you do, ${config.client ?? 'the client'} can reach it without the gate`,
+    ` Until you do, ${config.client ?? 'the client'} can use it without Gatehouse`,
     secrets.length > 0 ? `, and ${secrets.join(', ')} can be read there.` : '.',
   ].join('');
 
@@ -45,15 +45,15 @@ export function MovedCard({
     <article aria-label={candidate.name} className="flex flex-col gap-2.5 rounded-lg border p-3">
       <div className="flex h-7 items-center gap-2">
         {works ? (
-          <CircleCheck role="img" aria-label="Behind the gate" className="size-4! text-ok" />
+          <CircleCheck role="img" aria-label="Behind Gatehouse" className="size-4! text-ok" />
         ) : (
-          <CircleDashed role="img" aria-label="Moved in, not connected" className="size-4! text-faint" />
+          <CircleDashed role="img" aria-label="Imported, not connected" className="size-4! text-faint" />
         )}
         <h4 className="font-medium">{name}</h4>
         <RiskChip risk={riskOf(server)} />
         <StatusWord server={server} />
         <a href={serverHref(name)} className="link ml-auto text-xs text-soft">
-          {server.tools.length > 0 ? 'Read its tools' : 'Open'}
+          {server.tools.length > 0 ? 'Review its tools' : 'Open'}
         </a>
       </div>
       <ConnectionNotice server={server} />
@@ -78,7 +78,7 @@ function Tools({ server }: { server: ServerView }) {
         decisions={decisions}
         className="rounded-lg border bg-sunken py-2 pr-2 pl-3"
       />
-      {decisions.secondLook && <SecondLookDialog {...decisions.secondLook} />}
+      {decisions.secondLook && <WarningsDialog {...decisions.secondLook} />}
     </>
   );
 }
