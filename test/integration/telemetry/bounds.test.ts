@@ -10,7 +10,7 @@ function pipelineWith(calls, collector) {
   onTestFinished(() => pipeline.close());
   const noted = Array.from({ length: calls }, (_, seq) => ({
     collector,
-    happening: {
+    event: {
       type: 'call',
       seq,
       ts: new Date().toISOString(),
