@@ -22,28 +22,28 @@ export function cutText(text: string, length: number): string {
 export function abridge(data: unknown, mask: Pick<Mask, 'text' | 'data'>): unknown {
   let left = BUDGET;
 
-  function text(value: string): string {
-    const kept = cutText(maskCredentials(mask.text(value)), LONGEST_STRING);
+  function text(value: string, key?: string): string {
+    const kept = cutText(maskCredentials(mask.text(value, { key }), key), LONGEST_STRING);
     left -= kept.length;
     return kept;
   }
 
-  function visit(value: unknown, depth: number): unknown {
+  function visit(value: unknown, depth: number, key?: string): unknown {
     left -= 8;
-    if (typeof value === 'string') return text(value);
+    if (typeof value === 'string') return text(value, key);
     if (isExactNumber(value) && value.rawJSON.length > LONGEST_NUMBER) return text(value.rawJSON);
-    if (typeof value !== 'object' || value === null || isExactNumber(value)) return mask.data(value);
+    if (typeof value !== 'object' || value === null || isExactNumber(value)) return mask.data(value, { key });
     if (depth > DEEPEST) return '… [nested deeper]';
     if (Array.isArray(value)) {
-      const items = whileBudgetLasts(value, (item) => visit(item, depth + 1));
+      const items = whileBudgetLasts(value, (item) => visit(item, depth + 1, key));
       return items.length === value.length
         ? items
         : [...items, `… [${value.length - items.length} more items]`];
     }
     const entries = Object.entries(value);
-    const fields = whileBudgetLasts(entries, ([key, field]): [string, unknown] => [
-      text(key),
-      visit(field, depth + 1),
+    const fields = whileBudgetLasts(entries, ([name, field]): [string, unknown] => [
+      text(name),
+      visit(field, depth + 1, name),
     ]);
     if (fields.length < entries.length) fields.push(['…', `[${entries.length - fields.length} more fields]`]);
     return Object.fromEntries(fields);

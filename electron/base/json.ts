@@ -6,9 +6,9 @@ export const DEEPEST_MESSAGE = 300;
 
 const [QUOTE, OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [34, 91, 93, 123, 125];
 
-/** Where an answer has its id, in the two orders that SDKs write. */
-const ANSWER_START = /^\s*\{\s*"jsonrpc"\s*:\s*"2\.0"\s*,\s*"id"\s*:\s*(\d+)\s*,\s*"(?:result|error)"/;
-const ANSWER_END = /"jsonrpc"\s*:\s*"2\.0"\s*,\s*"id"\s*:\s*(\d+)\s*\}\s*$/;
+/** For an id behind a result whose own quotes or brackets do not pair up. */
+const ID_AT_END = /"id"\s*:\s*(\d+)\s*(?:,\s*"jsonrpc"\s*:\s*"2\.0"\s*)?\}\s*$/;
+const MOST_OBJECTS_TRIED = 16;
 
 /** Stands for the result of an answer that is not JSON. */
 export const UNREADABLE = Symbol('unreadable');
@@ -38,8 +38,47 @@ export function parseFromServer(text: string): unknown {
 
 /** For text that is not JSON, but plainly was meant to answer a request, which would otherwise wait on. */
 export function unreadableAnswer(text: string): Json | undefined {
-  const match = ANSWER_START.exec(text) ?? (/^\s*\{\s*"result"/.test(text) ? ANSWER_END.exec(text) : null);
-  return match ? { jsonrpc: '2.0', id: Number(match[1]), result: UNREADABLE } : undefined;
+  if (!text.includes('"jsonrpc"')) return undefined;
+  const tail = text.trimEnd().slice(-100);
+  const opening = /\{\s*"/g;
+  for (let tried = 0, match; tried < MOST_OBJECTS_TRIED && (match = opening.exec(text)); tried++) {
+    const { fields, end } = outlineOf(text, match.index);
+    const isAnswer = !fields.has('method') && (fields.has('result') || fields.has('error'));
+    // After log text, one that breaks off is more likely an answer that the log has shortened.
+    const isShortened = end === undefined && !tail.endsWith('}') && text.slice(0, match.index).trim() !== '';
+    const isRpc = fields.has('jsonrpc') || (end === undefined && tail.includes('"jsonrpc"'));
+    const id = fields.get('id') ?? ID_AT_END.exec(tail)?.[1];
+    if (
+      isAnswer &&
+      isRpc &&
+      !isShortened &&
+      id !== undefined &&
+      parseFromServer(text.slice(match.index, end)) === undefined
+    )
+      return { jsonrpc: '2.0', id: Number(id), result: UNREADABLE };
+    opening.lastIndex = end ?? opening.lastIndex;
+  }
+  return undefined;
+}
+
+/** The top-level keys of an object that may be broken, each with its value if that is a whole number. */
+function outlineOf(text: string, start: number): { fields: Map<string, string | undefined>; end?: number } {
+  const fields = new Map<string, string | undefined>();
+  const afterKey = /\s*:\s*(\d+(?=\s*[,}]))?/y;
+  for (let index = start, depth = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code === OPEN_BRACKET || code === OPEN_BRACE) depth++;
+    else if ((code === CLOSE_BRACKET || code === CLOSE_BRACE) && --depth === 0)
+      return { fields, end: index + 1 };
+    else if (code === QUOTE) {
+      const from = index + 1;
+      index = endOfString(text, index);
+      afterKey.lastIndex = index + 1;
+      const value = depth === 1 ? afterKey.exec(text) : null;
+      if (value) fields.set(text.slice(from, index), value[1]);
+    }
+  }
+  return { fields };
 }
 
 /**

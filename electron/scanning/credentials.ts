@@ -130,10 +130,10 @@ function credentialAt(text: string, index: number): Credential | undefined {
 }
 
 /** The text with `[credential:KIND]` in place of each credential. */
-export function maskCredentials(text: string): string {
+export function maskCredentials(text: string, key?: string): string {
   let masked = '';
   let from = 0;
-  for (const { kind, start, end } of findCredentials(text)) {
+  for (const { kind, start, end } of findCredentials(text, key)) {
     masked += `${text.slice(from, start)}[credential:${kind}]`;
     from = end;
   }

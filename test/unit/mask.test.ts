@@ -136,3 +136,24 @@ test('in data, such a value is masked under the name of a password', () => {
     db_pass: '[secret:B]',
   });
 });
+
+test('the audit log masks a value by the name that it stands under', () => {
+  const args = { password: ['postgres'], db_pass: 4821, user: 'postgres', env: { DB_PASSWORD: 'Xk29fjq1' } };
+  expect(abridge(args, maskOf({ A: 'postgres', B: '4821' }))).toEqual({
+    password: ['[secret:A]'],
+    db_pass: '[secret:B]',
+    user: 'postgres',
+    env: { DB_PASSWORD: '[credential:password]' },
+  });
+});
+
+test('a number or a word with a number is masked where it stands alone, and not inside a longer one', () => {
+  const mask = maskOf({ A: '12345678', B: 'test1234', C: 'strengths' });
+  const others = 'id 912345678001, 0.12345678, latest12345, latest1234, its strengths';
+  expect(mask.text(others)).toBe(others);
+  expect(mask.text(String.raw`12345678, a\ntest1234 -ptest1234 password=strengths`)).toBe(
+    String.raw`[secret:A], a\n[secret:B] -p[secret:B] password=[secret:C]`,
+  );
+  mask.learn('B', 'test1234', 'db');
+  expect(mask.text('roottest1234', { holder: 'db' })).toBe('root[secret:B]');
+});

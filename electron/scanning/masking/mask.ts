@@ -1,6 +1,12 @@
 import { isExactNumber } from '#shared/exact-json.ts';
 import { withoutOverlaps } from '../credentials.ts';
-import { findOrdinary, isOrdinary, type Context } from './ordinary-secrets.ts';
+import {
+  findOrdinary,
+  isOrdinary,
+  isPartOfLonger,
+  isWordAndNumber,
+  type Context,
+} from './ordinary-secrets.ts';
 import { percentDecoded, placesBeforeDecoding } from './percent-decoded.ts';
 import { accidentalFormsOf } from './secret-forms.ts';
 
@@ -22,6 +28,8 @@ export class Mask {
   readonly #holdersByName = new Map<string, Set<string>>();
   readonly #namesByForm = new Map<string, string>();
   readonly #namesByLowerCaseForm = new Map<string, string>();
+  /** In lower case. */
+  readonly #wordsAndNumbers = new Set<string>();
   /** Values such as `postgres` or `1234`, which other text holds by chance. */
   #ordinary: { name: string; value: string; forms: string[] }[] = [];
 
@@ -36,6 +44,7 @@ export class Mask {
     if (values.has(value)) return;
     this.#valuesByName.set(name, values.add(value));
     const forms = accidentalFormsOf(value);
+    if (isWordAndNumber(value.trim())) this.#wordsAndNumbers.add(value.trim().toLowerCase());
     if (isOrdinary(value.trim())) this.#ordinary.push({ name, value: value.trim(), forms });
     else
       for (const form of forms)
@@ -47,7 +56,13 @@ export class Mask {
   forget(name: string): void {
     const others = [...this.#valuesByName].filter(([other]) => other !== name);
     this.#holdersByName.delete(name);
-    for (const known of [this.#valuesByName, this.#namesByForm, this.#namesByLowerCaseForm]) known.clear();
+    for (const known of [
+      this.#valuesByName,
+      this.#namesByForm,
+      this.#namesByLowerCaseForm,
+      this.#wordsAndNumbers,
+    ])
+      known.clear();
     this.#ordinary = [];
     for (const [other, values] of others) for (const value of values) this.learn(other, value);
   }
@@ -115,10 +130,14 @@ export class Mask {
     const spans: SecretSpan[] = [];
     const add = (name: string, form: string, start: number) =>
       spans.push({ start, end: start + form.length, name });
+    const isHeld = (name: string) =>
+      holder !== undefined && this.#holdersByName.get(name)?.has(holder) === true;
+    const isChance = (name: string, form: string, at: number) =>
+      this.#wordsAndNumbers.has(form.toLowerCase()) && !isHeld(name) && isPartOfLonger(text, at, form);
     function search(within: string, namesByForm: Map<string, string>): void {
       for (const [form, name] of namesByForm)
         for (let at = within.indexOf(form); at !== -1; at = within.indexOf(form, at + form.length))
-          add(name, form, at);
+          if (!isChance(name, form, at)) add(name, form, at);
     }
     search(text, this.#namesByForm);
     if (text.length >= SHORTEST_IN_ANY_CASE) {
@@ -128,7 +147,7 @@ export class Mask {
         for (const token of text.matchAll(OWN_TOKEN)) add(OWN_TOKEN_NAME, token[0], token.index);
     }
     for (const secret of this.#ordinary) {
-      const isFromHolder = holder !== undefined && this.#holdersByName.get(secret.name)?.has(holder) === true;
+      const isFromHolder = isHeld(secret.name);
       for (const [form, at] of findOrdinary(text, secret, { isFromHolder, key })) add(secret.name, form, at);
     }
     return spans;

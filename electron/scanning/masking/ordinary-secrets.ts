@@ -12,7 +12,11 @@ export interface Context {
 
 const SHORTEST_UNIQUE = 8;
 const WORD = /^(?:[A-Za-z][a-z]{1,13}|[A-Z]{2,14})$/;
+const ONE_SOUND = /s[cpt]r|[cgpst]h|ng|ck/gi;
 const UNPRONOUNCEABLE = /[^aeiouy]{5}/i;
+const WORD_AND_NUMBER = /^(?:[A-Za-z][a-z]{1,13})?\d{1,12}$/;
+/** These end in a letter or a digit, but not in a word: the option in `mysql -ptest1234`, an escape, a colour code. */
+const NO_WORD_BEFORE = /(?:\s-[a-z]|\\[nrt]|\\u[\da-f]{4}|\[[\d;]*m)$/i;
 
 const LOOK_BACK = 120;
 const ASSIGNED_TO = /(?<![\w.-])([\w.-]+)\\{0,7}["']?[ \t]{0,8}(?:=>|[:=])[ \t]{0,8}(?:\\{0,7}["'])?$/;
@@ -24,7 +28,22 @@ const WORD_AFTER = /^[\p{L}\d_]/u;
 const NAME_GOES_ON = /^(?:[(-]|[./:]\w)/;
 
 export function isOrdinary(value: string): boolean {
-  return value.length < SHORTEST_UNIQUE || (WORD.test(value) && !UNPRONOUNCEABLE.test(value));
+  return (
+    value.length < SHORTEST_UNIQUE ||
+    (WORD.test(value) && !UNPRONOUNCEABLE.test(value.replace(ONE_SOUND, 'c')))
+  );
+}
+
+/** `12345678` or `test1234`: the secret wherever it stands alone, but by chance also part of other numbers and words. */
+export function isWordAndNumber(value: string): boolean {
+  return WORD_AND_NUMBER.test(value);
+}
+
+/** Whether such a value, found at this place, only continues a longer number or word. */
+export function isPartOfLonger(text: string, at: number, value: string): boolean {
+  const before = text.slice(Math.max(0, at - 12), at);
+  const runsOn = /^\d/.test(value) ? /\d\.?$/ : /[a-z]$/i;
+  return /\d/.test(text.charAt(at + value.length)) || (runsOn.test(before) && !NO_WORD_BEFORE.test(before));
 }
 
 /**

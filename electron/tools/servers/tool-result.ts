@@ -27,7 +27,9 @@ const PROTOCOL_PARTS = new Set(['messages', 'contents', 'content', 'resource', '
  * repeats a call that has run. What is unambiguous is delivered. For the rest, the result is an error that says so.
  */
 export function readToolResult(answer: Json, outputSchema: Json | undefined): CallToolResult {
-  const { content, structuredContent, isError, _meta, ...others } = answer;
+  const { content, structuredContent, isError: flag, _meta, ...others } = answer;
+  const hasError = saysSomething(others.error);
+  const isError = flag ?? others.is_error ?? (hasError || undefined);
   // Null is how many servers leave it out, unless the schema makes it a value.
   const hasStructured =
     structuredContent === null
@@ -36,6 +38,7 @@ export function readToolResult(answer: Json, outputSchema: Json | undefined): Ca
   const isBare = !hasStructured && Object.values(others).some((value) => value !== null);
   const given = [content ?? (isBare ? others : [])].flat().filter((block) => block !== null);
   const blocks = given.flatMap((block) => readBlock(block) ?? []);
+  if (hasError && given.length === 0) blocks.push(textBlock(others.error));
   const failed = ERROR_FLAGS.get(rounded(isError));
 
   const problems: string[] = [];
@@ -70,6 +73,12 @@ export function withoutNullFields(fields: Json): Json {
         return [key, Array.isArray(value) ? value.map(inner) : inner(value)];
       }),
   );
+}
+
+/** Servers that always send an `error` field leave it empty on success. */
+function saysSomething(error: unknown): boolean {
+  const value = rounded(error);
+  return typeof value === 'object' && value !== null ? Object.values(value).some(Boolean) : Boolean(value);
 }
 
 function readBlock(given: unknown): ContentBlock | undefined {

@@ -23,6 +23,7 @@ const DELIVERED = [
     { content: ['a', 'b', '1.0'].map(text) },
   ],
   ['{"deleted":1}', { content: [text('{"deleted":1}')], deleted: 1 }],
+  ['{"content":[],"error":""}', { content: [], error: '' }],
   ['{"content":null}', { content: [] }],
   [
     '{"content":[{"type":"text","text":"Done.","annotations":null,"_meta":null}],"isError":null,"_meta":null,"structuredContent":null,"resultType":null}',
@@ -39,6 +40,12 @@ const DELIVERED = [
 ];
 
 const REFUSED = [
+  ['{"jsonrpc":"2.0","result":{"id":77,"a":nan},"id":$ID}', /not valid JSON/],
+  ['{"id":$ID,"jsonrpc":"2.0","result":{"a":nan}}', /not valid JSON/],
+  ['{"result":{"a":"5" disk"},"id":$ID,"jsonrpc":"2.0"}', /not valid JSON/],
+  [answerWith('{"content":[],"error":"x"}'), /^x$/],
+  [answerWith('{"error":"disk full"}'), /disk full/],
+  [answerWith(`{"content":[${DONE}],"is_error":true}`), /^Done\.$/],
   [answerWith('null'), /without a result object\. The tool may have run/],
   ['{"jsonrpc":"2.0","id":$ID}', /without a result object\. The tool may have run/],
   [answerWith('{"content":[{"type":"text","text":"cut'), /not valid JSON\. The tool may have run/],
@@ -105,6 +112,8 @@ test('an answer is found among log text on stdout, and logged messages are not t
     `Got {"jsonrpc":"2.0","id":$ID,"method":"tools/call"}\n${answer}`,
   ])
     expect((await client.hear(say)).result, say).toEqual({ content: [text('} " {')] });
+  const broken = await client.hear(`{"level":"info"} log ${answerWith('{"a":nan}')}`);
+  expect(broken.result.content[0].text).toContain('not valid JSON');
   expect(server.heard().filter((line) => line.includes('"error"'))).toEqual([]);
 });
 

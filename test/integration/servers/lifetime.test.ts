@@ -57,3 +57,19 @@ test('a server that is removed while it restarts is not launched again', async (
   expect(await restart).toContain('was removed');
   expect(host.file('log').match(/^launch$/gm)).toHaveLength(1);
 });
+
+test('a secret that is a word is masked in what its server prints and in why it failed', async () => {
+  const host = await startTestHost();
+  const launch = {
+    transport: 'stdio',
+    command: process.execPath,
+    args: ['-e', 'console.error(`login with ${process.env.LOGIN} refused`); process.exit(1)'],
+    env: [{ name: 'LOGIN', value: 'swordfish', secret: true }],
+  };
+  await host.control.servers.add.mutate({ config: { name: 'db', launch }, start: true });
+  const masked = 'login with [secret:db.LOGIN] refused';
+  await expect.poll(() => host.control.servers.stderr.query({ name: 'db' })).toContain(masked);
+  const shown = async () => JSON.stringify(await host.control.servers.get.query({ name: 'db' }));
+  await expect.poll(shown).toContain(masked);
+  expect(await shown()).not.toContain('swordfish');
+});

@@ -70,7 +70,25 @@ test.each(['aB3', 'eyJa-', '://a:', '-----BEGIN '])('a token is found after a lo
 test.each([
   ['DB_PASSWORD=«hunter2»\nDB_HOST=db', 'password'],
   ['export PGPASSWORD="«correct horse battery»"', 'password'],
-  ['MYSQL_PWD=«a;b&c=d#1» mysql', 'password'],
+  ['env MYSQL_PWD=«a;b&c=d#1» mysql', 'password'],
+  ...[
+    'supersecret',
+    'monkey',
+    '!qaz2wsx',
+    '@dmin12345',
+    '$3cr3t!pass',
+    '/k3jhx8sd+f9',
+    'correct horse battery',
+  ].flatMap((value) => [
+    [`A=1\nDB_PASSWORD=«${value}»\r\nB=2`, 'password'],
+    [`export DB_PASSWORD="«${value}»"`, 'password'],
+    [`{"text":"A=1\\nDB_PASSWORD=«${value}»","b":2}`, 'password'],
+  ]),
+  ['DB_PASSWORD=«two words» # staging', 'password'],
+  ['DB_PASSWORD_PROD=«letmein»', 'password'],
+  ['DB_PASSWORD_BILLING=«Xk29fjq1»', 'password'],
+  ['db.password=«letmein»', 'password'],
+  ['{"password":"«monkey»"}', 'password'],
   ["SMTP_PASS='«$aB3kq9Z»'", 'password'],
   ['  POSTGRES_PASSWORD: «swordfish»\r\n', 'password'],
   ['password: «s3cret-9» # staging', 'password'],
@@ -109,6 +127,9 @@ test.each([
   'bypass=1234 compass: north1',
   'PASS: test_login.py',
   'pass: 1234',
+  'TOKEN_TTL=3600\nPASSWORD_MIN_LENGTH=128\nPASSWORD_HASHER=argon2id\nAPI_KEY_HEADER=X-Api-Key',
+  'DB_PASSWORD=$OTHER\nAPI_TOKEN=${{ secrets.TOKEN }}\nSECRET_KEY=get_secret("a b")',
+  'self.password=password\nuser.password=given;',
 ])('it finds no named credential in %j', (text) => {
   expect(findCredentials(text)).toEqual([]);
 });
