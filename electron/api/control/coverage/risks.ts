@@ -8,7 +8,7 @@ export const RISKS: RiskDescription[] = [
     threat: 'A key ends up in a config file, a log or a conversation, where someone else can take it.',
     controls: [
       'Secrets are sealed on disk',
-      "The home's key goes to the system's key store",
+      "The encryption key goes to the system's key store",
       'A secret is masked in results, prompts and the audit log',
       "An agent's token is never passed to a server",
       "Plain-text secrets in clients' configs are pointed out",
@@ -23,8 +23,8 @@ export const RISKS: RiskDescription[] = [
     title: 'Scope creep',
     threat: 'An agent gathers more rights than its job needs, and keeps them.',
     controls: [
-      'An agent reaches only its own tools and scopes, up to its cap',
-      'Widening a profile needs a yes in the window',
+      'An agent can use only its own tools and scopes, up to its cap',
+      'Widening a profile needs approval in the window',
       'An exception to a cap lapses when the tool changes',
       'A risky call waits for a person',
       'An allowance covers one agent within one boundary',
@@ -42,7 +42,7 @@ export const RISKS: RiskDescription[] = [
     controls: [
       'No definition is served before you accept it',
       'A definition that changes is withheld',
-      'Definitions are scanned, and no yes gets past a block',
+      'Definitions are scanned, and no approval gets past a block',
       "A server cannot take another tool's name",
     ],
     limits: [
@@ -55,7 +55,7 @@ export const RISKS: RiskDescription[] = [
     title: 'Supply chain',
     threat: 'The code behind a tool is swapped for something that you never chose.',
     controls: [
-      'A server that moves in can be pinned to an exact version',
+      'An imported server can be pinned to an exact version',
       'An acceptance holds for one command or address',
       'Built-in tools are checked against their fingerprints',
       'Stored definitions and launch settings are sealed',
@@ -68,7 +68,7 @@ export const RISKS: RiskDescription[] = [
   {
     id: 'MCP05',
     title: 'Command injection',
-    threat: "A stranger's words become a command, a path or a request on your machine.",
+    threat: 'Untrusted content becomes a command, a path or a request on your machine.',
     controls: [
       "Tool code runs in an isolate, in a process with no files, programs or host's environment",
       'A tool starts only the programs that it lists',
@@ -86,10 +86,10 @@ export const RISKS: RiskDescription[] = [
     title: 'Intent flow subversion',
     threat: 'A page, an issue or a file tells the agent to do something that you did not ask for.',
     controls: [
-      "After a stranger's words, a call that changes or sends anything waits for a person",
-      'Exposure lasts until a person clears it',
+      'After untrusted content, a call that changes or sends anything needs approval',
+      'The flow guard applies until a person resets it',
       'An injected order arrives behind a notice',
-      'A yes covers one call with its exact arguments',
+      'An approval covers one call with its exact arguments',
       'A runaway loop meets a rate limit',
     ],
     limits: [
@@ -110,7 +110,7 @@ export const RISKS: RiskDescription[] = [
     ],
     limits: [
       'Whoever holds a token is that agent, and a token expires only if you give it a date.',
-      'A program that runs as you can read the stdio credentials in the home.',
+      'A program that runs as you can read the stdio credentials in the data folder.',
     ],
   },
   {
@@ -124,7 +124,7 @@ export const RISKS: RiskDescription[] = [
       'A call that a crash cut short shows as interrupted',
     ],
     limits: [
-      "Whoever has the home's key can rewrite the chain.",
+      'Whoever has the encryption key can rewrite the chain.',
       'Long arguments and results are recorded only in part.',
     ],
   },
@@ -134,8 +134,8 @@ export const RISKS: RiskDescription[] = [
     threat: 'A client talks to a server that nobody reviewed, past every guard.',
     controls: [
       "Clients' configs are searched for servers that bypass Gatehouse",
-      'An imported server is stored switched off',
-      'A terminal cannot start a server without a yes',
+      'An imported server is stored disabled',
+      'A terminal cannot start a server without approval',
     ],
     limits: [
       'Gatehouse finds such servers, but cannot stop a client from using them.',
@@ -148,7 +148,7 @@ export const RISKS: RiskDescription[] = [
     threat: 'Private data reaches an agent, a server or a stranger that had no need of it.',
     controls: [
       'A stored secret on its way out waits for a person',
-      'Subjects of one agent share no approval, allowance or exposure',
+      'Subjects of one agent share no approval, allowance or flow guard state',
       'A server can be run once for each agent',
       'A server gets roots and sampling only if you give them',
       'Results are capped in size',
