@@ -7,7 +7,13 @@ import { postureOf } from '#shared/posture.ts';
 import { describeLimit, LIMIT_NAMES, LIMIT_RANGES, type LimitName } from '#shared/settings/host-settings.ts';
 import { INSTALLATION } from '../../electron/base/installation.ts';
 import { createProgram } from '../../electron/cli/cli.ts';
-import { DEFAULTS, describeValue, limitOf, VALUE_KEYS, valueAt } from '../../electron/cli/setting-keys.ts';
+import {
+  DEFAULTS,
+  describeValue,
+  limitOf,
+  VALUE_KEYS,
+  valueAt,
+} from '../../electron/cli/common/setting-keys.ts';
 import { RULES } from '../../electron/policy/rules.ts';
 import { loadBuiltIns } from '../../electron/tools/local/built-ins.ts';
 

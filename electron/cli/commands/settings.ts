@@ -2,7 +2,6 @@ import { resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { ControlClient } from '../../api/control/terminal-client.ts';
 import { table, type Output } from '../common/output.ts';
-import { awaitingApproval, withControl } from '../common/with-control.ts';
 import {
   DEFAULTS,
   describeValue,
@@ -14,7 +13,8 @@ import {
   valueAt,
   withDefaultLimits,
   type SettingKey,
-} from '../setting-keys.ts';
+} from '../common/setting-keys.ts';
+import { awaitingApproval, withControl } from '../common/with-control.ts';
 
 const ALL_KEYS = [...SECTION_KEYS, ...VALUE_KEYS];
 

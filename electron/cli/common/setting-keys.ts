@@ -14,7 +14,7 @@ import {
   type SettingSection,
   type SettingValues,
 } from '#shared/settings/settings.ts';
-import { UserError } from '../base/user-error.ts';
+import { UserError } from '../../base/user-error.ts';
 
 /** `workspace`, `limits` or `limits.fetches`. */
 export interface SettingKey {
