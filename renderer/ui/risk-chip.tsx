@@ -30,16 +30,18 @@ type MarkedRisk = Risk & { findings?: Finding[] };
 interface RiskChipProps {
   risk: MarkedRisk;
   size?: 'md' | 'lg';
-  /** False inside a list row or a button, which holds the focus itself. There the chip is short, too. */
+  /** False inside a list row or a button, which holds the focus itself. */
   focusable?: boolean;
+  /** For rows with little room: an icon stands for the level with approval. */
+  short?: boolean;
 }
 
 /** A level in words and colour. Hover or focus gives the reasons, and what would lower it. */
-export function RiskChip({ risk, size = 'md', focusable = true }: RiskChipProps) {
+export function RiskChip({ risk, size = 'md', focusable = true, short = !focusable }: RiskChipProps) {
   const { text, box } = LOOKS[risk.inherent];
   const marks = new Set<keyof typeof MARKS>(risk.reasons.flatMap(({ mark }) => mark ?? []));
   if (seriousFindingsOf(risk).length > 0) marks.add('finding');
-  if (!focusable && risk.effective !== risk.inherent) marks.add('approval');
+  if (short && risk.effective !== risk.inherent) marks.add('approval');
   return (
     <Tooltip content={<Explanation risk={risk} />}>
       <span
@@ -53,7 +55,7 @@ export function RiskChip({ risk, size = 'md', focusable = true }: RiskChipProps)
           box,
         )}
       >
-        {describeRisk(focusable ? risk : { ...risk, effective: risk.inherent })}
+        {describeRisk(short ? { ...risk, effective: risk.inherent } : risk)}
         {Array.from(marks, (mark) => (
           <Mark key={mark} mark={mark} />
         ))}

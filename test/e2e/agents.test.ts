@@ -59,7 +59,7 @@ describeInBrowser('Agents', () => {
 
   it('applies the suggested profile in one click', async () => {
     const { agent, page, press } = await start();
-    await press(/^Drop \d+ tools$/);
+    await press(/^Remove \d+ tools$/);
     await expect.poll(() => agent.names()).toEqual(['echo']);
     await page.getByRole('region', { name: 'Suggested profile' }).waitFor({ state: 'hidden' });
   });

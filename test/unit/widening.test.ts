@@ -20,7 +20,10 @@ test.each([
   [{ scopes: null }, 'Scopes no longer limit it.'],
   [{ scopes: ['*:read'] }, 'It gets the scope *:read.'],
   [{ maxRisk: 'L5' }, 'Its cap rises from L4 to L5.'],
-  [{ aboveCap: [{ tool: 'db/query', fingerprint: 'f', level: 'L5' }] }, 'db/query (L5) passes its cap'],
+  [
+    { aboveCap: [{ tool: 'db/query', fingerprint: 'f', level: 'L5' }] },
+    'db/query (L5) is allowed above its cap',
+  ],
   [{ ratePerMinute: 61 }, 'Its rate rises'],
   [{ toolRates: [{ tools: 'github/get_*', perMinute: 1 }] }, 'github/* is no longer limited to 5'],
   [{ maxConcurrent: 17 }, '17 calls at once'],
@@ -48,7 +51,7 @@ test('narrowing in every way widens in none', () => {
   expect(wideningsOf(BASE, narrower)).toEqual([]);
 });
 
-test('a change that needs no yes makes no tool reachable', async () => {
+test('a change that needs no approval makes no tool available', async () => {
   const patterns = fc.subarray(['*', 'a/*', 'a/get_*', '*/get_x', 'a/*_x', 'a/get_x', 'b/put_y']);
   const profiles = fc.record({
     tools: patterns,
@@ -58,7 +61,12 @@ test('a change that needs no yes makes no tool reachable', async () => {
   });
   const tools = ['a/get_x', 'a/get_y', 'a/put_x', 'b/get_x', 'b/put_y'].flatMap((id) =>
     EFFECTS.flatMap((effect) =>
-      LEVELS.map((inherent) => ({ id, source: id[0], posture: { effect, inherent }, withheld: null })),
+      LEVELS.map((inherent) => ({
+        id,
+        source: id[0],
+        posture: { effect, inherent, labels: [] },
+        withheld: null,
+      })),
     ),
   );
   await fc.assert(

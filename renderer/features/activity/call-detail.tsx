@@ -68,7 +68,7 @@ export function CallDetail({ call }: { call: Row<'call'> }) {
         </Section>
       )}
       {call.steps.length > 0 && (
-        <Section title={`Steps, in ${describeDuration(call.durationMs)}`}>
+        <Section title={`Steps (${describeDuration(call.durationMs)} in total)`}>
           <GateSteps call={call} />
         </Section>
       )}

@@ -65,7 +65,7 @@ function Column({ title, tools, none }: { title: string; tools: ReachedTool[]; n
         {tools.slice(0, MOST_SHOWN).map(({ id, name, risk }) => (
           <li key={id} className="flex items-center justify-between gap-2">
             <SafeText text={name} className="truncate font-mono text-xs" />
-            <RiskChip risk={risk} />
+            <RiskChip short risk={risk} />
           </li>
         ))}
         {tools.length > MOST_SHOWN && (

@@ -17,6 +17,7 @@ export function ResetButton({ agent, subject = null }: { agent: string; subject?
   }
   return (
     <Button
+      title="Use this only after you start a new conversation in the client. The old one still holds the untrusted content."
       size="sm"
       icon={MessageSquarePlus}
       busy={clear.isPending}

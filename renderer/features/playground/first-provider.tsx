@@ -28,8 +28,8 @@ export function FirstProvider() {
       <div>
         <h2 className="text-base font-semibold">Add a model first</h2>
         <p className="mt-1 text-soft">
-          The Playground shows whether a model picks your tool and calls it well. One on this machine needs no
-          key, and the chat stays here.
+          The Playground shows whether a model picks your tool and calls it well. A model on this machine
+          needs no key, and the chat stays here.
         </p>
       </div>
       <ul className="divide-y rounded-lg border">

@@ -43,7 +43,7 @@ it.each(['filesystem', 'memory'])('forecasts no tool of %s below the level that 
 it.each([
   [{}, 'read_graph', 'works'],
   [{ flowGuard: 'strict' }, 'read_graph', 'guarded'],
-  [{ maxRisk: 'L1' }, 'read_graph', 'hidden'],
+  [{ maxRisk: 'L0' }, 'read_graph', 'hidden'],
 ])("follows the agent's own profile %j for %s", (profile, name, group) => {
   const launch = launchFrom(
     SERVER_CATALOG.find((entry) => entry.name === 'memory'),

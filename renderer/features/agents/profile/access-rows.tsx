@@ -71,7 +71,7 @@ export function ToolRow({ tool, ...editing }: Editing & { tool: ReachedTool }) {
           {fix.label}
         </Button>
       )}
-      <RiskChip risk={risk} focusable={false} />
+      <RiskChip short risk={risk} focusable={false} />
     </div>
   );
 }

@@ -31,8 +31,8 @@ export function Suggestion({ name, disabled, busy, onApply, onTry }: SuggestionP
       <div className="min-w-0 flex-1">
         <h3 className="font-medium">Remove unused tools</h3>
         <p className="line-clamp-3 text-xs text-faint wrap-anywhere">
-          A cap of {profile.maxRisk} and {countOf(profile.ratePerMinute, 'call')} calls per minute would have
-          been enough for this week’s {countOf(calls, 'call')}, with <SafeText text={kept} />.
+          A cap of {profile.maxRisk} and {countOf(profile.ratePerMinute, 'call')} per minute would have been
+          enough for this week’s {countOf(calls, 'call')}, with <SafeText text={kept} />.
         </p>
       </div>
       <div className="flex gap-1 self-center">
@@ -40,7 +40,7 @@ export function Suggestion({ name, disabled, busy, onApply, onTry }: SuggestionP
           Preview
         </Button>
         <Button size="sm" disabled={disabled} busy={busy && !disabled} onClick={() => onApply(profile)}>
-          {lost.length > 0 ? `Drop ${countOf(lost.length, 'tool')}` : 'Apply'}
+          {lost.length > 0 ? `Remove ${countOf(lost.length, 'tool')}` : 'Apply'}
         </Button>
       </div>
     </section>
