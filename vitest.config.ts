@@ -47,7 +47,7 @@ export default defineConfig(({ mode }) => ({
     fsModuleCache: true,
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    expect: { requireAssertions: true, poll: { timeout: 20_000, interval: 20 } },
+    expect: { requireAssertions: true, poll: { timeout: 20_000 } },
     env: {
       // Tests must leave nothing in the developer's own key store.
       GATEHOUSE_KEY_STORE: 'file',
