@@ -68,7 +68,7 @@ test('serve says which tool it withholds as tampered', async () => {
 test('agent show sets each value apart from its label, in one column', async () => {
   const { stdout } = await gatehouse(scratchFolder(), ['agent', 'show', 'default']);
   const facts = stdout.split('\n\n')[0].split('\n').slice(1);
-  expect(facts).toContain('  Credentials  shown in results');
+  expect(facts).toContain('  Credentials  masked in results');
   expect(new Set(facts.map((line) => /^ {2}\S.*? {2,}/.exec(line)?.[0].length)).size).toBe(1);
 });
 
