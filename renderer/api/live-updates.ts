@@ -94,8 +94,13 @@ function refresh(queryKey: QueryKey, restMs = 0): void {
     refreshing.set(queryKey, true);
     return;
   }
-  refreshing.set(queryKey, queryClient.isFetching({ queryKey }) > 0);
-  void queryClient.invalidateQueries({ queryKey }, { cancelRefetch: false }).finally(async () => {
+  const underWay = queryClient.getQueryCache().findAll({ queryKey, fetchStatus: 'fetching' });
+  refreshing.set(queryKey, underWay.length > 0);
+  void Promise.allSettled([
+    queryClient.invalidateQueries({ queryKey }, { cancelRefetch: false }),
+    // That does not wait for the fetch of a screen that was left, so without these this would loop and freeze the window.
+    ...underWay.flatMap(({ promise }) => promise ?? []),
+  ]).finally(async () => {
     if (restMs > 0) await new Promise((resolve) => setTimeout(resolve, restMs));
     const changedAgain = refreshing.get(queryKey);
     refreshing.delete(queryKey);

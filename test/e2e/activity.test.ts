@@ -74,7 +74,8 @@ describeInBrowser('Activity', () => {
     const { agent, page, details } = await start();
     for (const [text, shown] of [
       ['{"plain":1}', '{\n  "plain": 1\n}'],
-      ['{"long":12345678901234567890}', '{"long":12345678901234567890}'],
+      ['{"long":12345678901234567890}', '{\n  "long": 12345678901234567890\n}'],
+      ['{"twice":1,"twice":2}', '{"twice":1,"twice":2}'],
     ]) {
       await agent.call('echo', { text });
       await page.getByRole('option', { name: text.slice(2, 6) }).click();
