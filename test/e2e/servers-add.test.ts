@@ -105,9 +105,7 @@ describeInBrowser('adding and running a server', () => {
     await openAddPage(page, 'By URL');
     await page.getByLabel('URL', { exact: true }).fill('https://mcp.acme.example/mcp');
     expect(await headerChip(page).innerText()).toBe('L5 Critical');
-    expect(
-      await headerChip(page).getByRole('img', { name: 'Floor override: a minimum level applies' }).count(),
-    ).toBe(1);
+    expect(await headerChip(page).getByRole('img', { name: 'Floor override' }).count()).toBe(1);
     await page.getByRole('switch', { name: 'Mark as a known server' }).click();
     expect(await headerChip(page).innerText()).toBe('L3 Moderate');
 

@@ -106,9 +106,9 @@ test('a pattern that is bad or could stall calls is refused, and the old ones st
   await set('kept\\d');
   for (const [pattern, cause] of [
     ['(unclosed', 'missing closing'],
-    ['(a+)+$', 'repeats a repetition'],
-    ['(\\w+)\\1', 'refers back'],
-    ['(?<=id)\\d+', 'looks around'],
+    ['(a+)+$', 'nested quantifiers'],
+    ['(\\w+)\\1', 'backreference'],
+    ['(?<=id)\\d+', 'lookaround'],
     ['(\\w{30}){30}', 'slow every call'],
     ['\\d*', 'empty text'],
   ])

@@ -25,7 +25,7 @@ export function ReviewBar({
   const remarks = [
     changed.length > 0 && `${changed.length} changed since you accepted`,
     flagged > 0 && `${flagged} with a finding`,
-    unverifiedReads > 0 && `${countOf(unverifiedReads, 'unverified read')}`,
+    unverifiedReads > 0 && countOf(unverifiedReads, 'unverified read'),
   ].filter(Boolean);
 
   return (
