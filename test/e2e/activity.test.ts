@@ -49,7 +49,7 @@ describeInBrowser('Activity', () => {
 
   it('searches and filters, and shows markup and invisible characters as text', async () => {
     const { agent, page, details } = await start();
-    await agent.call('echo', { text: '<img src=x>Needle\u2066' });
+    await agent.call('echo', { text: '<img src=x>Needle\u202E' });
     await agent.call('echo', { text: 'hay' });
     await agent.call('echo', {});
 
@@ -58,11 +58,11 @@ describeInBrowser('Activity', () => {
     await expect.poll(() => listedRows(page)).toHaveLength(2);
     await page.getByRole('listbox').press('ArrowDown');
     expect(await details.getByRole('definition').filter({ hasText: 'Needle' }).textContent()).toBe(
-      '<img src=x>NeedleU+2066',
+      '<img src=x>NeedleU+202E',
     );
     expect(await details.locator('pre').textContent()).toContain('<img src=x>Needle');
     expect(await page.locator('img').count()).toBe(0);
-    expect(await page.locator('body').textContent()).not.toContain('\u2066');
+    expect(await page.locator('body').textContent()).not.toContain('\u202E');
 
     await page.getByRole('button', { name: 'Clear' }).click();
     await page.getByRole('combobox', { name: 'Outcome' }).click();
