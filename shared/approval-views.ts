@@ -8,8 +8,15 @@ export type Decider = 'window' | 'terminal';
 /** A call can also be answered in its agent's own client, if the profile says so. */
 export type Answerer = Decider | 'client';
 
-/** Why a person is asked: the tool's approval mode, the agent's exposure, a scanner finding in what it read, or a secret in outbound arguments. */
-export type AskedFor = 'approval-mode' | 'exposure' | 'injection' | 'secret';
+/** The ids of the rules for which a person is asked. `secret` stands for `credential` too. */
+export type AskedFor =
+  | 'approval-mode'
+  | 'exposure'
+  | 'injection'
+  | 'secret'
+  | 'connection'
+  | 'protected-path'
+  | 'protected-change';
 
 export const ALLOWANCE_LENGTHS = ['15m', '1d', 'until-changed'] as const;
 export type AllowanceLength = (typeof ALLOWANCE_LENGTHS)[number];
@@ -54,6 +61,10 @@ export interface ApprovalView {
   message: string;
   /** Whole, with stored secrets masked. */
   arguments: Arguments;
+  /** Set if the call is running, and the question is whether it may connect to this `HOST:PORT`. */
+  host: string | null;
+  /** Set if a program changed protected files. They were put back, and an approval makes this change. */
+  diff: string | null;
   /** Null if this call cannot be allowed ahead of time. */
   allowance: AllowanceOffer | null;
   /** Callers that are waiting now. With none, an approval runs nothing until the agent calls again. */

@@ -128,6 +128,10 @@ export interface ApprovalEntry {
   effective: Level;
   reasons: Risk['reasons'];
   arguments: unknown;
+  /** Set if it was about a connection of the call. */
+  host?: string | undefined;
+  /** Set if it was about a change to protected files: the start of its diff. */
+  diff?: string | undefined;
   decision: (typeof DECISIONS)[number];
   by: Answerer | null;
   note: string;

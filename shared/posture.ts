@@ -99,7 +99,7 @@ function machineReasons({ fileRead, fileWrite, destructive, commands, fsBasePath
     });
   }
   if (commands.length > 0) {
-    const text = `Can run ${commands.join(', ')}; programs are not sandboxed`;
+    const text = `Can run ${commands.join(', ')}, in the OS sandbox where this system has one`;
     reasons.push({ level: 'L5', text, remedy: 'Remove its programs' });
   }
   return reasons;

@@ -10,7 +10,12 @@ import { Gate } from '../gate/gate.ts';
 import { OutputFilter } from '../gate/output/filter.ts';
 import { Prompts } from '../gate/prompts.ts';
 import { Relay } from '../gate/relay.ts';
+import { BrowserPages } from '../gate/sandbox/browser-pages.ts';
+import { CallWatch } from '../gate/sandbox/call-watch.ts';
+import { ConnectionJudge } from '../gate/sandbox/connections.ts';
+import type { ProtectedChanges } from '../gate/sandbox/protected-changes.ts';
 import { Throttle } from '../gate/throttle.ts';
+import type { SecretList } from '../runtime/sandbox/secret-list.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
 import type { Identities } from '../state/agents/identities.ts';
 import type { Pause } from '../state/agents/pause.ts';
@@ -25,6 +30,8 @@ import type { ServerQuestions } from '../tools/servers/server-questions.ts';
 
 interface GateInputs {
   home: string;
+  secretList: SecretList;
+  protectedChanges: ProtectedChanges;
   tools: ToolSource;
   identities: Identities;
   pause: Pause;
@@ -45,7 +52,18 @@ export function buildGate(inputs: GateInputs) {
   const { home, tools, identities, pause, exposures, allowances, inbox, paths, limits, audit, mask } = inputs;
   const staged = new StagedCalls();
   const filter = new OutputFilter(exposures, mask, audit, limits);
-  const facts = new FactFinder({ home, tools, pause, exposures, allowances, inbox, staged, mask, limits });
+  const facts = new FactFinder({
+    secretList: inputs.secretList,
+    home,
+    tools,
+    pause,
+    exposures,
+    allowances,
+    inbox,
+    staged,
+    mask,
+    limits,
+  });
   const approvals = new Approvals({
     inbox,
     staged,
@@ -58,7 +76,11 @@ export function buildGate(inputs: GateInputs) {
     limits,
   });
   const prompts = new Prompts({ inbox, staged, approvals, paths, exposures, mask });
+  const judge = new ConnectionJudge({ facts, prompts, allowances, limits });
+  const pages = new BrowserPages();
   const gate = new Gate({
+    watch: (permit, call, record) =>
+      new CallWatch({ permit, call, record }, judge, inputs.protectedChanges, pages),
     authorizer: new Authorizer({
       identities,
       facts,

@@ -37,10 +37,12 @@ import { Changes } from '../base/changes.ts';
 import { INSTALLATION, type Installation } from '../base/installation.ts';
 import type { Presenter } from '../base/presenter.ts';
 import { codeOf, logFailure, maskFailuresWith, messageOf, UserError } from '../base/user-error.ts';
+import { ProtectedChanges } from '../gate/sandbox/protected-changes.ts';
 import { Studio } from '../gate/studio.ts';
 import { createSandbox } from '../runtime/isolates/sandbox.ts';
 import type { NetworkStandIn } from '../runtime/network/connections.ts';
 import type { OfferedTool } from '../runtime/offered-tool.ts';
+import { OsSandbox } from '../runtime/sandbox/os-sandbox.ts';
 import { maskCredentials } from '../scanning/credentials.ts';
 import { Mask } from '../scanning/masking/mask.ts';
 import { AccessTokens } from '../state/agents/access-tokens.ts';
@@ -67,6 +69,7 @@ import { Ledger } from '../tools/ledger/ledger.ts';
 import { loadBuiltIns } from '../tools/local/built-ins.ts';
 import { Catalog } from '../tools/local/catalog.ts';
 import { recordRiskChanges } from '../tools/risk-events.ts';
+import { ServerGrants } from '../tools/servers/server-grants.ts';
 import { ServerPolicy } from '../tools/servers/server-policy.ts';
 import { ServerQuestions } from '../tools/servers/server-questions.ts';
 import { ServerStore } from '../tools/servers/server-store.ts';
@@ -125,8 +128,14 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   opened.defer(settleInterruptedCalls(database, audit));
   const vault = new Vault({ database, key: keys.vault, mask, audit, changes, environment: process.env });
   const ledger = new Ledger(database, keys.ledger, audit);
+  const inbox = new Inbox({ audit, changes, mask });
+  const protectedChanges = new ProtectedChanges({ home, inbox, audit, mask, limits });
+  const { workerDir } = installation;
+  const osSandbox = new OsSandbox({ home, nodePath, workerDir, ownPort, network: options.network });
+  const grants = new ServerGrants(osSandbox, vault);
   const sandbox = createSandbox({
-    workerDir: installation.workerDir,
+    osSandbox,
+    workerDir,
     nodePath,
     home,
     get workspace() {
@@ -147,11 +156,19 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     serverHolding: (name) => servers.serverHolding(name),
   });
   const questions = new ServerQuestions(changes, mask);
-  const stored = { store: new ServerStore(new SealedRecords(database, keys.vault)), ledger, audit, mask };
+  const stored = {
+    store: new ServerStore(new SealedRecords(database, keys.vault)),
+    ledger,
+    audit,
+    mask,
+    grants,
+  };
   const servers = new Servers({
     ...stored,
     vault,
     changes,
+    osSandbox,
+    onPutBack: (server, change) => protectedChanges.holdForServer(server, change),
     serversFolder: paths.servers,
     nodePath,
     recheckMs: options.recheckMs,
@@ -167,9 +184,10 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   const failures = new RepeatedFailures(changes);
   const pause = new Pause(database, audit, changes);
   const allowances = new Allowances({ database, audit, changes, paths: callPaths, key: keys.digests });
-  const inbox = new Inbox({ audit, changes, mask });
   const exposures = new Exposures(database, audit, changes);
   const { gate, filter, approvals, explainer } = buildGate({
+    secretList: osSandbox.secretList,
+    protectedChanges,
     home,
     tools: servers,
     identities: new Identities(agents, chats),
@@ -200,7 +218,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   opened.defer(async () => {
     inbox.cancelWhere(() => true, 'Gatehouse stopped.');
     await Promise.all([sandbox.close(), servers.close()]);
-    await gate.settled();
+    await Promise.all([gate.settled(), osSandbox.released()]);
   });
   const transcripts = new Transcripts(database, chatCipher);
   const playground = new Playground({
@@ -239,10 +257,14 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     host: hostRouter({ home, workspace, limits, chain, examine }),
     tools: toolsRouter({ catalog, studio, vault, agents, mask, consents }),
     toolFiles: toolFilesRouter({ catalog, studio, sandbox, agents, audit, mask, consents }),
-    servers: serversRouter({ servers, serverPolicy, questions, agents, gate, audit, mask, consents }),
+    servers: serversRouter({ grants, servers, serverPolicy, questions, agents, gate, audit, mask, consents }),
     secrets: secretsRouter({ vault, catalog, servers, settings, consents }),
     clients: clientsRouter({ home, servers, serverPolicy }),
-    connect: connectRouter({ home, installation, servers, serverPolicy, agents, audit, changes }, consents),
+    connect: connectRouter(
+      { home, installation, servers, serverPolicy, agents, audit, changes },
+      consents,
+      grants,
+    ),
     agents: agentsRouter({ agents, servers, explainer, exposures, failures, database, mask, consents }),
     issuer: issuerRouter({ accessTokens, agents, consents }),
     pause: pauseRouter(pause, consents),

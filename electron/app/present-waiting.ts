@@ -44,9 +44,9 @@ export function presentWaiting(inputs: WaitingInputs, presenter: Presenter): () 
 
 function waitingItemsOf({ inbox, consents, questions, servers }: WaitingInputs): WaitingItem[] {
   return [
-    ...inbox.waiting().map(({ id, toolName, question }) => ({
+    ...inbox.waiting().map(({ id, toolName, question, host, change }) => ({
       id,
-      title: `${question.agent} wants to run ${toolName}`,
+      title: `${question.agent} wants to ${change ? 'change protected files' : host ? `connect to ${host}` : `run ${toolName}`}`,
       body: `${describeRisk(question.risk)}. It waits for your answer.`,
     })),
     ...consents

@@ -1,13 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
 import type { AuditLog } from '../audit/audit-log.ts';
 import { DEFAULT_PORT } from '../base/port.ts';
+import { listenersOn } from '../runtime/network/listeners.ts';
 import type { Agents } from '../state/agents/agents.ts';
 import type { Database } from '../storage/database.ts';
 import { readFact } from '../storage/facts.ts';
-
-const LISTENING = '0A';
-/** As /proc/net writes 0.0.0.0, 127.0.0.1, :: and ::ffff:127.0.0.1. */
-const TAKES_LOOPBACK = /^(?:0+|(?:0+FFFF0000)?0100007F)$/;
 
 /**
  * Clients that connect over HTTP send their tokens to whoever holds the port that this home last served on.
@@ -19,7 +15,7 @@ export function guardTokens(
 ): string | undefined {
   const holders = agents.all().filter(({ tokenHash }) => tokenHash !== null);
   if (holders.length === 0 || port !== Number(readFact(database, 'port') ?? DEFAULT_PORT)) return undefined;
-  const otherUser = usersListeningOn(port).find((user) => user !== process.getuid?.());
+  const otherUser = listenersOn(port).find((user) => user !== process.getuid?.());
   const names = holders.map(({ name }) => name).join(', ');
   const summary =
     otherUser === undefined
@@ -28,18 +24,4 @@ export function guardTokens(
   if (otherUser !== undefined) for (const agent of holders) agents.revokeToken(agent);
   audit.appendUnlessLast({ type: 'signal', signal: 'credential', summary });
   return summary;
-}
-
-/** Only Linux says. */
-function usersListeningOn(port: number): number[] {
-  return ['/proc/net/tcp', '/proc/net/tcp6']
-    .filter((table) => existsSync(table))
-    .flatMap((table) => readFileSync(table, 'utf8').split('\n'))
-    .flatMap((line) => {
-      const [, local = '', , state, , , , user] = line.trim().split(/\s+/);
-      const [address = '', hexPort = ''] = local.split(':');
-      const holds =
-        state === LISTENING && Number.parseInt(hexPort, 16) === port && TAKES_LOOPBACK.test(address);
-      return holds ? [Number(user)] : [];
-    });
 }

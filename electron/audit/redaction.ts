@@ -18,6 +18,8 @@ const MOST_ECHOES = 100;
 const FREE_FIELDS = [
   'summary',
   'note',
+  'diff',
+  'host',
   'before',
   'after',
   'client',

@@ -25,3 +25,9 @@ export async function resolveLinks(path: string): Promise<string> {
 export function windowsProgram(name: string): string {
   return win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', name);
 }
+
+/** Without those that lie in another. */
+export function outermost(paths: string[]): string[] {
+  const unique = [...new Set(paths)];
+  return unique.filter((path) => !unique.some((other) => other !== path && isWithin(other, path)));
+}

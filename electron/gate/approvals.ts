@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AllowanceLength, AllowanceOffer, AskedFor, Decider } from '#shared/approval-views.ts';
-import { boundaryOf } from '#shared/boundary.ts';
+import { boundaryOf, type Aim } from '#shared/boundary.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { Changes } from '../base/changes.ts';
 import { UserError, logFailure } from '../base/user-error.ts';
@@ -47,11 +47,20 @@ export class Approvals {
   }
 
   /** What a person could allow from this call's prompt. A secret on its way out is always asked about. */
-  offerFor({ principal, tool, args }: Target, askedFor: AskedFor[]): AllowanceOffer | null {
+  offerFor({ principal, tool, args }: Target, askedFor: AskedFor[], host?: string): AllowanceOffer | null {
     const { tools, paths, mask } = this.#parts;
     const isTool = tools.offer().has(tool.listing.name);
-    if (!isTool || !canBeAllowed(tool.posture) || askedFor.includes('secret')) return null;
-    const boundary = boundaryOf(declaredArguments(tool, args), paths.isFolderFor(tool));
+    if (
+      !isTool ||
+      !canBeAllowed(tool.posture) ||
+      askedFor.includes('secret') ||
+      askedFor.includes('protected-path')
+    )
+      return null;
+    const boundary =
+      host === undefined
+        ? boundaryOf(declaredArguments(tool, args), paths.isFolderFor(tool))
+        : [originOf(host)];
     if (!boundary || mask.namesIn(JSON.stringify(boundary)).length > 0) return null;
     const siblings = reachableTools(tools.offer(), principal.profile)
       .filter(
@@ -78,6 +87,16 @@ export class Approvals {
     return decision === 'allow' && reasons.some(({ rule }) => rule === 'allowance');
   }
 
+  /** An approved change to protected files is made here, since no call waits for it. */
+  async answer(id: string, answer: Parameters<Inbox['decide']>[1]): Promise<void> {
+    const { inbox } = this.#parts;
+    const request = inbox.get(id);
+    inbox.decide(id, answer);
+    if (!request.change || !answer.approve) return;
+    inbox.use(request);
+    await request.change.apply();
+  }
+
   /** Approves a request, and similar calls from now on, including those that already wait. */
   allow(request: ApprovalRequest, { length, siblings }: AllowanceChoice, by: Decider): Allowance {
     const { inbox, allowances, identities, paths } = this.#parts;
@@ -102,7 +121,12 @@ export class Approvals {
 
     inbox.decide(request.id, { approve: true, by, note: '' });
     for (const other of inbox.waiting()) {
-      if (other.principalId === principal.id && this.isCovered(other))
+      if (
+        other.principalId === principal.id &&
+        other.host === undefined &&
+        !other.change &&
+        this.isCovered(other)
+      )
         inbox.decide(other.id, { approve: true, by, note: coveredBy(allowance.id) });
     }
     return allowance;
@@ -143,6 +167,7 @@ export class Approvals {
   }
 
   #couldRun(request: ApprovalRequest): boolean {
+    if (request.change) return true;
     const profile = this.#parts.identities.byId(request.principalId)?.profile;
     const tool = this.#find(request.toolName);
     if (!profile || !tool || Date.now() >= (profile.expiresAt ?? Infinity)) return false;
@@ -167,6 +192,15 @@ export class Approvals {
     const { tools } = this.#parts;
     return tools.offer().get(name) ?? tools.offeredParts().find(({ id }) => id === name);
   }
+}
+
+/** As a URL in a call's arguments would give it, so that the allowance covers such calls too. */
+function originOf(host: string): Aim {
+  const [name, port] = [host.replace(/:\d+$/, ''), /\d+$/.exec(host)?.[0]];
+  return {
+    kind: 'origin',
+    value: port === '443' ? `https://${name}` : `http://${port === '80' ? name : host}`,
+  };
 }
 
 function coveredBy(id: string): string {

@@ -56,7 +56,11 @@ export async function askInClient(
 
 /** A client can answer unaided, so what is critical or sends a secret out is left to the window. */
 function isClientEnough({ principal, tool }: Target, { question }: ApprovalRequest): boolean {
-  return principal.profile.elicit && tool.posture.inherent !== 'L5' && !question.askedFor.includes('secret');
+  return (
+    principal.profile.elicit &&
+    tool.posture.inherent !== 'L5' &&
+    !question.askedFor.some((rule) => rule === 'secret' || rule === 'protected-path')
+  );
 }
 
 function messageFor(mask: Mask, { toolName, question, args }: ApprovalRequest): string {

@@ -1,15 +1,15 @@
-import { agentProfileSchema } from '#shared/agent-profile.ts';
 import type { Decision, DecisionReason } from '#shared/decision.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
 import { decide, ruleOf } from '../policy/decide.ts';
 import type { Facts, RequestFacts } from '../policy/facts.ts';
+import { NO_AGENT } from '../policy/reach.ts';
 import { type Identities, AUTHOR } from '../state/agents/identities.ts';
 import type { Principal } from '../state/agents/principal.ts';
 import type { BoundCall } from '../state/approvals/inbox.ts';
 import type { Exposures } from '../state/exposure/exposures.ts';
-import { addressesIn } from '../state/exposure/following.ts';
+import { addressesIn, onlyFollows } from '../state/exposure/following.ts';
 import type { CallRecord } from './call-record.ts';
 import { Refusal, type Call, type Target, boundCallOf } from './call.ts';
 import type { FactFinder } from './find-facts.ts';
@@ -20,8 +20,11 @@ import type { Throttle } from './throttle.ts';
 export interface Permit extends Target, Disposable {
   /** The arguments with masked text put back, which only the tool sees. */
   realArgs: Arguments;
+  isApproved: boolean;
+  /** It only follows links that the agent found. Told before it starts, which makes them known addresses. */
+  isLink: boolean;
   /** Throws a `Refusal` if the agent may no longer use this tool, as after a wait in the middle of a call. */
-  recheck(): void;
+  recheck(): Target;
 }
 
 interface AuthorizerParts {
@@ -32,8 +35,6 @@ interface AuthorizerParts {
   exposures: Exposures;
   limits: Limits;
 }
-
-const NOBODY = agentProfileSchema.parse({ tools: [] });
 
 /** Gathers the facts about a call, has `decide` judge them, and does the waiting that a decision calls for. */
 export class Authorizer {
@@ -119,12 +120,15 @@ export class Authorizer {
       }
 
       record.allowed(decision, confirmed !== undefined);
+      const isLink = followsLinks(exposures, target);
       // In the same tick as the decision, so that a call beside this one already counts it as exposure.
       held.use(noteStart(exposures, target, call, restored));
       const owned = held.move();
       return {
         ...target,
         realArgs: realArgs ?? target.args,
+        isApproved: approval !== undefined || target.principal === AUTHOR,
+        isLink,
         recheck: lookUpAgain,
         [Symbol.dispose]: () => owned.dispose(),
       };
@@ -147,7 +151,10 @@ export class Authorizer {
   }
 
   #enforce(facts: Facts, principal: Principal | undefined, record: CallRecord): Decision {
-    const decision = decide(facts, { profile: principal?.profile ?? NOBODY, limits: this.#parts.limits });
+    const decision = decide(facts, {
+      profile: principal?.profile ?? NO_AGENT.profile,
+      limits: this.#parts.limits,
+    });
     record.decided(decision);
     const [reason] = decision.reasons;
     if (decision.decision === 'deny' && reason) throw refusalFor(reason, facts);
@@ -177,6 +184,11 @@ function refusalFor(reason: DecisionReason, facts: Facts): Refusal {
     message,
     retryAfter === undefined ? undefined : { 'gatehouse/retryAfter': retryAfter },
   );
+}
+
+function followsLinks(exposures: Exposures, { principal, tool, args }: Target): boolean {
+  const mayFollow = tool.machine !== undefined && (tool.posture.effect === 'read' || tool.machine.isBrowser);
+  return mayFollow && onlyFollows(exposures.journalOf(principal), tool.listing, args);
 }
 
 /** Tells the flow guard of a call that is about to run. Dispose of it once the result has been filtered. */

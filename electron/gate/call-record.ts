@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Answerer } from '#shared/approval-views.ts';
 import type { CallEntry, CallFacts, CallWaitEntry, GateStep, Signal } from '#shared/audit-entries.ts';
 import { type Decision, type ExplainedDecision, mapReasonText } from '#shared/decision.ts';
+import type { Access } from '#shared/sandbox-report.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { abridge, cutText } from '../audit/abridge.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
@@ -35,6 +36,7 @@ export class CallRecord {
   #abridgedArgs: unknown;
   #decision: Decision | undefined;
   #hasStarted = false;
+  readonly #connections: Access[] = [];
 
   constructor(audit: AuditLog, mask: Mask, { name, args, claims }: Call) {
     const { traceparent, ...said } = claims ?? {};
@@ -95,20 +97,32 @@ export class CallRecord {
     if (decision.reasons.every(({ watched }) => watched)) this.signalFlowGuard(decision);
   }
 
+  connected(host: string, { reasons }: Decision): void {
+    const detail = reasons.map(describeReason).at(-1) ?? '';
+    this.#connections.push({
+      kind: 'fetch',
+      action: 'CONNECT',
+      target: this.#mask.text(host),
+      status: 'ok',
+      detail: this.#mask.text(detail),
+    });
+  }
+
   signalFlowGuard({ reasons }: Decision): void {
-    const raised = reasons.filter(({ rule }) => rule !== 'approval-mode');
+    const raised = reasons.filter(({ rule }) =>
+      ['exposure', 'injection', 'secret', 'credential'].includes(rule),
+    );
     if (raised.length === 0) return;
     const asked = raised.every(({ watched }) => watched) ? 'Would have asked' : 'Asked';
     this.signal('flow-guard', `${asked} before ${this.#facts.tool}. ${raised.map(describeReason).join(' ')}`);
   }
 
-  /** The summary must be masked already. */
   signal(signal: Signal, summary: string): void {
     const { agent, tool, callId } = this.#facts;
     this.#audit.append({
       type: 'signal',
       signal,
-      summary: cutText(maskCredentials(summary), 1000),
+      summary: cutText(maskCredentials(this.#mask.text(summary)), 1000),
       agent,
       tool,
       callId,
@@ -182,7 +196,7 @@ export class CallRecord {
       ms: rounded((this.#steps[index + 1]?.at ?? now) - at),
     }));
     // Refusals are kept first: they are what the record is read for.
-    const accesses = (report?.accesses ?? [])
+    const accesses = [...(report?.accesses ?? []), ...this.#connections]
       .filter((access, index) => index < ACCESSES_KEPT || access.status === 'blocked')
       .slice(0, 2 * ACCESSES_KEPT)
       .map(({ kind, action, target, status, detail }) => ({

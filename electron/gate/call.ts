@@ -85,3 +85,12 @@ export function boundCallOf({ principal, tool, args }: Target): BoundCall {
   const { listing, fingerprint, setup } = tool;
   return { principalId: principal.id, toolName: listing.name, fingerprint, setup, args };
 }
+
+/** What Gatehouse adds to a result about something that happened in the sandbox. */
+export interface Notice {
+  text: string;
+  outcome: Outcome;
+  /** A call that succeeded all the same keeps its outcome. */
+  onlyIfFailed?: boolean;
+  token?: string;
+}

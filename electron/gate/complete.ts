@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Outcome } from '#shared/audit-entries.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { SandboxReport } from '#shared/sandbox-report.ts';
+import { revealHidden } from '#shared/visible-text.ts';
 import { cutText } from '../audit/abridge.ts';
 import { logFailure, messageOf } from '../base/user-error.ts';
 import type { ToolRun } from '../runtime/offered-tool.ts';
@@ -12,7 +13,7 @@ import { describePrincipal } from '../state/agents/principal.ts';
 import { type RepeatedFailures, TOLD_FROM } from '../state/agents/repeated-failures.ts';
 import { fingerprintOf } from '../tools/ledger/fingerprint.ts';
 import type { CallRecord } from './call-record.ts';
-import { type Target, type Call, Refusal } from './call.ts';
+import { type Target, type Call, Refusal, type Notice } from './call.ts';
 import { holderOf, type OutputFilter } from './output/filter.ts';
 import { DATA_NOTICE } from './output/notices.ts';
 import { capContent, capPartResult, cutToBytes, requireWithinLimits, shorten } from './output/size-limits.ts';
@@ -54,6 +55,22 @@ export class Completer {
     }
   }
 
+  /** They can quote a program's own words, such as a file's name, so they are masked and kept short. */
+  withNotices(run: ToolRun, notices: Notice[]): ToolRun {
+    if (notices.length === 0) return run;
+    const lines = notices.map(
+      ({ text }) =>
+        `[Gatehouse: ${revealHidden(cutText(this.#parts.mask.text(text), 1500)).replaceAll('\n', ' ')}]`,
+    );
+    const told = withText(run, lines.join('\n'));
+    const deciding =
+      notices.find(({ token }) => token) ??
+      notices.find(({ onlyIfFailed }) => !onlyIfFailed || run.outcome === 'error');
+    if (!deciding || run.outcome === 'cancelled') return told;
+    const meta = deciding.token && { _meta: { ...told.result._meta, 'gatehouse/token': deciding.token } };
+    return { ...told, outcome: deciding.outcome, result: { ...told.result, ...meta } };
+  }
+
   /** Tells an agent that keeps making one failing call that it does. It never throws, since the call has ended. */
   noteRepeats({ name, args, part }: Call, run: ToolRun, record: CallRecord): ToolRun {
     const { failures, pause, mask } = this.#parts;
@@ -72,7 +89,8 @@ export class Completer {
           'repeated-failure',
           `${describePrincipal(principal)} keeps repeating a failing call of ${tool}`,
         );
-      return times < TOLD_FROM ? run : withRepeatNotice(run, times);
+      const text = `[Gatehouse: this same call has now failed ${times} times. Change it, or stop and tell the user.]`;
+      return times < TOLD_FROM ? run : withText(run, text);
     } catch (error) {
       logFailure('count a failed call', error);
       return run;
@@ -111,9 +129,8 @@ export class Completer {
   }
 }
 
-function withRepeatNotice(run: ToolRun, times: number): ToolRun {
+function withText(run: ToolRun, text: string): ToolRun {
   const { result, protocolError } = run;
-  const text = `[Gatehouse: this same call has now failed ${times} times. Change it, or stop and tell the user.]`;
   return {
     ...run,
     result: { ...result, content: [...result.content, { type: 'text', text }] },

@@ -3,6 +3,7 @@ import type { Limits } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import type { ArgumentFacts, ExposureFacts } from '../policy/facts.ts';
 import type { OfferedTool } from '../runtime/offered-tool.ts';
+import type { SecretList } from '../runtime/sandbox/secret-list.ts';
 import { findCredentials } from '../scanning/credentials.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
 import { AUTHOR } from '../state/agents/identities.ts';
@@ -15,10 +16,12 @@ import type { Exposures } from '../state/exposure/exposures.ts';
 import { onlyFollows } from '../state/exposure/following.ts';
 import type { Call, Target, ToolSource } from './call.ts';
 import { homePathIn } from './home-paths.ts';
+import { listedPathsIn } from './sandbox/listed-paths.ts';
 import { writeBack } from './write-back.ts';
 
 interface FactSources {
   home: string;
+  secretList: SecretList;
   tools: ToolSource;
   pause: Pause;
   exposures: Exposures;
@@ -78,16 +81,25 @@ export class FactFinder {
     const facts = {
       bytes,
       homePath: homePathIn(home, { tool, args: realArgs }),
+      ...listedPathsIn(home, this.#sources.secretList, { tool, args: realArgs }),
       schemaProblems: tool.argumentProblems(args),
       ...placeholders,
     };
     // No rule reads these of other tools, and they are slow to find.
     const leaks = tool.posture.labels.includes('outbound') && {
-      secrets: [...mask.namesIn(sent), ...restored.keys()],
-      credential: findCredentials(mask.text(sent))[0]?.kind,
+      ...this.aboutLeaks(target, restored),
       onlyFollowsLinks: onlyFollows(exposures.journalOf(principal), tool.listing, args),
     };
     return { args: { ...facts, ...leaks }, realArgs, restored };
+  }
+
+  aboutLeaks(target: Target, restored?: Map<string, string>): Pick<ArgumentFacts, 'secrets' | 'credential'> {
+    const { exposures, mask } = this.#sources;
+    const sent = JSON.stringify(target.args);
+    return {
+      secrets: [...mask.namesIn(sent), ...(restored ?? writeBack(exposures, mask, target).restored).keys()],
+      credential: findCredentials(mask.text(sent))[0]?.kind,
+    };
   }
 
   /** All but the arguments and the approval, for a tool that has just been looked up. */

@@ -8,11 +8,13 @@ import { CallRecord } from './call-record.ts';
 import { Refusal, type Answer, type Call } from './call.ts';
 import type { Completer } from './complete.ts';
 import type { Relay } from './relay.ts';
+import type { CallWatch } from './sandbox/call-watch.ts';
 
 interface GateSteps {
   authorizer: Authorizer;
   relay: Relay;
   completer: Completer;
+  watch(permit: Permit, call: Call, record: CallRecord): CallWatch;
   pause: Pause;
   audit: AuditLog;
   mask: Mask;
@@ -47,8 +49,8 @@ export class Gate {
     let run: ToolRun;
     try {
       using permit = await authorizer.authorize(call, record);
-      const result = await this.#execute(permit, call, record);
-      run = completer.complete(permit, call, result, record);
+      const { result, notices } = await this.#execute(permit, call, record);
+      run = completer.withNotices(completer.complete(permit, call, result, record), notices);
     } catch (error) {
       run = record.refused(
         error instanceof Refusal
@@ -60,10 +62,15 @@ export class Gate {
   }
 
   /** The start is logged first. If that fails, the tool does not run. */
-  #execute(permit: Permit, call: Call, record: CallRecord): Promise<ToolRun> {
+  async #execute(permit: Permit, call: Call, record: CallRecord) {
     record.step('record');
     record.start();
     record.step('run');
-    return permit.tool.run(permit.realArgs, this.#steps.relay.contextFor(permit, call, record));
+    using guard = this.#steps.watch(permit, call, record);
+    const result = await permit.tool.run(permit.realArgs, {
+      ...this.#steps.relay.contextFor(permit, call, record),
+      guard,
+    });
+    return { result, notices: await guard.finish() };
   }
 }

@@ -68,12 +68,19 @@ function homeCheck(home: string, { tool, args }: Invocation): (path: NamedPath) 
 }
 
 /** Every path on this disk that a call's arguments may name. One text can be read in several ways. */
-export function* pathsNamedIn(home: string, { tool, args }: Invocation): Generator<NamedPath> {
+export function* pathsNamedIn(
+  home: string,
+  { tool, args }: Invocation,
+  { bareWords = false } = {},
+): Generator<NamedPath> {
   const paths = [...placesIn(args)].filter(
     ({ role, isProse }) => !isProse && (role === 'file' || role === 'folder'),
   );
   const isCommand = tool.posture.effect === 'execute';
-  const named = new Set([...paths.map(({ text }) => text), ...pathLikeIn(args, '', isCommand)]);
+  const named = new Set([
+    ...paths.map(({ text }) => text),
+    ...pathLikeIn(args, '', isCommand, bareWords && isCommand ? /\S/ : /[/\\]/),
+  ]);
   if (named.size === 0) return;
 
   const realHome = realPathOf(home);
@@ -101,12 +108,12 @@ export function* pathsNamedIn(home: string, { tool, args }: Invocation): Generat
   }
 }
 
-/** Strings with a separator, whatever their argument is called. In a command, each word counts. */
-function* pathLikeIn(value: unknown, key: string, isCommand: boolean): Generator<string> {
-  if (Array.isArray(value)) for (const item of value) yield* pathLikeIn(item, key, isCommand);
+/** Strings with a `telling` character, whatever their argument is called. In a command, each word counts. */
+function* pathLikeIn(value: unknown, key: string, isCommand: boolean, telling: RegExp): Generator<string> {
+  if (Array.isArray(value)) for (const item of value) yield* pathLikeIn(item, key, isCommand, telling);
   else if (isRecord(value))
-    for (const [name, inner] of Object.entries(value)) yield* pathLikeIn(inner, name, isCommand);
-  else if (typeof value === 'string' && /[/\\]/.test(value)) {
+    for (const [name, inner] of Object.entries(value)) yield* pathLikeIn(inner, name, isCommand, telling);
+  else if (typeof value === 'string' && telling.test(value)) {
     if (!isProseKey(key) && !value.includes('\n')) yield value;
     if (isCommand)
       for (const [, double, single, bare] of value.matchAll(COMMAND_WORD))

@@ -51,14 +51,19 @@ export class Prompts {
   redeem({ id }: Principal, { token, ...others }: Arguments): Confirmed | 'malformed' | 'unknown' {
     if (typeof token !== 'string' || Object.keys(others).length > 0) return 'malformed';
     const request = this.#parts.inbox.findByToken(id, token);
+    // The token of a connection runs its call again, and that is judged like any other.
+    if (request?.host !== undefined)
+      return request.state === 'waiting' || request.state === 'approved' ? { call: request } : 'unknown';
     if (request) return { call: request, approval: this.#shareIn(request) };
     const call = this.#parts.staged.take(id, token);
     return call ? { call } : 'unknown';
   }
 
-  findOpen(target: Target): CallApproval | undefined {
+  /** With `host`, for a connection of the call, and not the call itself. */
+  findOpen(target: Target, host?: string): CallApproval | undefined {
     return this.#parts.inbox
       .openFor(boundCallOf(target))
+      .filter((request) => request.host === host && !request.change)
       .map((request) => this.#shareIn(request))
       .find((approval) => !approval.facts(target).havePathsMoved);
   }
@@ -77,6 +82,13 @@ export class Prompts {
     return this.#shareIn(request);
   }
 
+  openForConnection(target: Target, host: string, decision: Decision, record: CallRecord): CallApproval {
+    const { inbox, paths } = this.#parts;
+    record.signalFlowGuard(decision);
+    const call = { ...boundCallOf(target), host, paths: paths.ofCall(target.tool, target.args) };
+    return this.#shareIn(inbox.add(call, this.#questionFor(target, decision, host)));
+  }
+
   /** Holds the call while a person decides. One that has been held already ends here, as pending. */
   async wait(
     approval: CallApproval,
@@ -91,19 +103,24 @@ export class Prompts {
     approval.hasWaited = true;
     record.wait('approval');
     await askInClient(inbox, mask, { request, target, call, lookUpAgain });
-    await this.#hold(request, call, target.principal.profile.holdSeconds);
+    await this.hold(request, call, target.principal.profile.holdSeconds, call.gone);
     if (call.cancelled.aborted)
       inbox.cancelWhere((open) => open === request && open.callers === 0, 'The agent cancelled the call.');
   }
 
-  async #hold(request: ApprovalRequest, call: Call, seconds: number): Promise<void> {
+  async hold(
+    request: ApprovalRequest,
+    call: Call,
+    seconds: number,
+    until: AbortSignal | undefined,
+  ): Promise<void> {
     if (request.state !== 'waiting') return;
     const over = new AbortController();
     const timer = setTimeout(() => over.abort(), seconds * 1000);
     const stopReporting = reportWaiting(call, 'Waiting for the user to approve this call in Gatehouse');
     await this.#parts.inbox.hold(
       request,
-      AbortSignal.any([over.signal, call.cancelled, ...(call.gone ? [call.gone] : [])]),
+      AbortSignal.any([over.signal, call.cancelled, ...(until ? [until] : [])]),
     );
     clearTimeout(timer);
     stopReporting();
@@ -113,7 +130,7 @@ export class Prompts {
     return new CallApproval(request, this.#parts.inbox, this.#parts.paths);
   }
 
-  #questionFor(target: Target, decision: Decision): Question {
+  #questionFor(target: Target, decision: Decision, host?: string): Question {
     const { approvals, exposures, mask } = this.#parts;
     const { principal, tool, args } = target;
     const { posture, listing } = tool;
@@ -134,7 +151,7 @@ export class Prompts {
       askedFor,
       exposed: askedFor.includes('exposure'),
       message: mask.text(message),
-      allowance: approvals.offerFor(target, askedFor),
+      allowance: approvals.offerFor(target, askedFor, host),
     };
   }
 }

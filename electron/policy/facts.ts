@@ -11,7 +11,7 @@ export interface Policy {
 }
 
 /** All that a rule can know. The tool list, and the first steps of a call, give only some of it. */
-export type Facts = Partial<CallerFacts & RequestFacts>;
+export type Facts = Partial<CallerFacts & RequestFacts & SandboxFacts>;
 
 export interface CallerFacts {
   /** Set if the credential no longer stands for anyone. */
@@ -51,6 +51,31 @@ export interface RequestFacts {
   waiting: { approvals: number; confirmations: number };
 }
 
+/** What a sandboxed program is doing, in a call or outside one. */
+export interface SandboxFacts {
+  connection: ConnectionFacts & {
+    /** The call only follows a link to this host, exactly as the agent found it. */
+    isLink?: boolean;
+    /** A person approved the call, and it names this host. */
+    isNamedInApproval?: boolean;
+    /** A browser is loading or reading a page that it was allowed to open, and nothing was typed into it. */
+    isForOpenPage?: boolean;
+  };
+  /** The protected files that it changed. */
+  protectedFiles: string[];
+}
+
+export interface ConnectionFacts {
+  /** `HOST:PORT`. */
+  host: string;
+  /** How the program's granted hosts cover it. */
+  grant: 'exact' | 'wildcard' | 'unlisted';
+  /** It is this machine or the user's own network. False for a name that has not been looked up yet. */
+  isPrivate: boolean;
+  isOwnPort: boolean;
+  isInCall: boolean;
+}
+
 export interface ToolFacts {
   /** `SOURCE/NAME`. */
   id: string;
@@ -68,6 +93,10 @@ export interface ArgumentFacts {
   bytes?: number;
   /** An argument that leads into Gatehouse's home. */
   homePath?: string | undefined;
+  /** A secret file that an argument leads to, and that the server was not granted. */
+  secretPath?: string | undefined;
+  /** A protected file that an argument leads to, where no sandbox would put a change back. */
+  protectedPath?: string | undefined;
   /** Gatehouse's own notice that it cut a result, about to be written in place of the real text. */
   cutNotice?: string | undefined;
   /** A placeholder for masked text, about to be written somewhere that the text did not come from. */

@@ -1,9 +1,9 @@
-import type { Reach } from '#shared/agent-profile.ts';
+import { type Reach, agentProfileSchema } from '#shared/agent-profile.ts';
 import type { ObstacleKind } from '#shared/agent-views.ts';
 import type { Decision } from '#shared/decision.ts';
 import { DEFAULT_LIMITS } from '#shared/limits.ts';
 import { decide, describeReason } from './decide.ts';
-import type { ToolFacts } from './facts.ts';
+import type { ToolFacts, Policy, ConnectionFacts } from './facts.ts';
 
 export interface Obstacle {
   kind: ObstacleKind;
@@ -18,6 +18,9 @@ const KINDS: Record<string, ObstacleKind> = {
   'token-scope': 'scope',
   cap: 'cap',
 };
+
+/** For facts that belong to no agent. */
+export const NO_AGENT: Policy = { profile: agentProfileSchema.parse({ tools: [] }), limits: DEFAULT_LIMITS };
 
 /** What would happen to a call of this tool, whatever its arguments. Limits bear only on arguments. */
 export function decideForTool(tool: ToolFacts, profile: Reach, isExposed = false): Decision {
@@ -36,4 +39,9 @@ export function obstacleTo(tool: ToolFacts, profile: Reach): Obstacle | null {
     reason: describeReason(first),
     changed: first.rule === 'definition-changed',
   };
+}
+
+/** What a program's grants alone say of a connection. No profile bears on that. */
+export function decideConnection(connection: ConnectionFacts): Decision {
+  return decide({ connection }, NO_AGENT);
 }

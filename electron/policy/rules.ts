@@ -139,6 +139,17 @@ export const RULES: Rule[] = [
     says: ({ path }) =>
       `"${path}" leads to Gatehouse's own data, which no tool may read or change. The tool did not run. Do not work around this.`,
   }),
+  deny('secret-path', 'blocked', {
+    about: 'An argument leads to a file on the secret list, which the server was not granted.',
+    when: ({ args }) => args?.secretPath !== undefined && { path: args.secretPath },
+    says: ({ path }) =>
+      `${path} holds secrets, so Gatehouse denied access and the tool did not run. Only the user can grant it, on the server's page. Do not work around this.`,
+  }),
+  deny('own-port', 'blocked', {
+    about: "A sandboxed program connects to Gatehouse's own port.",
+    when: ({ connection }) => connection?.isOwnPort,
+    says: () => "That is Gatehouse's own port, which no program may use.",
+  }),
   deny('cut-text', 'invalid', {
     about: 'The arguments hold a notice that stood for text cut from a result.',
     when: ({ args }) => args?.cutNotice !== undefined && { notice: args.cutNotice },
@@ -201,6 +212,42 @@ export const RULES: Rule[] = [
       (flagged.passage?.includes('<U+001B>')
         ? ' <U+001B> starts a terminal code. Progress bars use such codes, but they can also hide text from you that a model still reads.'
         : ''),
+  }),
+  ask('protected-path', {
+    about: 'A server outside the sandbox may change a protected file that an argument names.',
+    when: ({ args }) => args?.protectedPath !== undefined && { path: args.protectedPath },
+    says: ({ path }) => `It may change ${path}, which runs or instructs later, outside any sandbox.`,
+  }),
+  ask('protected-change', {
+    about: 'A sandboxed program changed a protected file, which was put back.',
+    when: ({ protectedFiles }) => protectedFiles && { paths: protectedFiles },
+    says: ({ paths }) =>
+      `It changed ${paths.join(', ')}. Such files run or instruct later, outside any sandbox, so the change was undone until you approve it.`,
+  }),
+  ask('connection', {
+    about:
+      'A sandboxed program connects to a host that it was not granted. A wildcard grants no private address.',
+    when: ({ connection: to }) =>
+      to &&
+      to.grant !== 'exact' &&
+      (to.grant === 'unlisted' || to.isPrivate) && { host: to.host, isPrivate: to.isPrivate },
+    says: ({ host, isPrivate }) =>
+      `This call connects to ${host}${isPrivate ? ', on this machine or your own network' : ''}.`,
+  }),
+  allow('link', {
+    about: 'The connection only follows a link that the agent found, to a public address.',
+    when: ({ connection: to }, { profile }) => to?.isLink && !to.isPrivate && profile.flowGuard !== 'strict',
+    says: () => 'It only follows a link that the agent found.',
+  }),
+  allow('open-page', {
+    about: 'A browser loads or reads a page that it was allowed to open.',
+    when: ({ connection }) => connection?.isForOpenPage,
+    says: () => 'It belongs to the page that the browser has open.',
+  }),
+  allow('approved-host', {
+    about: 'The connection goes to a host that an approved call names.',
+    when: ({ connection }) => connection?.isNamedInApproval,
+    says: () => 'The approved call names this host.',
   }),
   // These two hold whatever the agent has read: Gatehouse cannot see what was pasted into its chat.
   ask('secret', {
@@ -285,6 +332,11 @@ export const RULES: Rule[] = [
     about: 'A path leads somewhere else than when approval was requested.',
     when: ({ approval }) => approval?.havePathsMoved,
     says: () => 'A path in this call leads somewhere else than when the user was asked, so it did not run.',
+  }),
+  deny('no-call', 'blocked', {
+    about: 'A connection needs approval, and no call of an agent is running.',
+    when: ({ connection }, _, asks) => connection?.isInCall === false && asks.length > 0,
+    says: () => 'No call is running that it could be approved for.',
   }),
   deny('completion', 'denied', {
     about: 'An argument completion would need approval.',

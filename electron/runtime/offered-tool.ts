@@ -18,6 +18,8 @@ export interface OfferedTool extends ToolFacts {
   grants?: Partial<Grants>;
   /** Where a server may start a relative path. */
   folders?: string[];
+  /** Set for a server that runs on this machine. */
+  machine?: { isConfined: boolean; secretFiles: string[]; isBrowser: boolean } | undefined;
   promptTemplate: string;
   argumentProblems(args: Arguments): string[];
   run(args: Arguments, context: RunContext): Promise<ToolRun>;

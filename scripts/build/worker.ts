@@ -15,25 +15,26 @@ export async function buildWorker(outDir: string): Promise<void> {
   const addon = dirname(createRequire(import.meta.url).resolve('isolated-vm'));
   await mkdir(target, { recursive: true });
   await Promise.all([
-    bundleWorker(target),
+    bundleForNode(join(sandbox, 'worker/main.ts'), 'worker', target),
+    bundleForNode(join(sandbox, '../sandbox/helper/main.ts'), 'sandbox-helper', target),
     ...entries.map((entry) => bundleGuest(join(sandbox, 'guest', entry), join(target, 'guest'))),
     // The addon's loader is in the bundle, and looks beside it.
     cp(join(addon, 'prebuilds'), join(target, 'prebuilds'), { recursive: true }),
   ]);
 }
 
-async function bundleWorker(outDir: string): Promise<void> {
+async function bundleForNode(entry: string, name: string, outDir: string): Promise<void> {
   await build({
     ...common,
     ssr: { noExternal: true },
     build: {
-      ssr: join(sandbox, 'worker/main.ts'),
+      ssr: entry,
       outDir,
       emptyOutDir: false,
       target: 'node24',
-      license: { fileName: 'licenses.md' },
+      license: name === 'worker' && { fileName: 'licenses.md' },
       rolldownOptions: {
-        output: { format: 'cjs', entryFileNames: 'worker.cjs', chunkFileNames: '[name].cjs' },
+        output: { format: 'cjs', entryFileNames: `${name}.cjs`, chunkFileNames: '[name].cjs' },
       },
     },
   });

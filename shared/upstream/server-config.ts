@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { programGrantsSchema } from '../program-grants.ts';
 
 export const serverNameSchema = z
   .string()
@@ -56,6 +57,8 @@ export const serverConfigSchema = z.object({
   trustContent: z.boolean().default(false),
   /** The user knows who runs it, which lifts the floor `no-auth-unknown`. */
   vouched: z.boolean().default(false),
+  /** For a program. What its launch names is added when it is stored. */
+  sandbox: programGrantsSchema.prefault({}),
   /** Labels of arguments or URL parts that look like secrets and, the user says, are not. */
   notSecret: z.array(z.string()).default([]),
 });

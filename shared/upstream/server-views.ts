@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { FieldChange } from '../field-diff.ts';
 import type { Level, Reason } from '../levels.ts';
 import { EFFECTS, type Effect, type Label, type Posture } from '../posture.ts';
+import type { DenialView, SandboxView } from '../program-grants.ts';
 import type { Finding, UpstreamTool } from '../scan/finding.ts';
 import { APPROVAL_MODES } from '../tool-definition.ts';
 import type { AgentReach, LedgerState } from '../tool-views.ts';
@@ -106,6 +107,9 @@ export interface ServerSummary {
   level: Level;
   reasons: Reason[];
   enabled: boolean;
+  sandbox: SandboxView;
+  /** What its sandbox has refused since Gatehouse started, the latest first. */
+  denials: DenialView[];
   status: ConnectionStatus;
   counts: { tools: number; active: number; awaitingReview: number; changed: number };
 }

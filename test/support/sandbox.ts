@@ -10,6 +10,7 @@ import { DEFAULT_LIMITS, type Limits } from '#shared/limits.ts';
 import type { SandboxJob, SandboxOptions } from '../../electron/runtime/isolates/contract.ts';
 import { createSandbox } from '../../electron/runtime/isolates/sandbox.ts';
 import type { NetworkStandIn } from '../../electron/runtime/network/connections.ts';
+import { OsSandbox } from '../../electron/runtime/sandbox/os-sandbox.ts';
 import { scratchFolder } from './scratch-folder.ts';
 
 const WORKER_DIR = join(import.meta.dirname, '../../dist/worker');
@@ -45,7 +46,7 @@ export function startSandbox(
     ...settings,
     limits: { ...DEFAULT_LIMITS, ...settings.limits },
   };
-  const sandbox = createSandbox(options);
+  const sandbox = createSandbox({ ...options, osSandbox: new OsSandbox(options) });
   onTestFinished(() => sandbox.close());
 
   const run = (code: string, grants: Partial<Grants> = {}, job: Partial<SandboxJob> = {}) =>

@@ -85,16 +85,21 @@ export function addApprovalsCommands(program: Command, output: Output): void {
 }
 
 function describe(view: ApprovalView): string[] {
-  const { id, state, tool, risk, reasons, allowance } = view;
+  const { id, state, risk, reasons, allowance } = view;
   const lines = [
     ...reasons,
-    ...JSON.stringify(view.arguments, null, 2).split('\n'),
+    ...(view.diff ?? JSON.stringify(view.arguments, null, 2)).trimEnd().split('\n'),
     ...(allowance ? [`--allow would cover ${describeBoundary(allowance.boundary, allowance.leadsTo)}.`] : []),
   ];
   return [
-    `${id}  ${whoseIs(view)} wants ${tool}  ${describeRisk(risk)}${state === 'approved' ? '  approved, not run yet' : ''}`,
+    `${id}  ${whoseIs(view)} wants ${wantOf(view)}  ${describeRisk(risk)}${state === 'approved' ? '  approved, not run yet' : ''}`,
     ...lines.map((line) => `    ${line.replaceAll('\n', ' ')}`),
   ];
+}
+
+function wantOf({ tool, host, diff }: ApprovalView): string {
+  if (diff !== null) return `to change protected files with ${tool}`;
+  return host === null ? tool : `${tool} to connect to ${host}`;
 }
 
 function allowanceTable(allowances: AllowanceView[]): string[] {

@@ -1,17 +1,25 @@
-import { resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
+import { hostSchema, NO_PROGRAM_GRANTS } from '#shared/program-grants.ts';
 import { settingOf } from '#shared/upstream/launch-secrets.ts';
 import type { ServerConfig, Setting } from '#shared/upstream/server-config.ts';
 import type { ServerView } from '#shared/upstream/server-views.ts';
 import { UserError } from '../../base/user-error.ts';
-import { listOf } from '../common/option-values.ts';
+import { listOf, parsedBy } from '../common/option-values.ts';
 import type { Output } from '../common/output.ts';
 import { awaitingApproval, withControl } from '../common/with-control.ts';
 import { reportServer } from '../reports/server-report.ts';
+import {
+  type GrantOptions,
+  collectPath,
+  hasGrantOptions,
+  grantsFrom,
+  withoutRevoked,
+} from './server-grants.ts';
 
-export interface ServerOptions extends Partial<
-  Pick<ServerConfig, 'prefix' | 'perAgent' | 'allowSampling' | 'trustContent'>
-> {
+export interface ServerOptions
+  extends
+    GrantOptions,
+    Partial<Pick<ServerConfig, 'prefix' | 'perAgent' | 'allowSampling' | 'trustContent'>> {
   root?: string[];
   vouch?: boolean;
 }
@@ -24,6 +32,8 @@ interface SetOptions extends ServerOptions {
   unset?: string[];
   secret?: string[];
   notSecret?: string[];
+  revoke?: string[];
+  resetGrants?: boolean;
 }
 
 const SWITCHES = {
@@ -31,6 +41,7 @@ const SWITCHES = {
   'per-agent': ['run it once for each agent, because it keeps state', 'run it once for all agents'],
   'allow-sampling': ["let it ask the calling agent's model for completions", 'refuse that (the default)'],
   'trust-content': ['treat what it returns as trusted content', 'take that back'],
+  sandbox: ['run its program in the OS sandbox (the default)', 'run its program with all of your rights'],
   vouch: ['say that you know who runs this remote server', 'take that back'],
 };
 
@@ -38,11 +49,19 @@ const SWITCHES = {
 export function withServerOptions(command: Command): Command {
   for (const [name, [on, off]] of Object.entries(SWITCHES))
     command.option(`--${name}`, on).option(`--no-${name}`, off);
-  return command.option(
-    '--root <folder>',
-    'a folder that it is told it may work in; may be repeated',
-    (folder: string, earlier?: string[]) => [...(earlier ?? []), resolve(folder)],
-  );
+  return command
+    .option('--root <folder>', 'a folder that it is told it may work in; may be repeated', collectPath)
+    .option(
+      '--read <folder>',
+      'let its program read a folder, or a secret file; may be repeated',
+      collectPath,
+    )
+    .option('--write <folder>', 'let its program read and write a folder; may be repeated', collectPath)
+    .option(
+      '--host <host>',
+      'let its program connect to HOST[:PORT], *.DOMAIN or *; may be repeated',
+      (text: string, earlier?: string[]) => [...(earlier ?? []), ...listOf(text).map(parsedBy(hostSchema))],
+    );
 }
 
 /** Takes `Name: value` too, which is how headers are usually written. */
@@ -55,6 +74,12 @@ export function collectSetting(text: string, earlier: Setting[] = []): Setting[]
 export function addServerSetCommand(server: Command, output: Output): void {
   withServerOptions(server.command('set <name>'))
     .description("change a server's settings, keeping what was accepted")
+    .option(
+      '--revoke <grant>',
+      'take back a folder, file or host; may be repeated',
+      (text: string, earlier?: string[]) => [...(earlier ?? []), text],
+    )
+    .option('--reset-grants', 'keep only the grants that its launch names')
     .option('--no-roots', 'take back all its roots')
     .option('--env <K=V>', "add or replace one of a program's variables; may be repeated", collectSetting)
     .option('--header <K=V>', 'add or replace a header; may be repeated', collectSetting)
@@ -67,7 +92,9 @@ export function addServerSetCommand(server: Command, output: Output): void {
       return withControl(async (control) => {
         const config = changedConfig(await control.servers.get.query({ name }), options);
         reportServer(
-          await awaitingApproval(control, () => control.servers.update.mutate({ config })),
+          await awaitingApproval(control, () =>
+            control.servers.update.mutate({ config, proposeAnew: options.resetGrants }),
+          ),
           output,
         );
       });
@@ -84,10 +111,17 @@ function changedConfig({ config, foundSecrets }: ServerView, options: SetOptions
     roots: keepsRoots,
     root: roots = keepsRoots ? config.roots : [],
     vouch: vouched = config.vouched,
-    ...switches
+    prefix = config.prefix,
+    perAgent = config.perAgent,
+    allowSampling = config.allowSampling,
+    trustContent = config.trustContent,
+    revoke = [],
+    resetGrants,
   } = options;
   const { launch } = config;
   const local = launch.transport === 'stdio';
+  if (!local && hasGrantOptions(options))
+    throw new UserError(`${config.name} is a server at a URL, which has no sandbox here.`);
   if (local ? header : env)
     throw new UserError(
       `${config.name} is ${local ? 'a program, which takes --env' : 'a server at a URL, which takes --header'}.`,
@@ -116,7 +150,16 @@ function changedConfig({ config, foundSecrets }: ServerView, options: SetOptions
     }));
   return {
     ...config,
-    ...switches,
+    prefix,
+    perAgent,
+    allowSampling,
+    trustContent,
+    sandbox: grantsFrom(
+      options,
+      resetGrants
+        ? { ...NO_PROGRAM_GRANTS, enabled: config.sandbox.enabled }
+        : withoutRevoked(config, revoke),
+    ),
     roots,
     vouched,
     launch: local ? { ...launch, env: marked } : { ...launch, headers: marked },

@@ -13,6 +13,7 @@ import { withAbsolutePaths } from '../common/typed-paths.ts';
 import { awaitingApproval, withControl } from '../common/with-control.ts';
 import { reportServer, stateOf } from '../reports/server-report.ts';
 import { browserPresenter } from './serve.ts';
+import { grantsFrom, hasGrantOptions } from './server-grants.ts';
 import { addServerImportCommands } from './server-import.ts';
 import { addServerReviewCommands } from './server-review.ts';
 import { addServerSetCommand, collectSetting, withServerOptions, type ServerOptions } from './server-set.ts';
@@ -56,6 +57,7 @@ export function addServerCommands(program: Command, output: Output): void {
         allowSampling,
         trustContent,
         vouched: vouch,
+        sandbox: grantsFrom(options),
       };
       const added = await withControl((control) =>
         awaitingApproval(control, () => control.servers.add.mutate({ config, start: true })),
@@ -150,6 +152,8 @@ export function addServerCommands(program: Command, output: Output): void {
 function launchOf([program, ...args]: string[], options: AddOptions, command: Command) {
   const { url, sse, cwd, env, header, clientId, clientSecret, oauthScope: scope } = options;
   if (url !== undefined && program === undefined) {
+    if (hasGrantOptions(options))
+      command.error('error: --read, --write, --host and --no-sandbox are for a program');
     if (env ?? cwd)
       command.error('error: --env and --cwd are for a program; a server at a URL takes --header');
     return {

@@ -2,6 +2,10 @@ import type { ClientCapabilities } from '@modelcontextprotocol/client';
 import type { ServerConfig, Launch } from '#shared/upstream/server-config.ts';
 import type { ConnectionStatus } from '#shared/upstream/server-views.ts';
 import type { Json } from '../../base/json.ts';
+import type { CallGuard } from '../sandbox/call-guard.ts';
+import type { Command } from '../sandbox/plan.ts';
+import type { SandboxedProgram } from '../sandbox/sandboxed-program.ts';
+import type { StdioLaunch } from './stdio/command.ts';
 
 /** All that a server says of itself, every page of it, unchecked: one malformed tool must not hide the rest. */
 export interface Definitions {
@@ -32,12 +36,20 @@ export interface Exchange {
   onProgress?: ((progress: { progress: number; total?: number; message?: string }) => void) | undefined;
   onLog?: ((params: Json) => void) | undefined;
   askForInput: AskForInput;
+  /** Judges what a sandboxed server does while it works on this request. */
+  guard?: CallGuard | undefined;
 }
 
 export interface ConnectionOptions {
   config: Pick<ServerConfig, 'name' | 'roots' | 'perAgent' | 'allowSampling'>;
   /** With its references filled in and its working folder set. Asked for at each launch; it rejects if one has no value. */
   resolveLaunch(loginEnvironment: Record<string, string | undefined>): Launch;
+  /** Resolves with nothing for a program that is to run outside the sandbox. */
+  startInSandbox(
+    launch: StdioLaunch,
+    command: Command,
+    signal: AbortSignal,
+  ): Promise<SandboxedProgram | undefined>;
   /** A plain Node, which the host's own runtime is not under Electron. */
   nodePath: string;
   /** Where the browser comes back to after a sign-in. Null while no host listens. */

@@ -1,6 +1,7 @@
 import { ProtocolError } from '@modelcontextprotocol/client';
 import type { Launch } from '#shared/upstream/server-config.ts';
 import { messageOf, UserError } from '../../base/user-error.ts';
+import type { Command } from '../sandbox/plan.ts';
 import type { ConnectionOptions } from './contract.ts';
 import { HttpRefusal, SignInNeeded } from './failures.ts';
 import { endpointOf, type Endpoint } from './http/endpoint.ts';
@@ -35,8 +36,13 @@ export class Dialer {
     signal.throwIfAborted();
     const launch = this.#resolve(environment);
     if (launch.transport === 'stdio') {
-      const setting = { loginPath: environment.PATH, nodePath: options.nodePath, stderr: this.stderr };
       const { launch: whole, withheld } = withMachineSettings(launch, environment);
+      const setting = {
+        loginPath: environment.PATH,
+        nodePath: options.nodePath,
+        stderr: this.stderr,
+        startInSandbox: (command: Command) => options.startInSandbox(whole, command, signal),
+      };
       this.#noteWithheld(withheld);
       return Session.open((wire) => openStdioWire(whole, setting, wire), options, events, signal);
     }

@@ -105,6 +105,8 @@ export class Instance {
     const failure = this.#live || this.#connecting ? undefined : this.#failure;
     if (failure && this.#failures > 1 && Math.abs(Date.now() - failure.at) < LEAST_RETRY_MS)
       throw failure.error;
+    const running = this.#connecting ? undefined : this.#live;
+    if (running && (await running.session.needsNewSandbox()) && running === this.#live) this.#retire(running);
     const live = await this.#connect();
     await live.rereader.catchUp();
     // A timed recheck has no notice to catch up with.

@@ -1,6 +1,8 @@
 import { ProtocolError } from '@modelcontextprotocol/client';
 import { fieldsOf, type Json } from '../../base/json.ts';
 import { logFailure, UserError } from '../../base/user-error.ts';
+import type { CallGuard } from '../sandbox/call-guard.ts';
+import type { SandboxedProgram } from '../sandbox/sandboxed-program.ts';
 import type { ConnectionOptions, Definitions, Exchange } from './contract.ts';
 import { HttpRefusal, mayMeanExpiry, SessionExpired } from './failures.ts';
 import { discover, envelope, performHandshake, withoutEnvelope, type Handshake } from './handshake.ts';
@@ -103,6 +105,10 @@ export class Session {
     return this.#wire.kind === 'stdio';
   }
 
+  async needsNewSandbox(): Promise<boolean> {
+    return (await this.#wire.sandboxed?.isOutdated()) ?? false;
+  }
+
   get isUnresponsive(): boolean {
     return this.#liveness.isUnresponsive;
   }
@@ -146,12 +152,17 @@ export class Session {
   }
 
   async send(method: string, params: Json, exchange: Exchange): Promise<Json> {
-    const call = this.#peer.request(method, this.#paramsForEra(params, exchange), {
-      exchange,
-      signal: exchange.signal,
-      silenceMs: this.#options.silenceMs ?? SILENCE_MS,
-      headers: method === 'tools/call' ? this.#headersFor(params) : undefined,
-    });
+    const request = () =>
+      this.#peer.request(method, this.#paramsForEra(params, exchange), {
+        exchange,
+        signal: exchange.signal,
+        silenceMs: this.#options.silenceMs ?? SILENCE_MS,
+        headers: method === 'tools/call' ? this.#headersFor(params) : undefined,
+      });
+    const { sandboxed } = this.#wire;
+    const { guard } = exchange;
+    const call =
+      sandboxed && guard ? sandboxed.during(guard, () => explained(request(), sandboxed, guard)) : request();
     this.#calls.add(call);
     try {
       return await this.#liveness.watch(call);
@@ -219,6 +230,32 @@ export class Session {
     if (this.handshake.era === 2025 || this.#wire.kind !== 'http') return undefined;
     const tool = this.definitions?.tools.find((candidate) => fieldsOf(candidate).name === params.name);
     return paramHeaders(fieldsOf(tool).inputSchema, params.arguments);
+  }
+}
+
+/** A failure may be the sandbox's doing. What a read returns is data, whatever errors it mentions. */
+async function explained(
+  request: Promise<Json>,
+  sandboxed: SandboxedProgram,
+  guard: CallGuard,
+): Promise<Json> {
+  try {
+    const result = await request;
+    if (result.isError || guard.effect !== 'read') {
+      const texts = [result.content].flat().map((block) => fieldsOf(block).text ?? block);
+      // Many servers put a command's output in JSON.
+      sandboxed.explain(
+        texts
+          .filter((text) => typeof text === 'string')
+          .join('\n')
+          .replaceAll('\\n', '\n'),
+        guard,
+      );
+    }
+    return result;
+  } catch (error) {
+    if (error instanceof ProtocolError) sandboxed.explain(error.message, guard);
+    throw error;
   }
 }
 

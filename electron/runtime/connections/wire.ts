@@ -1,4 +1,5 @@
 import type { Json } from '../../base/json.ts';
+import type { SandboxedProgram } from '../sandbox/sandboxed-program.ts';
 
 /** More than the largest result that the gate lets through, in base64. */
 export const MOST_MESSAGE_BYTES = 64 * 1024 * 1024;
@@ -19,6 +20,8 @@ export interface WireEvents {
 /** Carries JSON-RPC messages to one process or session. */
 export interface Wire {
   readonly kind: 'stdio' | 'http' | 'sse';
+  /** The server's program, if it runs in the OS sandbox. */
+  readonly sandboxed?: SandboxedProgram | undefined;
   send(message: Json, options?: SendOptions): Promise<void>;
   setProtocolVersion?(version: string): void;
   close(): Promise<void>;

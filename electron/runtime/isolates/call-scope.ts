@@ -1,5 +1,6 @@
 import type { Grants } from '#shared/grants.ts';
 import type { Connections } from '../network/connections.ts';
+import type { CallGuard } from '../sandbox/call-guard.ts';
 import type { CallRecord } from './call-record.ts';
 import type { SandboxOptions } from './contract.ts';
 
@@ -9,6 +10,7 @@ export interface CallScope {
   grants: Grants;
   scratch: boolean;
   record: CallRecord;
+  guard: CallGuard | undefined;
   /** Aborted when the call ends, for whatever reason. */
   ended: AbortSignal;
 }

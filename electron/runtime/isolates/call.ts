@@ -122,7 +122,14 @@ export class Call {
       const { options, connections, job } = this.#parts;
       const ended = new AbortController();
       setMaxListeners(0, ended.signal);
-      const scope = { options, connections, grants: job.grants, scratch: job.scratch, record: this.#record };
+      const scope = {
+        options,
+        connections,
+        grants: job.grants,
+        scratch: job.scratch,
+        record: this.#record,
+        guard: job.guard,
+      };
       this.#access = { ended, broker: createBroker({ ...scope, ended: ended.signal }) };
     }
     return this.#access.broker;

@@ -3,6 +3,8 @@ import type { Limits } from '#shared/limits.ts';
 import type { SandboxError, SandboxReport } from '#shared/sandbox-report.ts';
 import type { CodeType } from '#shared/tool-definition.ts';
 import type { NetworkStandIn } from '../network/connections.ts';
+import type { CallGuard } from '../sandbox/call-guard.ts';
+import type { OsSandbox } from '../sandbox/os-sandbox.ts';
 
 export interface SandboxOptions {
   /** The self-contained folder with the worker's code and its addon. */
@@ -15,6 +17,7 @@ export interface SandboxOptions {
   /** Where the host listens, which no tool may reach. Null while it does not. */
   ownPort: () => number | null;
   limits: Limits;
+  osSandbox: OsSandbox;
   /** For tests. Every check still runs, on the addresses that `resolve` gives. */
   network?: NetworkStandIn;
 }
@@ -33,6 +36,8 @@ export interface SandboxJob extends ToolCode {
   /** A test run: it reads the real root, but its changes go to a scratch folder that ends with it. */
   scratch: boolean;
   signal: AbortSignal;
+  /** Judges what the programs that it starts do. */
+  guard?: CallGuard | undefined;
 }
 
 export interface SandboxStatus {

@@ -105,7 +105,7 @@ export class Connections {
 }
 
 /** DNS is not asked a second time, when it could answer differently. */
-function answering(addresses: string[]): LookupFunction {
+export function answering(addresses: string[]): LookupFunction {
   const answers = addresses.map((address) => ({ address, family: isIP(address) }));
   return (_hostname, _options, done) => process.nextTick(done, null, answers);
 }

@@ -24,7 +24,7 @@ export function listingOf(url: URL, hostsAllow: string[]): Listing {
   return listing;
 }
 
-function parseEntry(
+export function parseEntry(
   entry: string,
 ): { wildcard: boolean; host: string; port: number | undefined } | undefined {
   const bracketed = /^[^[]*:.*:/.test(entry) ? `[${entry}]` : entry;

@@ -1,9 +1,4 @@
-import {
-  execFile,
-  spawn,
-  type ChildProcessWithoutNullStreams,
-  type SpawnOptionsWithoutStdio,
-} from 'node:child_process';
+import { execFile, spawn, type ChildProcessWithoutNullStreams, type SpawnOptions } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { windowsProgram } from '../../base/paths.ts';
 import { groupsDescendedFrom, readProcessTable } from './process-table.ts';
@@ -26,13 +21,18 @@ export class ProcessTree {
   #hasEnded = false;
 
   /** On Windows it takes `nodePath` to end the program's children after a crash of the host. */
-  constructor(file: string, args: string[], options: SpawnOptionsWithoutStdio, nodePath?: string) {
+  constructor(file: string, args: string[], options: SpawnOptions, nodePath?: string) {
     const startedAt = Date.now();
     const mark = randomUUID();
     const env = { ...(options.env ?? process.env), [MARK_VARIABLE]: mark };
     if (!WINDOWS) this.#watchdog = startPosixWatchdog(mark);
     try {
-      this.child = spawn(file, args, { ...options, env, detached: !WINDOWS, windowsHide: true });
+      this.child = spawn(file, args, {
+        ...options,
+        env,
+        detached: !WINDOWS,
+        windowsHide: true,
+      }) as ChildProcessWithoutNullStreams;
     } catch (error) {
       this.#watchdog?.release();
       throw error;

@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import type { AllowanceLength, AllowanceView, AskedFor, Decider } from '#shared/approval-views.ts';
-import { describeBoundary, isWithin, type Boundary } from '#shared/boundary.ts';
+import { describeBoundary, isWithin, type Boundary, type Aim } from '#shared/boundary.ts';
 import { isAbove, type Level } from '#shared/levels.ts';
 import type { Posture } from '#shared/posture.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
@@ -9,6 +9,7 @@ import type { Changes } from '../../base/changes.ts';
 import { Deadline } from '../../base/deadline.ts';
 import { makeShortId } from '../../base/tokens.ts';
 import { UserError } from '../../base/user-error.ts';
+import { hostOf, portOf } from '../../runtime/network/host-entries.ts';
 import type { Offer, OfferedTool } from '../../runtime/offered-tool.ts';
 import type { Database } from '../../storage/database.ts';
 import { deleteRow, readRows, writeRow } from '../../storage/sealed-rows.ts';
@@ -101,6 +102,20 @@ export class Allowances {
         this.#paths.ofCall(tool, args).every((path) => liesIn(folders, path))
       );
     });
+  }
+
+  /** Those that name this `HOST:PORT` among their origins. */
+  coveringHost(principalId: string, tool: OfferedTool, host: string): Allowance[] {
+    const names = ({ kind, value }: Aim) => {
+      const url = kind === 'origin' ? URL.parse(value.includes('://') ? value : `https://${value}`) : null;
+      return url !== null && `${hostOf(url)}:${portOf(url)}` === host;
+    };
+    return this.all().filter(
+      (allowance) =>
+        allowance.principalId === principalId &&
+        this.standsFor(allowance, tool) &&
+        allowance.boundary.some(names),
+    );
   }
 
   standsFor(allowance: Allowance, tool: OfferedTool): boolean {

@@ -2,13 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ApprovalView, AskedFor, Answerer } from '#shared/approval-views.ts';
 import type { ApprovalEntry } from '#shared/audit-entries.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
-import { abridge } from '../../audit/abridge.ts';
+import { abridge, cutText } from '../../audit/abridge.ts';
 import type { AuditLog } from '../../audit/audit-log.ts';
 import type { Changes } from '../../base/changes.ts';
 import { Deadline } from '../../base/deadline.ts';
 import { makeShortId, makeToken } from '../../base/tokens.ts';
 import { logFailure, UserError } from '../../base/user-error.ts';
 import type { OfferedTool } from '../../runtime/offered-tool.ts';
+import { maskCredentials } from '../../scanning/credentials.ts';
 import type { Mask } from '../../scanning/masking/mask.ts';
 import type { RealPath } from './call-paths.ts';
 
@@ -37,7 +38,15 @@ export interface Question extends Pick<
   askedFor: AskedFor[];
 }
 
-export interface ApprovalRequest extends BoundCall {
+/** What a request is about, if not whether the call may run. */
+interface Topic {
+  /** The `HOST:PORT` that the running call connects to. */
+  host?: string;
+  /** A change to protected files that was undone, and that an approval makes. */
+  change?: { diff: string; apply(): Promise<void> };
+}
+
+export interface ApprovalRequest extends BoundCall, Topic {
   readonly id: string;
   readonly token: string;
   readonly question: Question;
@@ -97,7 +106,7 @@ export class Inbox {
     return request;
   }
 
-  add(call: BoundCall & { paths: RealPath[] }, question: Question): ApprovalRequest {
+  add(call: BoundCall & Topic & { paths: RealPath[] }, question: Question): ApprovalRequest {
     const askedAt = Date.now();
     const request: ApprovalRequest = {
       ...call,
@@ -177,11 +186,13 @@ export class Inbox {
   views(): ApprovalView[] {
     return this.#current()
       .filter(isOpen)
-      .map(({ id, state, question, toolName, args, callers, askedAt, expiry }) => ({
+      .map(({ id, state, question, toolName, args, host, change, callers, askedAt, expiry }) => ({
         id,
         state: state === 'approved' ? 'approved' : 'waiting',
         tool: toolName,
         arguments: this.#parts.mask.fields(args),
+        host: host ?? null,
+        diff: change ? this.#parts.mask.text(change.diff) : null,
         ...question,
         callers,
         askedAt,
@@ -216,6 +227,8 @@ export class Inbox {
         tool: request.toolName,
         ...risk,
         arguments: abridge(request.args, mask),
+        host: request.host && mask.text(request.host),
+        diff: request.change && cutText(maskCredentials(mask.text(request.change.diff)), 4000),
         decision,
         by,
         note: mask.text(note),

@@ -80,7 +80,7 @@ export function offerLocalTool(
     promptTemplate: tool.promptTemplate,
     withheld,
     argumentProblems: (args) => argumentProblems(tool.params, args),
-    async run(args, { signal }): Promise<ToolRun> {
+    async run(args, { signal, guard }): Promise<ToolRun> {
       const bindings = Object.fromEntries([
         ...tool.params.map((param) => [param.name, bindingOf(param, args)] as const),
         ...tool.variables.map(
@@ -96,6 +96,7 @@ export function offerLocalTool(
         bindings,
         scratch,
         signal,
+        guard,
       });
       const text = report.ok ? report.text : describeSandboxError(report.error);
       return {

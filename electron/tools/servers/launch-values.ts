@@ -73,6 +73,16 @@ export function resolveLaunch(
   return { ...launch, cwd };
 }
 
+/** For a look at what a launch names. A reference with no value stays as it is. */
+export function withReferencesFilled(launch: Launch, valueOf: (name: string) => string | undefined): Launch {
+  return mapStrings(launch, (text) =>
+    text.replace(
+      REFERENCE,
+      (reference, name: string, fallback?: string) => valueOf(name) ?? fallback ?? reference,
+    ),
+  );
+}
+
 /** The host's own working folder, which a relative path would start from, can be anywhere. */
 export function requireWholePath(what: string, path: string): void {
   if (!isAbsolute(path)) throw new UserError(`${what} is "${path}". Give the whole path.`);
@@ -111,4 +121,10 @@ export function foldersOf(launch: Launch): string[] {
 /** The names that are filled in at launch, from the vault or the environment. */
 export function referencesIn(launch: ServerConfig['launch']): string[] {
   return [...new Set(Array.from(JSON.stringify(launch).matchAll(REFERENCE), ([, name = '']) => name))];
+}
+
+/** Told by the launch, which the user chose, and not by tool names, which the server does. */
+export function isBrowser(launch: Launch): boolean {
+  const server = /(?:^|\/)(?:@playwright\/mcp|playwright-mcp|chrome-devtools-mcp|server-puppeteer)(?:$|[@/])/;
+  return launch.transport === 'stdio' && [launch.command, ...launch.args].some((word) => server.test(word));
 }

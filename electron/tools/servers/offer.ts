@@ -2,11 +2,12 @@ import { ProtocolError } from '@modelcontextprotocol/client';
 import { highest } from '#shared/levels.ts';
 import { defaultApproval, type Posture } from '#shared/posture.ts';
 import type { LedgerState } from '#shared/tool-views.ts';
+import { serverAddressOf } from '#shared/upstream/risk/server-address.ts';
 import type { PartName } from '#shared/upstream/server-views.ts';
 import { UserError } from '../../base/user-error.ts';
 import type { OfferedTool, RunContext, ToolRun } from '../../runtime/offered-tool.ts';
 import type { Mask } from '../../scanning/masking/mask.ts';
-import { foldersOf } from './launch-values.ts';
+import { foldersOf, isBrowser } from './launch-values.ts';
 import { listingOf } from './listing.ts';
 import { requestPart } from './part-requests.ts';
 import type { Assessed, ReviewedItem, ReviewedTool, ServerReview } from './review.ts';
@@ -76,6 +77,7 @@ export function offerTool(tool: ReviewedTool, { server, setup, mask, stands }: O
     listing: listingOf(tool, tool.served, mask),
     posture,
     folders: [...server.config.roots, ...foldersOf(server.config.launch)],
+    machine: machineAccessOf(server),
     promptTemplate: '',
     withheld: withheldOf(tool, server),
     // The server checks them against its own schema.
@@ -105,7 +107,7 @@ export function offerPart(
   { risk }: ServerReview,
   { server, setup, mask, stands }: Offering,
 ): OfferedPart {
-  const inherent = highest(['L1', risk.level]);
+  const inherent = highest(['L1', ...risk.toolReasons.map(({ level }) => level)]);
   const labels: Posture['labels'] = server.config.trustContent ? [] : ['untrusted'];
   const id = `${server.name}/${part.name}`;
   const offered: OfferedPart = {
@@ -115,6 +117,7 @@ export function offerPart(
       description: `Reads from the ${part.name.slice(1)} of the server ${server.name}.`,
       inputSchema: { type: 'object' },
     },
+    machine: machineAccessOf(server),
     promptTemplate: '',
     argumentProblems: () => [],
     source: server.name,
@@ -126,7 +129,7 @@ export function offerPart(
     posture: {
       inherent,
       effective: inherent,
-      reasons: risk.reasons,
+      reasons: risk.toolReasons,
       effect: 'read',
       labels,
       approval: defaultApproval(inherent),
@@ -160,6 +163,13 @@ export function offerPart(
     },
   };
   return offered;
+}
+
+function machineAccessOf(server: UpstreamServer): OfferedTool['machine'] {
+  const { launch } = server.config;
+  if (launch.transport !== 'stdio' && serverAddressOf(launch.url).place !== 'loopback') return undefined;
+  const { enforced, wide, secretFiles } = server.review().sandbox;
+  return { isConfined: enforced && !wide, secretFiles, isBrowser: isBrowser(launch) };
 }
 
 function requireStanding(stands: boolean): void {

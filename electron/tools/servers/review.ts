@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { diffFields, type FieldChange } from '#shared/field-diff.ts';
 import { isAbove } from '#shared/levels.ts';
 import { EFFECTS, defaultApproval } from '#shared/posture.ts';
+import type { SandboxView } from '#shared/program-grants.ts';
 import type { UpstreamTool, Finding } from '#shared/scan/finding.ts';
 import { APPROVAL_MODES } from '#shared/tool-definition.ts';
 import type { LedgerState } from '#shared/tool-views.ts';
@@ -19,7 +20,7 @@ import {
 } from '#shared/upstream/server-views.ts';
 import { inferTool, type Inference } from '../../scanning/effects/infer-tool.ts';
 import { fingerprintOf } from '../ledger/fingerprint.ts';
-import { maskedConfig } from './launch-values.ts';
+import { maskedConfig, isBrowser } from './launch-values.ts';
 import type { SeenScanner } from './scan-seen.ts';
 import { toolSchema, type Seen } from './seen.ts';
 import type { ServerRecord } from './server-store.ts';
@@ -68,6 +69,7 @@ export interface ServerReview {
   /** The command or URL, masked. Unmasked, it is part of every fingerprint: the same text from another program is another tool. */
   launch: string;
   risk: ServerRisk;
+  sandbox: SandboxView;
   parts: (ReviewedItem & { name: PartName })[];
   tools: ReviewedTool[];
 }
@@ -100,10 +102,11 @@ export function reviewServer(
   seen: Seen,
   acceptances: Acceptances,
   scanner: SeenScanner,
+  sandbox: SandboxView,
 ): ServerReview {
   const { config, oauthScopes } = record;
   const launch = describeLaunch(maskedConfig(config).launch);
-  const risk = serverRiskOf({ launch: config.launch, vouched: config.vouched, oauthScopes });
+  const risk = serverRiskOf({ launch: config.launch, vouched: config.vouched, oauthScopes, sandbox });
   const allChoices = new Map(record.choices);
   const rejected = new Set(record.rejected);
 
@@ -142,7 +145,11 @@ export function reviewServer(
     const posture = assessTool({
       tool: definition,
       server: risk,
-      inferred,
+      // A contained server's calls send nothing out, whatever they are named. A browser's go to its open page.
+      inferred:
+        risk.isContained && !isBrowser(config.launch)
+          ? { ...inferred, labels: inferred.labels.filter((label) => label !== 'outbound') }
+          : inferred,
       choices,
       trustContent: config.trustContent,
       hasScannerFinding,
@@ -191,7 +198,7 @@ export function reviewServer(
   }
 
   const parts = partsOf(seen).map((part) => reviewPart(...part));
-  return { launch, risk, parts, tools: seen.tools.map(reviewTool) };
+  return { launch, risk, sandbox, parts, tools: seen.tools.map(reviewTool) };
 }
 
 /** What a server offers beside its tools, as the ledger pins it. */

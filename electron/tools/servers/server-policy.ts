@@ -19,7 +19,7 @@ export interface AcceptRequest {
   trustContent?: boolean | undefined;
 }
 
-type PolicyParts = Pick<ServerParts, 'store' | 'ledger' | 'audit' | 'mask'>;
+type PolicyParts = Pick<ServerParts, 'store' | 'ledger' | 'audit' | 'mask' | 'grants'>;
 
 /** What a person decides about servers. Each decision is stored together with its audit row. */
 export class ServerPolicy {
@@ -38,7 +38,8 @@ export class ServerPolicy {
       throw new UserError(`A server named ${existing.name} exists. Pick another name, or remove that one.`);
   }
 
-  async add(config: ServerConfig, enabled: boolean, by: Decider): Promise<UpstreamServer> {
+  async add(given: ServerConfig, enabled: boolean, by: Decider): Promise<UpstreamServer> {
+    const config = this.#parts.grants.pin(given);
     requireUsable(config);
     this.requireFreeName(config.name);
     const replaced = this.#servers.find(config.name);
@@ -73,8 +74,10 @@ export class ServerPolicy {
     };
     this.#parts.audit.changePolicy(entry, () => this.#erase(server.name));
     await this.#servers.dismiss(server);
+    server.sandbox.removePackages();
   }
 
+  /** `config` must have its grants pinned. */
   async update(server: UpstreamServer, config: ServerConfig, by: Decider): Promise<void> {
     requireUsable(config);
     const before = server.config;
@@ -93,7 +96,8 @@ export class ServerPolicy {
       // A token was issued for the old address.
       if (moved) this.#parts.store.credentials(server.name).write(undefined);
     });
-    const connectsBy = ({ launch, roots, perAgent, allowSampling }: ServerConfig) => [
+    const connectsBy = ({ launch, roots, sandbox, perAgent, allowSampling }: ServerConfig) => [
+      sandbox,
       launch,
       roots,
       perAgent,

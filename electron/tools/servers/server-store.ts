@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { programGrantsSchema } from '#shared/program-grants.ts';
 import { serverConfigSchema } from '#shared/upstream/server-config.ts';
 import { toolChoicesSchema } from '#shared/upstream/server-views.ts';
 import type { SealedRecords } from '../../storage/sealed-records.ts';
@@ -6,7 +7,8 @@ import { scansSchema, type Scans } from './scan-seen.ts';
 import { seenSchema, type Seen } from './seen.ts';
 
 const recordSchema = z.object({
-  config: serverConfigSchema,
+  // One stored before there was a sandbox gets wide grants, so that it keeps working.
+  config: serverConfigSchema.extend({ sandbox: programGrantsSchema.prefault({ wide: true }) }),
   enabled: z.boolean(),
   /** By the tool's own name. */
   choices: z.array(z.tuple([z.string(), toolChoicesSchema])),

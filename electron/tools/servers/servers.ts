@@ -2,6 +2,7 @@ import { isAbove } from '#shared/levels.ts';
 import type { Changes } from '../../base/changes.ts';
 import { logFailure, UserError } from '../../base/user-error.ts';
 import type { Offer, OfferedTool } from '../../runtime/offered-tool.ts';
+import { secretDenial } from '../../runtime/sandbox/denials.ts';
 import { offerPart, offerTool, type OfferedPart } from './offer.ts';
 import type { ServerReview } from './review.ts';
 import type { ServerRecord } from './server-store.ts';
@@ -38,6 +39,11 @@ export class Servers {
       if (record) this.#servers.set(name, this.#make(record));
       else parts.ledger.reportMismatch({ id: `server:${name}`, tool: name, found: 'unsealed', summary });
     }
+    // The gate refuses these before the sandbox would, and a person grants them in the same place.
+    parts.audit.listen((row) => {
+      const reason = row.type === 'call' && row.policy?.reasons.find(({ rule }) => rule === 'secret-path');
+      if (reason) this.find(row.upstream ?? '')?.sandbox.noteDenial(secretDenial(String(reason.path)), true);
+    });
     parts.changes.listen(['secrets'], () => {
       for (const server of this.all())
         server.followSecrets().catch((error: unknown) => logFailure(`connect to ${server.name}`, error));

@@ -26,13 +26,17 @@ import {
 } from './review.ts';
 import { createScanner, NOT_SCANNED, outdatedScanner, type SeenScanner } from './scan-seen.ts';
 import { NOTHING_SEEN, seenOf, type Seen } from './seen.ts';
+import type { ServerGrants } from './server-grants.ts';
+import { type ServerSandboxParts, ServerSandbox } from './server-sandbox.ts';
 import { ServerSecrets } from './server-secrets.ts';
 import { ServerSignIn } from './server-sign-in.ts';
 import type { ServerRecord, ServerStore } from './server-store.ts';
 import { study } from './study.ts';
 import { upgradePins } from './upgrade-pins.ts';
 
-export interface ServerParts extends Pick<ConnectionOptions, 'nodePath' | 'redirectUrl' | 'recheckMs'> {
+export interface ServerParts
+  extends Pick<ConnectionOptions, 'nodePath' | 'redirectUrl' | 'recheckMs'>, ServerSandboxParts {
+  grants: ServerGrants;
   store: ServerStore;
   ledger: Ledger;
   audit: AuditLog;
@@ -68,6 +72,7 @@ const STOPPED: ConnectionStatus = {
 /** One server: what a person decided, what it last offered, and the connection to it. */
 export class UpstreamServer {
   readonly signIn = new ServerSignIn(() => this.connection());
+  readonly sandbox: ServerSandbox;
   readonly #parts: ServerParts;
   readonly #onChange: OnChange;
   readonly #secrets: ServerSecrets;
@@ -89,6 +94,7 @@ export class UpstreamServer {
     this.#parts = parts;
     this.#onChange = onChange;
     this.#record = record;
+    this.sandbox = new ServerSandbox(this.name, parts, () => this.#hasEnded || onChange('status'));
     this.#seen = parts.store.seen(this.name);
     this.#acceptances = this.#readAcceptances();
     this.#secrets = new ServerSecrets(record.config, parts.mask, parts.store);
@@ -115,7 +121,13 @@ export class UpstreamServer {
     const seen = this.#seen ?? NOTHING_SEEN;
     const { store } = this.#parts;
     const scanner = this.#outdated ?? (this.#scanner ??= createScanner(seen, store.scans(this.name)));
-    const review = reviewServer(this.#record, seen, this.#acceptances, scanner);
+    const review = reviewServer(
+      this.#record,
+      seen,
+      this.#acceptances,
+      scanner,
+      this.#parts.grants.viewOf(this.config),
+    );
     this.#review = this.#outdated
       ? { ...review, parts: review.parts.map(unscanned), tools: review.tools.map(unscanned) }
       : review;
@@ -146,7 +158,14 @@ export class UpstreamServer {
   setup(): string {
     const { config, salt, environment } = this.#record;
     return sha256(
-      JSON.stringify([salt, config.launch, config.roots, this.#secretsHash(), environment?.changes ?? 0]),
+      JSON.stringify([
+        salt,
+        config.launch,
+        config.roots,
+        config.sandbox,
+        this.#secretsHash(),
+        environment?.changes ?? 0,
+      ]),
     );
   }
 
@@ -181,6 +200,7 @@ export class UpstreamServer {
     const before = this.config;
     this.#record = this.#parts.store.record(this.name) ?? this.#record;
     this.#acceptances = this.#readAcceptances();
+    this.sandbox.forgetGranted(this.config.sandbox);
     if (!isDeepStrictEqual([before.launch, before.notSecret], [this.config.launch, this.config.notSecret]))
       this.#secrets.follow(this.config, before);
     this.#reviewChanged();
@@ -243,6 +263,10 @@ export class UpstreamServer {
         this.#noteEnvironment(environment);
         return launch;
       },
+      startInSandbox: async (launch, command, signal) =>
+        parts.grants.viewOf(config).enforced
+          ? this.sandbox.start(launch, command, parts.grants.inForce(config), signal)
+          : undefined,
       credentials: {
         read: credentials.read,
         write(state) {

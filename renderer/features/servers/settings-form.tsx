@@ -114,7 +114,11 @@ export function SettingsForm({ server }: { server: ServerView }) {
       </div>
       {dirty && (
         <div className="sticky bottom-0 flex items-center gap-2 border-t bg-sunken px-4 py-2.5">
-          <RiskChip risk={riskOf(serverRiskOf({ ...config, oauthScopes: server.status.oauthScopes }))} />
+          <RiskChip
+            risk={riskOf(
+              serverRiskOf({ ...config, sandbox: server.sandbox, oauthScopes: server.status.oauthScopes }),
+            )}
+          />
           <p role="status" className="mr-auto text-xs text-soft">
             {error ? (
               <SafeText text={error} className="text-danger" />

@@ -25,6 +25,8 @@ export interface CatalogEntry {
   inputs: CatalogInput[];
   /** It keeps state that agents should not share. */
   perAgent: boolean;
+  /** The hosts that its program cannot work without. */
+  hosts?: string[];
   /** Model-labelled, by tool name. A tool that is missing here is inferred like any other. */
   tools: Record<string, ReviewedTool>;
   /** What the pinned release says of its tools, which can raise their levels. Absent if that is not on record. */

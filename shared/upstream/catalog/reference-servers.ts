@@ -65,12 +65,13 @@ export const REFERENCE_SERVERS: CatalogEntry[] = [
   {
     name: 'fetch',
     title: 'Fetch',
-    description: 'Read a web page as Markdown. It can reach your private network too.',
+    description: 'Read a web page as Markdown.',
     maker,
     docsUrl: `${DOCS}/fetch`,
     launch: localLaunch('uvx', ['mcp-server-fetch==2026.10.24']),
     inputs: [],
     perAgent: false,
+    hosts: ['*'],
     tools: reviewed('read', ['untrusted', 'outbound'], 'fetch'),
   },
   {

@@ -83,6 +83,7 @@ export const WEB_SERVERS: CatalogEntry[] = [
     ),
     inputs: [{ key: 'key', label: 'API key', kind: 'secret', help: 'From your Brave Search API account.' }],
     perAgent: false,
+    hosts: ['api.search.brave.com'],
     tools: reviewed(
       'read',
       ['untrusted'],

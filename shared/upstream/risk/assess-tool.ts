@@ -41,11 +41,11 @@ export function assessTool(facts: ToolFacts): Omit<Posture, 'effect'> & { effect
     choices.labels ?? inferred.labels.filter((label) => label !== 'untrusted' || !facts.trustContent);
   const reasons = [
     ...toolReasons(facts, effect, labels),
-    ...server.reasons,
+    ...server.toolReasons,
     ...(effect === 'read' ? [] : server.nonReadFloors),
     ...corrections(facts, effect, labels),
   ];
-  const inherent = highest([server.level, ...reasons.map((reason) => reason.level)]);
+  const inherent = highest(reasons.map((reason) => reason.level));
   const approval = choices.approval ?? defaultApproval(inherent);
   return {
     inherent,

@@ -1,4 +1,5 @@
 import { highest, type Level, type Reason } from '../../levels.ts';
+import type { SandboxView } from '../../program-grants.ts';
 import { catalogEntryOf } from '../catalog/server-catalog.ts';
 import { packageOf } from '../package-runner.ts';
 import type { Launch } from '../server-config.ts';
@@ -7,6 +8,10 @@ import { serverAddressOf } from './server-address.ts';
 export interface ServerRisk {
   level: Level;
   reasons: Reason[];
+  /** What each of its tools inherits. A tool's level follows from what it does with the grants, and not from those. */
+  toolReasons: Reason[];
+  /** It is sandboxed and has no host, so each connection is judged as it opens. */
+  isContained: boolean;
   /** These add to the level of each tool that is not a read, and not to the server's own. */
   nonReadFloors: Reason[];
 }
@@ -16,6 +21,8 @@ interface ServerFacts {
   vouched: boolean;
   /** Null without an OAuth sign-in. */
   oauthScopes: string[] | null;
+  /** For a program. Missing until the host has worked it out. */
+  sandbox?: SandboxView | undefined;
 }
 
 const SIGN_IN = 'Sign in, or add its key as a secret header';
@@ -23,20 +30,44 @@ const PRIVILEGED_WORD =
   /^(?:\*|admin(?:istrator)?|superuser|root|sudo|owner|delete|destroy|all|full(?:access|control)?|everything)$/;
 
 export function serverRiskOf(facts: ServerFacts): ServerRisk {
-  const { launch } = facts;
+  const { launch, sandbox } = facts;
   const { reasons, floors } =
     launch.transport === 'stdio'
-      ? { reasons: programReasons(launch), floors: [] }
+      ? { reasons: programReasons(launch, sandbox), floors: [] }
       : addressRisk(launch, facts);
+  const granted = launch.transport === 'stdio' && sandbox ? grantReasons(sandbox) : [];
+  const all = [...granted, ...reasons.filter(({ text }) => !granted.some((other) => other.text === text))];
   return {
-    level: highest(reasons.map((reason) => reason.level)),
-    reasons: reasons.toSorted((a, b) => b.level.localeCompare(a.level)),
+    level: highest(all.map((reason) => reason.level)),
+    reasons: all.toSorted((a, b) => b.level.localeCompare(a.level)),
+    toolReasons: reasons,
+    isContained: sandbox?.enforced === true && sandbox.hosts.length === 0,
     nonReadFloors: [...floors, ...scopeFloors(facts.oauthScopes ?? [])],
   };
 }
 
-function programReasons(launch: Launch): Reason[] {
-  const reasons: Reason[] = [{ level: 'L1', text: 'Runs as a program on this machine, outside the sandbox' }];
+/** The same levels as for a sandboxed tool's grants. */
+function grantReasons({ off, wide, read, write, hosts, secretFiles }: SandboxView): Reason[] {
+  if (off)
+    return [{ level: 'L4', text: off.text, ...(off.cause === 'chosen' && { remedy: 'Enable its sandbox' }) }];
+  const remedy = wide ? 'Narrow its grants to what its launch names' : 'Remove what it does not need';
+  const reasonFor = (level: Level, start: string, values: string[]): Reason[] =>
+    values.length > 0 ? [{ level, text: `${start} ${values.join(', ')}`, remedy }] : [];
+  return [
+    ...reasonFor('L4', 'Can write files in', write),
+    ...reasonFor('L4', 'Can read the secrets in', secretFiles),
+    ...reasonFor('L3', 'Can read files in', read),
+    ...(hosts.includes('*')
+      ? reasonFor('L4', 'Can connect to', [wide ? 'any address' : 'any public host'])
+      : reasonFor('L3', 'Can connect to', hosts)),
+  ];
+}
+
+/** Where nobody chose to go without a sandbox, a higher level for every read would only teach people to approve. */
+function programReasons(launch: Launch, sandbox: SandboxView | undefined): Reason[] {
+  const text =
+    sandbox?.off?.text ?? `Runs as a program on this machine${sandbox ? ', in the OS sandbox' : ''}`;
+  const reasons: Reason[] = [{ level: sandbox?.off?.cause === 'chosen' ? 'L4' : 'L1', text }];
   const found = packageOf(launch);
   if (found && !found.exact) {
     reasons.push({

@@ -49,7 +49,7 @@ export function approvalsRouter({
       .mutation(async ({ ctx, input: { id, approve, note } }) => {
         const request = inbox.get(id);
         if (!approve || canApprove(ctx)) {
-          inbox.decide(id, { approve, note: note.trim(), by: ctx.caller });
+          await approvals.answer(id, { approve, note: note.trim(), by: ctx.caller });
         } else {
           // The approval that this command needs is the answer to the very prompt that the window shows.
           await inbox.watch(request, ctx.ended);

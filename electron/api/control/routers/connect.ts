@@ -15,6 +15,7 @@ import { planUndo, undo } from '../../../clients/connect/undo.ts';
 import { machineOf, terminalUserSchema } from '../../../clients/import/locations.ts';
 import type { ToolSource } from '../../../gate/call.ts';
 import type { ConsentQuestion, Consents } from '../../../state/approvals/consents.ts';
+import type { ServerGrants } from '../../../tools/servers/server-grants.ts';
 import { credentialQuestion } from '../views/agent-views.ts';
 import { launchQuestion } from '../views/server-questions.ts';
 import { anyCaller, requireApproval, router, type ControlContext } from './trpc.ts';
@@ -23,7 +24,11 @@ const user = { user: terminalUserSchema };
 const shown = { ...user, basis: z.string() };
 
 /** Edits of MCP clients' configs. Each is shown as a plan first, and no secret in a config comes out. */
-export function connectRouter(inputs: Omit<ConnectParts, 'caller' | 'serving'>, consents: Consents) {
+export function connectRouter(
+  inputs: Omit<ConnectParts, 'caller' | 'serving'>,
+  consents: Consents,
+  grants: ServerGrants,
+) {
   const partsFor = ({ caller, serving }: ControlContext): ConnectParts => ({ ...inputs, caller, serving });
 
   return router({
@@ -39,7 +44,8 @@ export function connectRouter(inputs: Omit<ConnectParts, 'caller' | 'serving'>, 
       const machine = machineOf(input.user);
       const plan = () => asShown(planConnect(partsFor(ctx), input, machine), input.basis);
       const asked = await plan();
-      if (asked.view.changes) await requireApproval(consents, ctx, connectQuestion(inputs.servers, asked));
+      if (asked.view.changes)
+        await requireApproval(consents, ctx, connectQuestion(inputs.servers, asked, grants));
       return connect(partsFor(ctx), await plan(), machine);
     }),
 
@@ -70,14 +76,19 @@ async function asShown<Plan extends { view: { basis: string; path: string } }>(
   return plan;
 }
 
-function connectQuestion(toolSource: ToolSource, { view, moving }: Planned): ConsentQuestion {
+function connectQuestion(
+  toolSource: ToolSource,
+  { view, moving }: Planned,
+  grants: ServerGrants,
+): ConsentQuestion {
   const { client, path, agent, profile } = view;
   const title = `Connect ${CLIENT_NAMES[client]} as the agent ${agent}`;
   const gets = `It edits ${path}. Any program that runs as you can then act as ${agent}, through "gatehouse stdio".`;
   const { details, tools } = credentialQuestion(toolSource, { title, gets }, profile);
-  const launches = moving.map(({ freeName: name, launch }) =>
-    launchQuestion(name, serverConfigSchema.parse({ name, launch })),
-  );
+  const launches = moving.map(({ freeName: name, launch }) => {
+    const config = grants.pin(serverConfigSchema.parse({ name, launch }));
+    return launchQuestion(name, config, grants.viewOf(config));
+  });
   return {
     title,
     details: [

@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { GRANT_KINDS, withGrants } from '#shared/program-grants.ts';
 import { APPROVAL_MODES, sentArgumentsSchema } from '#shared/tool-definition.ts';
 import { serverConfigSchema, launchSchema } from '#shared/upstream/server-config.ts';
 import { toolChoicesSchema, type ServerView } from '#shared/upstream/server-views.ts';
@@ -11,6 +13,7 @@ import type { Consents } from '../../../state/approvals/consents.ts';
 import { maskedConfig, withSecretsOf } from '../../../tools/servers/launch-values.ts';
 import { offerTool } from '../../../tools/servers/offer.ts';
 import type { ReviewedTool } from '../../../tools/servers/review.ts';
+import type { ServerGrants } from '../../../tools/servers/server-grants.ts';
 import type { ServerPolicy } from '../../../tools/servers/server-policy.ts';
 import { questionAnswerSchema, type ServerQuestions } from '../../../tools/servers/server-questions.ts';
 import type { Servers } from '../../../tools/servers/servers.ts';
@@ -37,6 +40,7 @@ const acceptInput = named.extend({
 
 interface ServersRouterInputs {
   servers: Servers;
+  grants: ServerGrants;
   serverPolicy: ServerPolicy;
   questions: ServerQuestions;
   agents: Agents;
@@ -48,6 +52,7 @@ interface ServersRouterInputs {
 
 export function serversRouter({
   servers,
+  grants,
   serverPolicy,
   questions,
   agents,
@@ -100,18 +105,55 @@ export function serversRouter({
       .input(z.object({ config: serverConfigSchema, start: z.boolean() }))
       .mutation(async ({ ctx, input: { config, start } }) => {
         serverPolicy.requireFreeName(config.name);
+        const pinned = grants.pin(config);
         if (start)
-          await requireApproval(consents, ctx, launchQuestion(`Add the server ${config.name}`, config));
+          await requireApproval(
+            consents,
+            ctx,
+            launchQuestion(`Add the server ${config.name}`, pinned, grants.viewOf(pinned)),
+          );
+        if (!isDeepStrictEqual(grants.pin(config), pinned))
+          throw new UserError(
+            'A path in its launch leads somewhere else than when you were asked. Add it again.',
+          );
         return refreshed(await serverPolicy.add(config, start, ctx.caller));
       }),
 
+    /** What a server would be granted if it were added like this. */
+    propose: windowOnly.input(serverConfigSchema).query(({ input }) => grants.viewOf(grants.pin(input))),
+
+    /** Grants what the sandbox has denied it. */
+    grant: windowOnly
+      .input(named.extend({ kind: z.enum(GRANT_KINDS), value: z.string() }))
+      .mutation(async ({ ctx, input: { name, kind, value } }) => {
+        const server = servers.named(name);
+        const { config } = server;
+        const granted = grants.pin(
+          { ...config, sandbox: withGrants(config.sandbox, { [kind]: [value] }) },
+          config,
+        );
+        if (!granted.sandbox[kind].includes(value))
+          throw new UserError(
+            `${value} leads somewhere else than when it was denied, so it was not granted.`,
+          );
+        await serverPolicy.update(server, granted, ctx.caller);
+        return refreshed(server);
+      }),
+
     update: anyCaller
-      .input(z.object({ config: serverConfigSchema, basis: serverConfigSchema.optional() }))
+      .input(
+        z.object({
+          config: serverConfigSchema,
+          basis: serverConfigSchema.optional(),
+          proposeAnew: z.boolean().default(false),
+        }),
+      )
       .mutation(async ({ ctx, input }) => {
         const server = servers.named(input.config.name);
         const [what, before] = [`The settings of ${server.name}`, server.config];
         requireUnchanged(what, input.basis, maskedConfig(before));
-        const config = withSecretsOf(before, input.config);
+        const edited = withSecretsOf(before, input.config);
+        const config = grants.pin(edited, input.proposeAnew ? undefined : before);
         await requireApproval(consents, ctx, settingsQuestion(mask, before, config));
         requireUnchanged(what, before, server.config);
         await serverPolicy.update(server, config, ctx.caller);
@@ -126,7 +168,7 @@ export function serversRouter({
           await requireApproval(
             consents,
             ctx,
-            launchQuestion(`Start the server ${server.name}`, server.config),
+            launchQuestion(`Start the server ${server.name}`, server.config, grants.viewOf(server.config)),
           );
         await serverPolicy.setEnabled(server, enabled, ctx.caller);
         return refreshed(server);

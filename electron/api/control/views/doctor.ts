@@ -6,6 +6,7 @@ import { lastCallOf } from '../../../audit/audit-search.ts';
 import type { ChainVerdict, ChainWatch } from '../../../audit/chain-watch.ts';
 import { messageOf, RESTORE_ADVICE } from '../../../base/user-error.ts';
 import type { Sandbox } from '../../../runtime/isolates/contract.ts';
+import { findSandbox } from '../../../runtime/sandbox/availability.ts';
 import type { Agents } from '../../../state/agents/agents.ts';
 import { PAUSE_NOT_STORED, type Pause } from '../../../state/agents/pause.ts';
 import type { Workspace } from '../../../state/settings/workspace.ts';
@@ -21,6 +22,7 @@ export interface Finding {
   check:
     | 'runtime'
     | 'sandbox'
+    | 'osSandbox'
     | 'integrity'
     | 'database'
     | 'disk'
@@ -70,6 +72,7 @@ export function createDoctor(inputs: DoctorInputs): Examine {
         detail: `${electron}Node ${process.versions.node} on ${process.platform} ${process.arch}`,
       },
       { check: 'sandbox', ...(await checkSandbox(sandbox)) },
+      { check: 'osSandbox', ...checkOsSandbox() },
       { check: 'integrity', ...checkIntegrity(catalog) },
       { check: 'database', ...checkDatabase(database, depth) },
       { check: 'disk', ...checkDisk(home) },
@@ -95,11 +98,19 @@ async function checkSandbox(sandbox: Sandbox): Promise<Verdict> {
   try {
     const { nodeVersion, networkDenied } = await sandbox.status();
     const workers = `Workers run on Node ${nodeVersion}, denied files`;
-    if (networkDenied) return { status: 'ok', detail: `${workers} and the network` };
+    if (networkDenied || findSandbox().program !== undefined)
+      return { status: 'ok', detail: `${workers} and the network` };
     return { status: 'warn', detail: `${workers}; Node 26 would also deny them the network` };
   } catch (error) {
     return { status: 'fail', detail: `No worker starts: ${messageOf(error)}` };
   }
+}
+
+function checkOsSandbox(): Verdict {
+  const { program, problem } = findSandbox();
+  if (problem === undefined)
+    return { status: 'ok', detail: `Servers and commands run in a sandbox made by ${program}` };
+  return { status: 'warn', detail: `Servers and commands run with all of your rights. ${problem}` };
 }
 
 function checkIntegrity(catalog: Catalog): Verdict {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeChange, diffFields } from '#shared/field-diff.ts';
+import type { SandboxView } from '#shared/program-grants.ts';
 import type { Finding } from '#shared/scan/finding.ts';
 import { describeLaunch } from '#shared/upstream/command-line.ts';
 import { quoteFinding } from '#shared/upstream/finding-place.ts';
@@ -12,15 +13,14 @@ import { maskedConfig, namedSecretsOf, referencesIn } from '../../../tools/serve
 import type { AcceptRequest } from '../../../tools/servers/server-policy.ts';
 
 /** Shows the whole command, and all else that it is given, before a first launch. */
-export function launchQuestion(title: string, config: ServerConfig): ConsentQuestion {
+export function launchQuestion(title: string, config: ServerConfig, sandbox: SandboxView): ConsentQuestion {
   const { launch, roots, allowSampling, trustContent, vouched } = maskedConfig(config);
-  const { level, reasons } = serverRiskOf({ launch: config.launch, vouched, oauthScopes: null });
+  const { level, reasons } = serverRiskOf({ launch: config.launch, vouched, oauthScopes: null, sandbox });
   const settings = launch.transport === 'stdio' ? launch.env : launch.headers;
   const details = [
-    launch.transport === 'stdio'
-      ? `It runs, with your rights and no sandbox: ${describeLaunch(launch)}`
-      : `It connects to ${launch.url}`,
+    launch.transport === 'stdio' ? `It runs ${describeLaunch(launch)}` : `It connects to ${launch.url}`,
     ...(launch.transport === 'stdio' && launch.cwd !== null ? [`In the folder ${launch.cwd}`] : []),
+    ...(launch.transport === 'stdio' ? [sandbox.summary] : []),
     ...settings.map(({ name, value }) => `With ${name}=${value}`),
     ...factsBehindMasks(config),
     ...(roots.length > 0 ? [`Its roots are ${roots.join(', ')}`] : []),
@@ -88,6 +88,7 @@ export function acceptQuestion(
     title: `Accept ${names.size} definition${names.size === 1 ? '' : 's'} of ${view.name}`,
     details: [
       `Agents with access to its tools: ${[...agents].join(', ') || 'none'}.`,
+      ...(view.config.launch.transport === 'stdio' ? [view.sandbox.summary] : []),
       ...(request.approval ? [`Their approval mode becomes "${request.approval}".`] : []),
       ...(request.trustContent === true ? [TRUSTED] : []),
       ...[...parts, ...tools].flatMap((item) => [

@@ -14,7 +14,7 @@ import type { UpstreamServer } from '../../../tools/servers/upstream-server.ts';
 import { outlookOf } from './outlook.ts';
 
 export function summaryOf(servers: Servers, server: UpstreamServer): ServerSummary {
-  const { launch, risk, parts, tools } = servers.reviewOf(server);
+  const { launch, risk, sandbox, parts, tools } = servers.reviewOf(server);
   const count = (...states: Reviewed['state'][]) =>
     [...parts, ...tools].filter(({ state }) => states.includes(state)).length;
   return {
@@ -23,6 +23,8 @@ export function summaryOf(servers: Servers, server: UpstreamServer): ServerSumma
     level: risk.level,
     reasons: risk.reasons,
     enabled: server.record.enabled,
+    sandbox,
+    denials: server.sandbox.denials(),
     status: server.status(),
     counts: {
       tools: tools.length,

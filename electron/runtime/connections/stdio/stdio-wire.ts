@@ -1,5 +1,7 @@
 import { codeOf } from '../../../base/user-error.ts';
 import { ProcessTree } from '../../processes/process-tree.ts';
+import type { Command } from '../../sandbox/plan.ts';
+import type { SandboxedProgram } from '../../sandbox/sandboxed-program.ts';
 import { Lost } from '../failures.ts';
 import { MOST_MESSAGE_BYTES, type Wire, type WireEvents } from '../wire.ts';
 import { commandFor, type StdioLaunch } from './command.ts';
@@ -14,6 +16,7 @@ interface Setting {
   loginPath: string | undefined;
   nodePath: string;
   stderr: StderrLog;
+  startInSandbox(command: Command): Promise<SandboxedProgram | undefined>;
 }
 
 export async function openStdioWire(
@@ -22,7 +25,8 @@ export async function openStdioWire(
   events: WireEvents,
 ): Promise<Wire> {
   const { file, args, options } = await commandFor(launch, setting.loginPath);
-  const tree = new ProcessTree(file, args, options, setting.nodePath);
+  const sandboxed = await setting.startInSandbox({ file, args, ...options });
+  const tree = sandboxed?.process ?? new ProcessTree(file, args, options, setting.nodePath);
   const { child } = tree;
   const [junk, stderr] = [setting.stderr.open(), setting.stderr.open()];
   const closed = Promise.withResolvers<void>();
@@ -62,12 +66,16 @@ export async function openStdioWire(
     stderr.ended = junk.ended = true;
     const ending = signal ? `was ended by ${signal}.` : `exited with code ${code}.`;
     const lastLine = stderr.lastLine() ?? junk.lastLine();
-    events.onClose(endReason ?? (lastLine ? `${ending} It last wrote: ${lastLine}` : ending));
+    const denied = (sandboxed?.denials ?? [])
+      .map(({ text }) => ` ${text} was denied by its sandbox.`)
+      .join('');
+    events.onClose(endReason ?? `${ending}${denied}${lastLine ? ` It last wrote: ${lastLine}` : ''}`);
     closed.resolve();
   });
 
   return {
     kind: 'stdio',
+    sandboxed,
     async send(message) {
       if (child.stdin.writableLength > MOST_MESSAGE_BYTES)
         kill('stopped reading its input, and was stopped.');
@@ -86,7 +94,10 @@ export async function openStdioWire(
     },
     close() {
       endReason ??= 'was stopped.';
-      return (stopping ??= tree.stop(GRACE_MS).then(() => closed.promise));
+      return (stopping ??= tree
+        .stop(GRACE_MS)
+        .then(() => closed.promise)
+        .then(() => sandboxed?.released));
     },
   };
 }

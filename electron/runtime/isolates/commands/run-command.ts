@@ -1,11 +1,14 @@
-import { stat } from 'node:fs/promises';
+import { mkdir, mkdtempDisposable, stat } from 'node:fs/promises';
 import { constants } from 'node:os';
-import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
+import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { describeBytes, MB } from '#shared/limits.ts';
+import { NO_PROGRAM_GRANTS } from '#shared/program-grants.ts';
 import { AccessDenied } from '../../../base/access-denied.ts';
 import { isWithin, resolveLinks } from '../../../base/paths.ts';
+import { homePaths } from '../../../storage/home.ts';
 import { findProgram, foldersOfPath, isBareName } from '../../processes/find-program.ts';
 import { ProcessTree } from '../../processes/process-tree.ts';
+import type { Command } from '../../sandbox/plan.ts';
 import type { CallScope } from '../call-scope.ts';
 import { openFileRoot } from '../files/file-root.ts';
 import type { Answer, CommandRequest } from '../requests.ts';
@@ -16,10 +19,11 @@ const DRAIN_MS = 500;
 const INHERITED = ['HOME', 'LANG', 'TMPDIR', 'SystemRoot', 'USERPROFILE', 'TEMP', 'TMP', 'PATHEXT'];
 
 export async function runCommand(
-  { grants, options, ended }: CallScope,
+  scope: CallScope,
   { program, args }: CommandRequest,
   input: Buffer,
 ): Promise<Answer> {
+  const { grants, options, ended } = scope;
   if (!grants.commands.includes(program)) {
     const runnable = program.trim() !== '' && (isAbsolute(program) || !/[/\\]/.test(program));
     const fix = { label: `Allow running ${program}`, change: { commands: [...grants.commands, program] } };
@@ -49,7 +53,10 @@ export async function runCommand(
     PATH: folders.join(delimiter) || undefined,
     ...(process.platform === 'win32' && { NoDefaultCurrentDirectoryInExePath: '1' }),
   };
-  const value = await collect(new ProcessTree(file, args, { cwd, env }), input, ended);
+  const value =
+    options.osSandbox.problem === undefined
+      ? await runInSandbox({ file, args, cwd, env }, input, scope)
+      : await collect(new ProcessTree(file, args, { cwd, env }), input, ended);
   return { value, detail: `exit code ${value.code}` };
 }
 
@@ -72,7 +79,28 @@ async function findTrustedProgram(program: string, untrusted: string[]) {
   );
 }
 
-function collect(tree: ProcessTree, input: Buffer, ended: AbortSignal) {
+/** The program gets the tool's root and its hosts, and a home folder that ends with it. */
+async function runInSandbox(command: Command, input: Buffer, { grants, options, guard, ended }: CallScope) {
+  const { servers } = homePaths(options.home);
+  await mkdir(servers, { recursive: true, mode: 0o700 });
+  await using own = await mkdtempDisposable(join(servers, '.command-'));
+  // A read-only tool may only GET, which cannot be told of a program's connections.
+  const hosts = grants.readOnly
+    ? []
+    : { blocked: [], allowlist: grants.hostsAllow, strict: ['*'], open: ['*'] }[grants.networkMode];
+  const program = await options.osSandbox.start(
+    {
+      command,
+      grants: { ...NO_PROGRAM_GRANTS, write: [command.cwd], hosts },
+      own: { home: join(own.path, 'home'), temp: join(own.path, 'tmp') },
+    },
+    { onDenial() {}, onPutBack: (change) => guard?.onPutBack(change) },
+  );
+  const run = () => collect(program.process, input, ended).finally(() => program.released);
+  return await (guard ? program.during(guard, run) : run());
+}
+
+function collect(tree: Pick<ProcessTree, 'child' | 'kill'>, input: Buffer, ended: AbortSignal) {
   const { child } = tree;
   const {
     promise,
@@ -103,6 +131,7 @@ function collect(tree: ProcessTree, input: Buffer, ended: AbortSignal) {
   const onEnded = () => stop(ended.reason);
 
   ended.addEventListener('abort', onEnded);
+  if (ended.aborted) onEnded();
   child.stdout?.on('data', keepIn(stdout));
   child.stderr?.on('data', keepIn(stderr));
   // A program need not read its input.

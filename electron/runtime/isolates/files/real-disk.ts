@@ -16,8 +16,8 @@ import { dirname, join } from 'node:path';
 import { describeBytes } from '#shared/limits.ts';
 import { AccessDenied } from '../../../base/access-denied.ts';
 import { codeOf } from '../../../base/user-error.ts';
+import { atEntry, inFolder, swapped } from '../../pinned-folder.ts';
 import type { Disk, EntryKind } from './disk.ts';
-import { atEntry, inFolder, swapped } from './pinned-folder.ts';
 
 const { O_RDONLY, O_WRONLY, O_APPEND, O_CREAT, O_NOFOLLOW, O_NONBLOCK } = constants;
 /** Refuses a link anywhere in the path. */

@@ -1,6 +1,13 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+import { isWithin } from '../../../base/paths.ts';
+import { realPathOf } from '../../../base/real-path.ts';
+import { findSandbox } from '../../sandbox/availability.ts';
+import { bubblewrapArguments } from '../../sandbox/bubblewrap.ts';
+import { LinuxProcess } from '../../sandbox/linux-process.ts';
+import { SYSTEM_FOLDERS } from '../../sandbox/plan.ts';
+import { seatbeltArguments } from '../../sandbox/seatbelt.ts';
 import { WORKER_FRAME } from '../bounds.ts';
 import type { SandboxOptions, SandboxStatus } from '../contract.ts';
 import { frameReader, writeFrame } from '../frames.ts';
@@ -23,6 +30,7 @@ export class WorkerProcess {
   readonly #exited = Promise.withResolvers<void>();
   readonly ready = this.#ready.promise;
   readonly exited = this.#exited.promise;
+  readonly #pid: () => number | undefined;
   #state: 'starting' | 'serving' | 'ended' = 'starting';
   #call = 0;
   #listener: CallListener | undefined;
@@ -41,7 +49,8 @@ export class WorkerProcess {
       ...(process.platform === 'linux' ? ['--allow-fs-read=/etc/alpine-release'] : []),
     ];
     const args = [...flags, join(folder, 'worker.cjs'), String(this.heapBytes)];
-    const child = spawn(nodePath, args, { env: {}, windowsHide: true });
+    const { child, pid } = spawnWorker(nodePath, args, folder);
+    this.#pid = pid;
     this.#child = child;
     child.on('error', (error) => this.kill(error.message));
 
@@ -71,7 +80,7 @@ export class WorkerProcess {
   }
 
   get pid(): number {
-    return this.#child.pid ?? 0;
+    return this.#pid() ?? 0;
   }
 
   get alive(): boolean {
@@ -109,4 +118,27 @@ export class WorkerProcess {
       throw new Error('out of order');
     }
   }
+}
+
+/** In the OS sandbox a worker sees only Node and its own code. The host makes every access for it. */
+function spawnWorker(nodePath: string, args: string[], folder: string) {
+  const { program } = findSandbox();
+  const node = realPathOf(nodePath);
+  // Some builds of Node keep their libraries beside its folder.
+  const read = [node, resolve(node, '../../lib'), folder].filter(
+    (path) => !SYSTEM_FOLDERS.some((system) => isWithin(system, path)),
+  );
+  const plan = { read, write: [], hidden: [], hasDirectNetwork: false };
+  if (program !== undefined && process.platform === 'linux') {
+    const worker = new LinuxProcess(
+      program,
+      [...bubblewrapArguments(plan), '--as-pid-1'],
+      [node, ...args],
+      false,
+    );
+    return { child: worker.child, pid: () => worker.firstPid };
+  }
+  const [file, ...before] = program === undefined ? [nodePath] : [program, ...seatbeltArguments(plan), node];
+  const child = spawn(file, [...before, ...args], { env: {}, windowsHide: true });
+  return { child, pid: () => child.pid };
 }

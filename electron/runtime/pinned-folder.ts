@@ -1,6 +1,6 @@
 import { constants, open, readlink, realpath } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { AccessDenied } from '../../../base/access-denied.ts';
+import { AccessDenied } from '../base/access-denied.ts';
 
 const LINUX_O_PATH = 0o10000000;
 

@@ -1,0 +1,115 @@
+import type { Decision } from '#shared/decision.ts';
+import type { Limits } from '#shared/limits.ts';
+import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
+import { decide, ruleOf } from '../../policy/decide.ts';
+import type { SandboxFacts, ApprovalFacts } from '../../policy/facts.ts';
+import type { Allowances } from '../../state/approvals/allowances.ts';
+import type { ApprovalRequest } from '../../state/approvals/inbox.ts';
+import type { Permit } from '../authorize.ts';
+import type { CallRecord } from '../call-record.ts';
+import type { Call, Target, Notice } from '../call.ts';
+import type { FactFinder } from '../find-facts.ts';
+import type { Prompts } from '../prompts.ts';
+
+export interface RunningCall {
+  permit: Permit;
+  call: Call;
+  record: CallRecord;
+  ended: AbortSignal;
+}
+
+interface ConnectionJudgeParts {
+  facts: FactFinder;
+  prompts: Prompts;
+  allowances: Allowances;
+  limits: Limits;
+}
+
+/** Judges a connection as part of the call that opens it, and holds it while a person is asked. */
+export class ConnectionJudge {
+  readonly #parts: ConnectionJudgeParts;
+
+  constructor(parts: ConnectionJudgeParts) {
+    this.#parts = parts;
+  }
+
+  /** Returns what to tell the agent, or nothing if the connection is allowed. */
+  async judge(
+    connection: SandboxFacts['connection'],
+    { permit, call, record, ended }: RunningCall,
+  ): Promise<Notice | undefined> {
+    const { prompts } = this.#parts;
+    const { host } = connection;
+    let target = asSending(permit.recheck());
+    let approval = prompts.findOpen(target, host);
+    let decision = this.decide(connection, target, approval?.facts(target));
+    if (decision.decision === 'ask') {
+      approval ??= prompts.openForConnection(target, host, decision, record);
+      await prompts.hold(approval.request, call, target.principal.profile.holdSeconds, ended);
+      target = asSending(permit.recheck());
+      decision = this.decide(connection, target, approval.facts(target));
+    }
+    // Once the call has ended, an approval is left for the next one.
+    if (approval && (decision.decision === 'ask' || (decision.decision === 'allow' && ended.aborted)))
+      return pendingNotice(approval.request, host);
+    const [reason] = decision.reasons;
+    if (decision.decision === 'deny' && reason) {
+      const rule = ruleOf(reason);
+      const text =
+        rule.id === 'denied-by-user'
+          ? `The user denied its connection to ${host}. Do not retry it or work around it.`
+          : `Its connection to ${host} was denied. ${rule.says(reason)}`;
+      return { outcome: rule.outcome ?? 'denied', text };
+    }
+    approval?.use();
+    record.connected(host, decision);
+    return undefined;
+  }
+
+  decide(
+    connection: SandboxFacts['connection'],
+    target: Target,
+    approval: ApprovalFacts | null = null,
+  ): Decision {
+    const { facts, allowances, limits } = this.#parts;
+    const { principal, tool } = target;
+    const { secrets, credential } = facts.aboutLeaks(target);
+    return decide(
+      {
+        ...facts.aboutCall(target),
+        // Pressing Run approves what the arguments name, and not whatever else the program connects to.
+        isTestRun: false,
+        args: { secrets, credential },
+        connection,
+        approval,
+        allowances: allowances
+          .coveringHost(principal.id, tool, connection.host)
+          .map(({ id, answers, tools }) => ({
+            id,
+            answers: [...answers, 'connection'],
+            tools: tools.map(({ name }) => name),
+          })),
+      },
+      { profile: principal.profile, limits },
+    );
+  }
+}
+
+/** The call itself has been allowed. What is judged now is that it sends data out. */
+export function asSending(target: Target): Target {
+  const { tool } = target;
+  return {
+    ...target,
+    tool: {
+      ...tool,
+      posture: { ...tool.posture, approval: 'none', labels: [...tool.posture.labels, 'outbound'] },
+    },
+  };
+}
+
+function pendingNotice({ token }: ApprovalRequest, host: string): Notice {
+  const text =
+    `Its connection to ${host} waits for the user's approval in the Gatehouse window ("gatehouse open" shows it). ` +
+    `Tell the user, then call ${CONFIRM_TOOL_NAME} with {"token":"${token}"} to run the call again.`;
+  return { outcome: 'pending', text, token };
+}

@@ -1,0 +1,23 @@
+import type { Effect } from '#shared/posture.ts';
+import type { Denial } from '#shared/program-grants.ts';
+import type { ConnectionFacts } from '../../policy/facts.ts';
+import type { ProtectedChange } from './protected-files.ts';
+
+/**
+ * A signal allows the connection until it aborts. The rest refuse it: without asking, after asking a person,
+ * or as a browser's background traffic, which is not worth a mention.
+ */
+export type Verdict = AbortSignal | 'denied' | 'not-approved' | 'ignored';
+
+/** How a sandbox reaches the gate about one running call. */
+export interface CallGuard {
+  readonly effect: Effect;
+  /** The absolute paths that its arguments name. */
+  paths(): string[];
+  /** Whether a connection to this `host:port` is likely its own, if several calls run at once. */
+  expects(host: string): boolean;
+  /** For a host that is not granted. It may be asked after the call has ended. */
+  judgeConnection(connection: ConnectionFacts): Promise<Verdict>;
+  onDenial(denial: Denial): void;
+  onPutBack(change: ProtectedChange): void;
+}

@@ -1,0 +1,92 @@
+import { existsSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, resolve } from 'node:path';
+import type { Denial } from '#shared/program-grants.ts';
+import { isWithin, lineageOf } from '../../base/paths.ts';
+import { realPathOf } from '../../base/real-path.ts';
+import type { Layout, Machine } from './make-plan.ts';
+import { SYSTEM_FOLDERS } from './plan.ts';
+
+// The kernel tells only the program of a refusal. So its errors are read, and each path in them is checked against its sandbox.
+
+const FILE_ERROR =
+  /\bE(?:ACCES|PERM|ROFS|NOENT|BUSY)\b|permission denied|read-only file system|no such file|not permitted|resource busy|nonexistent|not exist|not found|not accessible|cannot (?:find|access|open)|can't (?:cd|open)|unable to open/i;
+const WRITE_ERROR = /EROFS|read-only|cannot create|cannot touch|mkdir/i;
+const PATH = /['"`‘]([^'"`’\n]{1,1024})['"`’]|([\w~.@/-]*[./][^\s'"`:,;()\\]+)/g;
+const NETWORK_ERROR =
+  /\b(?:ENOTFOUND|EAI_AGAIN) ([\w.-]+)|\bE(?:CONNREFUSED|NETUNREACH) (?:::1|([\d.]+)):(\d+)/g;
+const CHARACTERS_READ = 32_768;
+const MOST_PATHS = 40;
+const MOST_DENIALS = 5;
+/** The sandbox has its own of these. */
+const NOT_THE_HOSTS = ['/proc', '/dev', '/run'];
+
+export interface Failure {
+  text: string;
+  /** The absolute paths that the call named. */
+  paths: string[];
+  /** Where a relative path in the text may start. */
+  folders: string[];
+  isWrite: boolean;
+}
+
+export function fileDenialsIn(
+  { text, paths, folders, isWrite }: Failure,
+  layout: Layout,
+  machine: Machine,
+): Denial[] {
+  const lines = text
+    .slice(-CHARACTERS_READ)
+    .split('\n')
+    .map((line) => line.slice(0, 2000))
+    .filter((line) => FILE_ERROR.test(line));
+  if (lines.length === 0) return [];
+  const quoted = lines.flatMap((line) =>
+    Array.from(line.matchAll(PATH), ([, inQuotes, bare]) => inQuotes ?? bare ?? '')
+      .flatMap((path) => (isAbsolute(path) ? [path] : folders.map((folder) => resolve(folder, path))))
+      .map((path) => ({ path, writes: isWrite || WRITE_ERROR.test(line) })),
+  );
+  const candidates = [...quoted.slice(0, MOST_PATHS), ...paths.map((path) => ({ path, writes: isWrite }))];
+  const denials = candidates.flatMap(
+    ({ path, writes }) => denialOf(realPathOf(path), writes, layout, machine) ?? [],
+  );
+  return [...new Map(denials.map((denial) => [denial.grant?.value, denial])).values()].slice(0, MOST_DENIALS);
+}
+
+/** The `host:port` of each connection that failed because it went around the proxy. */
+export function directConnectionsIn(text: string): string[] {
+  const found = text.slice(-CHARACTERS_READ).matchAll(NETWORK_ERROR);
+  return [
+    ...new Set(Array.from(found, ([, name, address = 'localhost', port]) => name ?? `${address}:${port}`)),
+  ].slice(0, MOST_DENIALS);
+}
+
+function denialOf(
+  path: string,
+  writes: boolean,
+  { read, write, shown }: Layout,
+  machine: Machine,
+): Denial | undefined {
+  const isIn = (folders: string[]) => folders.some((folder) => isWithin(folder, path));
+  const { dataFolder, secretList, userFolder } = machine;
+  if (isIn(NOT_THE_HOSTS) || !existsSync(writes ? dirname(path) : path)) return undefined;
+  const isOwn = [...read, ...write].some((folder) => isWithin(dataFolder, folder) && isWithin(folder, path));
+  if (isIn([dataFolder]) && !isOwn && !isIn([`${dataFolder}/workspace`]))
+    return { text: "Using Gatehouse's own data", grant: null };
+  const secret = isIn(shown) ? undefined : secretList.holding(path);
+  if (secret !== undefined) return existsSync(secret) ? secretDenial(secret) : undefined;
+  if (isIn(write) || isIn(SYSTEM_FOLDERS) || (!writes && isIn(read))) return undefined;
+
+  const folder = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
+  // One click must not open a folder that holds everything else.
+  const isBroad = isWithin(folder, userFolder) || lineageOf(folder).length <= 2;
+  const value = isBroad ? path : folder;
+  const canGrant = !isBroad || (path !== folder && existsSync(path));
+  return {
+    text: `${writes ? 'Writing' : 'Reading'} ${path}`,
+    grant: canGrant ? { kind: writes ? 'write' : 'read', value } : null,
+  };
+}
+
+export function secretDenial(path: string): Denial {
+  return { text: `Using the secrets in ${path}`, grant: { kind: 'secretFiles', value: path } };
+}

@@ -1,0 +1,133 @@
+import {
+  spawn,
+  type ChildProcessWithoutNullStreams,
+  type IOType,
+  type StdioOptions,
+} from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import type { Duplex } from 'node:stream';
+import { RELAY_FD } from './helper/setup.ts';
+
+const CLOSE_ON_EXEC = 0o2000000;
+const [STATUS_FD, ARGUMENTS_FD] = [5, 6];
+/** It holds "0", for bubblewrap to write to a setting. */
+export const ZERO_FD = 7;
+
+/** A program under bubblewrap. The kernel ends all that it starts along with it, and with the host. */
+export class LinuxProcess {
+  readonly child: ChildProcessWithoutNullStreams;
+  readonly ended: Promise<void>;
+  /** The first process in the sandbox, as this machine knows it. */
+  firstPid = 0;
+
+  /** The options go through a pipe, since they hold the program's variables and other users can read a command line. */
+  constructor(bubblewrap: string, options: string[], command: string[], hasHelper: boolean) {
+    const forHelper = hasHelper ? 'pipe' : 'ignore';
+    this.child = spawn(
+      bubblewrap,
+      ['--json-status-fd', String(STATUS_FD), '--args', String(ARGUMENTS_FD), '--', ...command],
+      {
+        env: {},
+        // A session of its own has no terminal to type into.
+        detached: true,
+        stdio: withoutInherited([
+          'pipe',
+          'pipe',
+          'pipe',
+          hasHelper ? 'ipc' : 'ignore',
+          forHelper,
+          'pipe',
+          'pipe',
+          forHelper,
+        ]),
+      },
+    ) as ChildProcessWithoutNullStreams;
+    this.ended = once(this.child, 'exit').then(
+      () => undefined,
+      () => undefined,
+    );
+    for (const pipe of this.child.stdio.slice(3)) pipe?.on('error', () => undefined);
+    this.#pipe(ARGUMENTS_FD)
+      ?.end(options.map((option) => `${option}\0`).join(''))
+      .resume();
+    this.#pipe(ZERO_FD)?.end('0').resume();
+    this.#pipe(RELAY_FD)?.resume();
+    this.#pipe(STATUS_FD)
+      ?.setEncoding('utf8')
+      .on('data', (text: string) => (this.firstPid ||= Number(/"child-pid": (\d+)/.exec(text)?.[1] ?? 0)));
+  }
+
+  /** The empty line wakes the shell that starts the relay. */
+  askRelay(line: string): void {
+    this.#pipe(RELAY_FD)?.write(`\n${line}\n`);
+  }
+
+  /** Closes its input, then asks it to end, then kills it, with `graceMs` for each step. */
+  async stop(graceMs: number): Promise<void> {
+    this.child.stdin.end();
+    const steps = [setTimeout(() => this.#terminate(), graceMs), setTimeout(() => this.kill(), 2 * graceMs)];
+    await this.ended;
+    steps.forEach(clearTimeout);
+  }
+
+  /** Nothing here needs looking for. */
+  noticeActivity(): void {}
+
+  kill(): void {
+    this.child.kill('SIGKILL');
+  }
+
+  /** A text that changes when a process in the sandbox writes, starts or ends. Null if it cannot be read. */
+  writeMark(): string | null {
+    const folder = `/proc/${this.firstPid}/root/proc`;
+    try {
+      return readdirSync(folder)
+        .filter((name) => /^\d+$/.test(name))
+        .map((pid) => {
+          const [, bytes, writes] =
+            /wchar: (\d+)[^]*syscw: (\d+)/.exec(readFileSync(`${folder}/${pid}/io`, 'latin1')) ?? [];
+          // An idle event loop wakes itself with writes of eight bytes.
+          return `${pid}:${Number(bytes) - 8 * Number(writes)}`;
+        })
+        .join();
+    } catch {
+      return null;
+    }
+  }
+
+  /** bubblewrap passes no signal on. */
+  #terminate(): void {
+    try {
+      const children = readFileSync(`/proc/${this.firstPid}/task/${this.firstPid}/children`, 'latin1');
+      for (const [pid] of children.matchAll(/\d+/g)) process.kill(Number(pid), 'SIGTERM');
+    } catch {
+      // It has ended meanwhile.
+    }
+  }
+
+  #pipe(descriptor: number): Duplex | undefined {
+    return (this.child.stdio as unknown[])[descriptor] as Duplex | undefined;
+  }
+}
+
+let inherited: { descriptors: number[]; nothing: number } | undefined;
+
+/** A file or socket that the host was itself started with would stay open in the sandbox. */
+function withoutInherited(stdio: (IOType | 'ipc' | number)[]): StdioOptions {
+  inherited ??= {
+    descriptors: readdirSync('/proc/self/fd').map(Number).filter(survivesExec),
+    nothing: openSync('/dev/null', 'r'),
+  };
+  const { descriptors, nothing } = inherited;
+  return Array.from(
+    { length: Math.max(stdio.length - 1, ...descriptors) + 1 },
+    (_, descriptor) => stdio[descriptor] ?? (descriptors.includes(descriptor) ? nothing : 'ignore'),
+  );
+}
+
+function survivesExec(descriptor: number): boolean {
+  const info = `/proc/self/fdinfo/${descriptor}`;
+  const flags = existsSync(info) ? /flags:\s*(\d+)/.exec(readFileSync(info, 'latin1'))?.[1] : undefined;
+  return flags !== undefined && (Number.parseInt(flags, 8) & CLOSE_ON_EXEC) === 0;
+}

@@ -1,0 +1,88 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { realPathOf } from '../../base/real-path.ts';
+import type { NetworkStandIn } from '../network/connections.ts';
+import { findSandbox } from './availability.ts';
+import { FolderIndex } from './folder-index.ts';
+import type { Program } from './make-plan.ts';
+import { ProtectedFiles } from './protected-files.ts';
+import {
+  SandboxedProgram,
+  type ProgramEvents,
+  type Surroundings,
+  logCheckFailure,
+} from './sandboxed-program.ts';
+import { SecretList } from './secret-list.ts';
+
+const IDLE_CHECK_MS = 1000;
+
+interface OsSandboxOptions {
+  home: string;
+  nodePath: string;
+  workerDir: string;
+  ownPort: () => number | null;
+  network?: NetworkStandIn | undefined;
+}
+
+/** Starts programs in the system's sandbox: bubblewrap on Linux, Seatbelt on macOS. */
+export class OsSandbox {
+  readonly userFolder = realPathOf(homedir());
+  readonly dataFolder: string;
+  readonly secretList = new SecretList();
+  readonly #around: Omit<Surroundings, 'sandboxProgram'>;
+  readonly #running = new Set<SandboxedProgram>();
+  #timer: NodeJS.Timeout | undefined;
+  #isCheckDue = false;
+
+  constructor({ home, nodePath, workerDir, ownPort, network }: OsSandboxOptions) {
+    const { userFolder, secretList } = this;
+    const dataFolder = (this.dataFolder = realPathOf(home));
+    const index = new FolderIndex(secretList, dataFolder, () => this.#checkSoon());
+    const helperFiles = [nodePath, join(workerDir, 'sandbox-helper.cjs')].map(realPathOf);
+    this.#around = {
+      userFolder,
+      dataFolder,
+      secretList,
+      helperFiles,
+      index,
+      protectedFiles: new ProtectedFiles(index),
+      ownPort,
+      standIn: network,
+    };
+  }
+
+  /** Why this system has no sandbox, with the fix if there is one. Undefined if it has one. */
+  get problem(): string | undefined {
+    return findSandbox().problem;
+  }
+
+  async start(program: Program, events: ProgramEvents): Promise<SandboxedProgram> {
+    const { program: sandboxProgram, problem } = findSandbox();
+    if (sandboxProgram === undefined) throw new Error(problem);
+    const started = await SandboxedProgram.start(program, events, { ...this.#around, sandboxProgram });
+    this.#running.add(started);
+    this.#timer ??= setInterval(() => {
+      for (const each of this.#running) each.checkWhileIdle().catch(logCheckFailure);
+    }, IDLE_CHECK_MS).unref();
+    void started.released.then(() => {
+      if (!this.#running.delete(started) || this.#running.size > 0) return;
+      clearInterval(this.#timer);
+      this.#timer = undefined;
+    });
+    return started;
+  }
+
+  /** For when their owners have stopped them. */
+  async released(): Promise<void> {
+    await Promise.all(Array.from(this.#running, ({ released }) => released));
+  }
+
+  #checkSoon(): void {
+    if (this.#isCheckDue) return;
+    this.#isCheckDue = true;
+    setImmediate(() => {
+      this.#isCheckDue = false;
+      this.#around.protectedFiles.check().catch(logCheckFailure);
+    });
+  }
+}
