@@ -174,8 +174,8 @@ export class CallRecord {
   #allFacts(): CallFacts {
     const mask = this.#mask;
     this.#abridgedArgs ??= abridge(this.#args, {
-      text: (text) => withoutTokens(mask.text(text)),
-      data: (value) => mask.data(value),
+      text: (text, context) => withoutTokens(mask.text(text, context)),
+      data: (value, context) => mask.data(value, context),
     });
     return { ...this.#facts, arguments: this.#abridgedArgs };
   }

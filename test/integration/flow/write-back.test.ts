@@ -231,3 +231,12 @@ test.each([
   expect((await agent.call('up_put_item', { ...from, value })).outcome).toBe('ok');
   expect(JSON.stringify(server.heard('tools/call').at(-1))).toContain(TOKEN);
 });
+
+test("a call's row masks a password by its argument's name", async () => {
+  const host = await startTestHost();
+  await host.control.secrets.set.mutate({ name: 'LOGIN', value: 'swordfish' });
+  await host.publish(ECHO);
+  await (await host.connect()).call('echo', { db_pass: 'swordfish', env: { DB_PASSWORD: 'Xk29fjq1' } });
+  expect(loggedIn(host)).toContain('[secret:LOGIN]');
+  expect(loggedIn(host)).not.toMatch(/swordfish|Xk29fjq1/);
+});
