@@ -115,7 +115,7 @@ export function enumProblem(param: ValueTexts, value: unknown): string | undefin
 export function argumentProblems(params: Param[], args: Arguments): string[] {
   const names = params.map((param) => param.name);
   const known = names.length > 0 ? `the parameters are ${names.join(', ')}` : 'this tool takes none';
-  const strangers = Object.keys(args).filter((name) => !names.includes(name));
+  const unknown = Object.keys(args).filter((name) => !names.includes(name));
   return [
     ...params.flatMap((param) => {
       const { name, type, required } = param;
@@ -127,7 +127,7 @@ export function argumentProblems(params: Param[], args: Arguments): string[] {
       const rounding = roundingProblem(value);
       return rounding === undefined ? [] : [`"${name}": ${rounding}`];
     }),
-    ...strangers.slice(0, 5).map((name) => `"${name.slice(0, 64)}" is not a parameter (${known})`),
+    ...unknown.slice(0, 5).map((name) => `"${name.slice(0, 64)}" is not a parameter (${known})`),
   ];
 }
 

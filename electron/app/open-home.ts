@@ -41,7 +41,7 @@ import { ProtectedChanges } from '../gate/sandbox/protected-changes.ts';
 import { Studio } from '../gate/studio.ts';
 import { createSandbox } from '../runtime/isolates/sandbox.ts';
 import type { NetworkStandIn } from '../runtime/network/connections.ts';
-import type { OfferedTool } from '../runtime/offered-tool.ts';
+import type { RunnableTool } from '../runtime/runnable-tool.ts';
 import { OsSandbox } from '../runtime/sandbox/os-sandbox.ts';
 import { maskCredentials } from '../scanning/credentials.ts';
 import { Mask } from '../scanning/masking/mask.ts';
@@ -328,7 +328,7 @@ async function rescanThenBind(
   const localTools = catalog.offer();
   const setups = new Map(servers.all().map((server) => [server.name, server.setup()]));
   // What was set up anew during the rescan is no longer what was allowed.
-  const isUnchanged = ([name, { source, setup }]: [string, OfferedTool]) =>
+  const isUnchanged = ([name, { source, setup }]: [string, RunnableTool]) =>
     source === 'local'
       ? localTools.get(name)?.setup === setup
       : setups.get(source) === servers.find(source)?.setup();

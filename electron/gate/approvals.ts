@@ -6,7 +6,7 @@ import type { Changes } from '../base/changes.ts';
 import { UserError, logFailure } from '../base/user-error.ts';
 import { decide } from '../policy/decide.ts';
 import { obstacleTo } from '../policy/reach.ts';
-import type { OfferedTool } from '../runtime/offered-tool.ts';
+import type { RunnableTool } from '../runtime/runnable-tool.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
 import type { Identities } from '../state/agents/identities.ts';
 import { type Allowances, canBeAllowed, type Allowance } from '../state/approvals/allowances.ts';
@@ -16,7 +16,7 @@ import { type Inbox, type ApprovalRequest, isSameTool } from '../state/approvals
 import type { StagedCalls } from '../state/approvals/staged-calls.ts';
 import type { Target, ToolSource } from './call.ts';
 import type { FactFinder } from './find-facts.ts';
-import { reachableTools } from './tool-list.ts';
+import { availableTools } from './tool-list.ts';
 
 const SWEEP_MS = 5000;
 
@@ -62,7 +62,7 @@ export class Approvals {
         ? boundaryOf(declaredArguments(tool, args), paths.isFolderFor(tool))
         : [originOf(host)];
     if (!boundary || mask.namesIn(JSON.stringify(boundary)).length > 0) return null;
-    const siblings = reachableTools(tools.offer(), principal.profile)
+    const siblings = availableTools(tools.offer(), principal.profile)
       .filter(
         (other) =>
           other !== tool && other.source === tool.source && other.posture.effect === tool.posture.effect,
@@ -183,14 +183,14 @@ export class Approvals {
         // From format 1, and yet to be bound. It covers nothing until then.
         if (setup === undefined) return true;
         const tool = tools.offer().get(name);
-        return tool && tool.withheld?.changed !== true && allowances.standsFor(allowance, tool);
+        return tool && tool.withheld?.changed !== true && allowances.appliesTo(allowance, tool);
       })
     );
   }
 
-  #find(name: string): OfferedTool | undefined {
+  #find(name: string): RunnableTool | undefined {
     const { tools } = this.#parts;
-    return tools.offer().get(name) ?? tools.offeredParts().find(({ id }) => id === name);
+    return tools.offer().get(name) ?? tools.features().find(({ id }) => id === name);
   }
 }
 
@@ -215,8 +215,8 @@ export function requireOffer({ question, toolName }: ApprovalRequest, siblings: 
         'in the arguments, and never covers deleting, running code or sending a secret.',
     );
   }
-  const stranger = siblings.find((name) => !offer.siblings.some((sibling) => sibling.name === name));
-  if (stranger === undefined) return offer;
+  const unknown = siblings.find((name) => !offer.siblings.some((sibling) => sibling.name === name));
+  if (unknown === undefined) return offer;
   const choices = offer.siblings.map(({ name }) => name).join(', ') || 'none';
-  throw new UserError(`${stranger} cannot be allowed together with ${toolName}. These can: ${choices}.`);
+  throw new UserError(`${unknown} cannot be allowed together with ${toolName}. These can: ${choices}.`);
 }

@@ -38,7 +38,7 @@ export async function askInClient(
   if (message.length > LONGEST_MESSAGE || !canAnswer(client.capabilities, approval)) return;
 
   const over = new AbortController();
-  // A yes in the window must not run the call of a client that is off the line.
+  // An approval in the window must not run the call of a client that is off the line.
   const inWindow = client.leavesToAnswer ? null : inbox.hold(request, over.signal).then(() => over.abort());
   const answers = await client
     .ask({ approval }, AbortSignal.any([over.signal, call.cancelled]))

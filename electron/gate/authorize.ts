@@ -91,7 +91,7 @@ export class Authorizer {
       if (approval) record.askedIn(approval.request);
       const decision = this.#enforce(
         {
-          ...facts.aboutCall(target, call.part?.method),
+          ...facts.aboutCall(target, call.feature?.method),
           args,
           approval: approval?.facts(target, call) ?? null,
           isConfirmed: confirmed !== undefined,
@@ -195,11 +195,11 @@ function followsLinks(exposures: Exposures, { principal, tool, args }: Target): 
 function noteStart(
   exposures: Exposures,
   { principal, tool, args }: Target,
-  { part }: Call,
+  { feature }: Call,
   restored: Map<string, string>,
 ): Disposable | null {
   // A client lists resources of its own accord, and an empty list exposes nobody.
-  if (principal === AUTHOR || part?.method === 'resources/list') return null;
+  if (principal === AUTHOR || feature?.method === 'resources/list') return null;
   const journal = exposures.journalOf(principal);
   for (const [placeholder, value] of restored) {
     const kind = /^\[credential:([\w-]+)/.exec(placeholder)?.[1];

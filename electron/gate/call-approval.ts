@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Deadline } from '../base/deadline.ts';
 import type { ApprovalFacts } from '../policy/facts.ts';
 import type { CallPaths } from '../state/approvals/call-paths.ts';
-import { type ApprovalRequest, type Inbox, YES_LASTS_MS } from '../state/approvals/inbox.ts';
+import { type ApprovalRequest, type Inbox, APPROVAL_LASTS_MS } from '../state/approvals/inbox.ts';
 import type { Target, Call } from './call.ts';
 
 /** One call's share in a request to a person. Identical calls share the request, and only one can use it. */
@@ -33,6 +33,6 @@ export class CallApproval {
   use(): void {
     if (this.#expiry) return;
     this.#inbox.use(this.request);
-    this.#expiry = new Deadline(YES_LASTS_MS);
+    this.#expiry = new Deadline(APPROVAL_LASTS_MS);
   }
 }

@@ -8,7 +8,7 @@ import { abridge, cutText } from '../audit/abridge.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import { messageOf } from '../base/user-error.ts';
 import { describeReason, explainDecision } from '../policy/decide.ts';
-import type { ToolRun } from '../runtime/offered-tool.ts';
+import type { ToolRun } from '../runtime/runnable-tool.ts';
 import { maskCredentials } from '../scanning/credentials.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
 import type { Principal } from '../state/agents/agents.ts';
@@ -189,7 +189,7 @@ export class CallRecord {
       : { ...facts, arguments: cutText(text, FLOOD_ARGUMENTS_KEPT) };
   }
 
-  #entryOf({ outcome, result, partResult, report }: ToolRun): CallEntry {
+  #entryOf({ outcome, result, featureResult, report }: ToolRun): CallEntry {
     const now = performance.now();
     const steps = this.#steps.map(({ step, at }, index) => ({
       step,
@@ -206,7 +206,9 @@ export class CallRecord {
         status,
         detail: cutText(maskCredentials(detail), 500),
       }));
-    const said = maskCredentials(partResult ? JSON.stringify(withoutMedia(partResult)) : textOf(result));
+    const said = maskCredentials(
+      featureResult ? JSON.stringify(withoutMedia(featureResult)) : textOf(result),
+    );
     const policy = this.#decision && maskDecision(explainDecision(this.#decision), this.#mask);
     // The agent was told only that there is no such tool.
     const hidden = outcome === 'unreachable' && policy?.reasons.find(({ rule }) => rule !== 'unknown-tool');

@@ -3,11 +3,11 @@ import type { CallerFacts, Outcome } from '#shared/audit-entries.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import type { Json } from '../base/json.ts';
 import type { AskForInput } from '../runtime/connections/contract.ts';
-import type { OfferedTool, ToolRun } from '../runtime/offered-tool.ts';
+import type { RunnableTool, ToolRun } from '../runtime/runnable-tool.ts';
 import type { Principal } from '../state/agents/agents.ts';
 import type { Credential } from '../state/agents/identities.ts';
 import type { BoundCall } from '../state/approvals/inbox.ts';
-import type { PartMethod } from '../tools/servers/part-requests.ts';
+import type { FeatureMethod } from '../tools/servers/feature-requests.ts';
 import type { Servers } from '../tools/servers/servers.ts';
 
 /** The client that made a call, which can be asked for input until the call ends. It is the same in both protocol eras. */
@@ -19,8 +19,8 @@ export interface CallingClient {
   leavesToAnswer: boolean;
 }
 
-export interface PartRequest {
-  method: PartMethod;
+export interface FeatureRequest {
+  method: FeatureMethod;
   /** It names a web address that its server never offered, and so could carry data out. */
   outbound?: boolean;
 }
@@ -37,12 +37,12 @@ export interface Call {
   /** A model sent arguments that are no JSON object. Then `args` only holds them for the record. */
   malformed?: boolean;
   /** Given for a request for a server's prompts or resources. Then `name` is the id of that part. */
-  part?: PartRequest | undefined;
+  feature?: FeatureRequest | undefined;
   /** The caller said to stop. */
   cancelled: AbortSignal;
   /** The caller's connection dropped without a word. */
   gone?: AbortSignal | undefined;
-  /** Cancels it. Called once its caller is gone and another call needs its turn. */
+  /** Cancels it. Called once its caller is gone and another call needs its slot. */
   evict?: () => void;
   /** Given if the caller asked for progress. */
   onProgress?: ((progress: { progress: number; total?: number; message?: string }) => void) | undefined;
@@ -55,7 +55,7 @@ export interface Call {
 /** What a call turned out to mean. For `confirm_action`, that is the call which its token stands for. */
 export interface Target {
   principal: Principal;
-  tool: OfferedTool;
+  tool: RunnableTool;
   args: Arguments;
 }
 
@@ -79,7 +79,7 @@ export class Refusal extends Error {
 }
 
 /** Where the gate looks up tools, and servers' prompts and resources. */
-export type ToolSource = Pick<Servers, 'offer' | 'offeredParts'>;
+export type ToolSource = Pick<Servers, 'offer' | 'features'>;
 
 export function boundCallOf({ principal, tool, args }: Target): BoundCall {
   const { listing, fingerprint, setup } = tool;

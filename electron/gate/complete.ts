@@ -5,7 +5,7 @@ import type { SandboxReport } from '#shared/sandbox-report.ts';
 import { revealHidden } from '#shared/visible-text.ts';
 import { cutText } from '../audit/abridge.ts';
 import { logFailure, messageOf } from '../base/user-error.ts';
-import type { ToolRun } from '../runtime/offered-tool.ts';
+import type { ToolRun } from '../runtime/runnable-tool.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
 import { AUTHOR } from '../state/agents/identities.ts';
 import type { Pause } from '../state/agents/pause.ts';
@@ -16,7 +16,13 @@ import type { CallRecord } from './call-record.ts';
 import { type Target, type Call, Refusal, type Notice } from './call.ts';
 import { holderOf, type OutputFilter } from './output/filter.ts';
 import { DATA_NOTICE } from './output/notices.ts';
-import { capContent, capPartResult, cutToBytes, requireWithinLimits, shorten } from './output/size-limits.ts';
+import {
+  capContent,
+  capFeatureResult,
+  cutToBytes,
+  requireWithinLimits,
+  shorten,
+} from './output/size-limits.ts';
 import { fitStructured } from './output/structured.ts';
 import { markUrlQuestions } from './server-requests.ts';
 
@@ -50,7 +56,7 @@ export class Completer {
       if (told.outcome !== 'cancelled' || !this.#parts.pause.on) return told;
       return { ...told, outcome: 'denied', result: { content: [{ type: 'text', text: STOPPED_BY_PAUSE }] } };
     } catch (error) {
-      const advice = call.part ? '' : ' The tool ran, so check its effect before you call it again.';
+      const advice = call.feature ? '' : ' The tool ran, so check its effect before you call it again.';
       return record.refused(new Refusal('error', messageOf(error) + advice));
     }
   }
@@ -72,10 +78,10 @@ export class Completer {
   }
 
   /** Tells an agent that keeps making one failing call that it does. It never throws, since the call has ended. */
-  noteRepeats({ name, args, part }: Call, run: ToolRun, record: CallRecord): ToolRun {
+  noteRepeats({ name, args, feature }: Call, run: ToolRun, record: CallRecord): ToolRun {
     const { failures, pause, mask } = this.#parts;
     const { principal } = record;
-    if (!principal || principal === AUTHOR || part || pause.on || NO_FAILURE.has(run.outcome)) return run;
+    if (!principal || principal === AUTHOR || feature || pause.on || NO_FAILURE.has(run.outcome)) return run;
     try {
       const callKey = () => fingerprintOf({ name, args });
       const tool = cutText(mask.text(name), 200);
@@ -99,14 +105,14 @@ export class Completer {
 
   #inspect({ principal, tool, args }: Target, { report, ...run }: ToolRun, record: CallRecord): ToolRun {
     const { filter, mask, limits } = this.#parts;
-    const { outcome, wordless, ...said } = run;
-    const instructs = run.partResult !== undefined && args.method === 'prompts/get';
+    const { outcome, hasNoServerText, ...said } = run;
+    const instructs = run.featureResult !== undefined && args.method === 'prompts/get';
     const delivery = {
       principal,
       tool,
       args,
       callId: record.callId,
-      wordless,
+      hasNoServerText,
       instructs,
       isAnswer: outcome === 'ok',
     };
@@ -141,27 +147,27 @@ function withText(run: ToolRun, text: string): ToolRun {
 }
 
 function behindNotice(run: ToolRun): ToolRun {
-  const { result, partResult, protocolError } = run;
+  const { result, featureResult, protocolError } = run;
   if (protocolError)
     return { ...run, protocolError: { ...protocolError, message: `${DATA_NOTICE}${protocolError.message}` } };
-  if (!partResult)
+  if (!featureResult)
     return {
       ...run,
       result: { ...result, content: [{ type: 'text', text: DATA_NOTICE }, ...result.content] },
     };
-  const contents: unknown[] = Array.isArray(partResult.contents) ? partResult.contents : [];
+  const contents: unknown[] = Array.isArray(featureResult.contents) ? featureResult.contents : [];
   if (contents.length === 0) return run;
   const notice = { uri: 'gatehouse://notice', mimeType: 'text/plain', text: DATA_NOTICE };
-  return { ...run, partResult: { ...partResult, contents: [notice, ...contents] } };
+  return { ...run, featureResult: { ...featureResult, contents: [notice, ...contents] } };
 }
 
 function cap(
-  { outcome, result, partResult, protocolError }: ToolRun,
+  { outcome, result, featureResult, protocolError }: ToolRun,
   source: string,
   limits: Limits,
 ): ToolRun {
   const run: ToolRun = { outcome, result: { ...result, content: capContent(result.content, limits) } };
-  if (partResult) run.partResult = capPartResult(partResult, limits);
+  if (featureResult) run.featureResult = capFeatureResult(featureResult, limits);
   if (protocolError)
     run.protocolError = markUrlQuestions(source, {
       code: protocolError.code,

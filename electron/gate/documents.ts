@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isProseKey, type Place, placesIn, wordsOf } from '#shared/argument-places.ts';
 import { isRecord } from '#shared/is-record.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
-import type { OfferedTool } from '../runtime/offered-tool.ts';
+import type { RunnableTool } from '../runtime/runnable-tool.ts';
 import type { ShownDocument } from '../scanning/masking/placeholders.ts';
 import { declaredArguments } from '../state/approvals/declared-arguments.ts';
 import { pathOfUrl } from './home-paths.ts';
@@ -14,7 +14,7 @@ const OPTION_KEY =
   /^(?:head|tail|skip|count|ref|branch|sha|version|revision|fields|(?:max|include|with|show) .+|(?:start|end)(?: (?:line|index|byte))?|page (?:size|token|number)|per page|page|line number)$|\b(?:offset|limit|length|cursor|lines|range|encoding|format|timeout)$/;
 
 /** The one file, page or record that a call is about. A command can do anything, so it has none. */
-export function documentOf(tool: OfferedTool, args: Arguments): ShownDocument | undefined {
+export function documentOf(tool: RunnableTool, args: Arguments): ShownDocument | undefined {
   if (tool.posture.effect === 'execute') return undefined;
   // A request for a resource has no schema.
   const declared = isServerFeature(tool) ? args : declaredArguments(tool, args);
@@ -45,7 +45,7 @@ export function documentOf(tool: OfferedTool, args: Arguments): ShownDocument | 
 }
 
 /** Whether a write agrees with the other arguments of the call that showed the document, such as its `region`. */
-export function isInScope(scope: string, tool: OfferedTool, args: Arguments): boolean {
+export function isInScope(scope: string, tool: RunnableTool, args: Arguments): boolean {
   const others = JSON.parse(scope) as { key: string; value: string; isGiven: boolean }[];
   const declared = { ...propertiesOf(tool), ...declaredArguments(tool, args) };
   return others.every(({ key, value, isGiven }) =>
@@ -70,15 +70,15 @@ function isOnlyPlaces(key: string, value: unknown): boolean {
     .every((item) => typeof item === 'string' && placesNamedIn({ [key]: item })[0]?.text === item);
 }
 
-function propertiesOf(tool: OfferedTool): Record<string, unknown> {
+function propertiesOf(tool: RunnableTool): Record<string, unknown> {
   return (isServerFeature(tool) ? undefined : tool.listing.inputSchema.properties) ?? {};
 }
 
-function valueOf(tool: OfferedTool, args: Arguments, key: string): string {
+function valueOf(tool: RunnableTool, args: Arguments, key: string): string {
   const described = propertiesOf(tool)[key];
   return JSON.stringify(args[key] ?? (isRecord(described) ? described.default : null) ?? null);
 }
 
-function isServerFeature(tool: OfferedTool): boolean {
+function isServerFeature(tool: RunnableTool): boolean {
   return 'definition' in tool;
 }

@@ -2,7 +2,7 @@ import { isDeeperThan } from '#shared/is-deeper-than.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import type { ArgumentFacts, ExposureFacts } from '../policy/facts.ts';
-import type { OfferedTool } from '../runtime/offered-tool.ts';
+import type { RunnableTool } from '../runtime/runnable-tool.ts';
 import type { SecretList } from '../runtime/sandbox/secret-list.ts';
 import { findCredentials } from '../scanning/credentials.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
@@ -53,13 +53,13 @@ export class FactFinder {
   }
 
   /** `bound` is the call as it was first made, if this is a later look at it. */
-  aboutTool(call: Pick<Call, 'name' | 'part'> & Partial<Pick<Call, 'credential'>>, bound?: BoundCall) {
+  aboutTool(call: Pick<Call, 'name' | 'feature'> & Partial<Pick<Call, 'credential'>>, bound?: BoundCall) {
     const name = bound?.toolName ?? call.name;
     const tool =
-      call.credential && 'draft' in call.credential ? call.credential.draft : this.#find(name, call.part);
+      call.credential && 'draft' in call.credential ? call.credential.draft : this.#find(name, call.feature);
     return {
       ...this.aboutHost(),
-      method: call.part?.method ?? 'tools/call',
+      method: call.feature?.method ?? 'tools/call',
       name,
       tool: tool ?? null,
       hasChangedSinceCall: !!bound && !!tool && !isSameTool(bound, tool),
@@ -135,11 +135,11 @@ export class FactFinder {
   }
 
   /** Prompts and resources are looked up apart from tools, so that no tool call can name one. */
-  #find(name: string, part: Call['part']): OfferedTool | undefined {
+  #find(name: string, feature: Call['feature']): RunnableTool | undefined {
     const { tools } = this.#sources;
-    if (!part) return tools.offer().get(name);
-    const offered = tools.offeredParts().find(({ id }) => id === name);
-    if (!offered || part.outbound !== true) return offered;
+    if (!feature) return tools.offer().get(name);
+    const offered = tools.features().find(({ id }) => id === name);
+    if (!offered || feature.outbound !== true) return offered;
     return { ...offered, posture: { ...offered.posture, labels: [...offered.posture.labels, 'outbound'] } };
   }
 

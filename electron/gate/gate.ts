@@ -1,6 +1,6 @@
 import type { AuditLog } from '../audit/audit-log.ts';
 import { messageOf } from '../base/user-error.ts';
-import type { ToolRun } from '../runtime/offered-tool.ts';
+import type { ToolRun } from '../runtime/runnable-tool.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
 import type { Pause } from '../state/agents/pause.ts';
 import type { Authorizer, Permit } from './authorize.ts';

@@ -177,10 +177,10 @@ function stagedAnswer({ toolName, args }: BoundCall, token: string): Refusal {
   );
 }
 
-function pendingAnswer({ toolName, token }: ApprovalRequest, { part }: Call): Refusal {
+function pendingAnswer({ toolName, token }: ApprovalRequest, { feature }: Call): Refusal {
   const waits = `waits for the user's approval in the Gatehouse window ("gatehouse open" shows it). Tell the user, then`;
   // confirm_action answers with a tool's result, which a prompt or a resource is not.
-  if (part) return new Refusal('pending', `This request ${waits} make the same request again.`);
+  if (feature) return new Refusal('pending', `This request ${waits} make the same request again.`);
   return new Refusal(
     'pending',
     `${toolName} has not run: it ${waits} call ${CONFIRM_TOOL_NAME} with {"token":"${token}"} to go on.`,

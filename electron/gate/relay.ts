@@ -2,7 +2,7 @@ import { KB, type Limits } from '#shared/limits.ts';
 import type { Json } from '../base/json.ts';
 import { UserError } from '../base/user-error.ts';
 import type { InputRequests } from '../runtime/connections/contract.ts';
-import type { RunContext } from '../runtime/offered-tool.ts';
+import type { RunContext } from '../runtime/runnable-tool.ts';
 import { AUTHOR } from '../state/agents/identities.ts';
 import type { Settings } from '../state/settings/settings.ts';
 import type { ServerQuestions } from '../tools/servers/server-questions.ts';

@@ -2,7 +2,7 @@ import { ProtocolErrorCode, type ClientCapabilities } from '@modelcontextprotoco
 import { isRecord } from '#shared/is-record.ts';
 import { fieldsOf, type Json } from '../base/json.ts';
 import type { InputRequests } from '../runtime/connections/contract.ts';
-import type { ToolRun } from '../runtime/offered-tool.ts';
+import type { ToolRun } from '../runtime/runnable-tool.ts';
 
 type InputRequest = InputRequests[string];
 type RpcError = NonNullable<ToolRun['protocolError']>;

@@ -23,9 +23,9 @@ export class Throttle {
     this.#identities = identities;
   }
 
-  countCall(principal: Principal, { part }: Call, record: CallRecord): OverRate {
+  countCall(principal: Principal, { feature }: Call, record: CallRecord): OverRate {
     // A client lists, completes and subscribes of its own accord, which must not use up the model's calls.
-    const isCall = !part || part.method === 'prompts/get' || part.method === 'resources/read';
+    const isCall = !feature || feature.method === 'prompts/get' || feature.method === 'resources/read';
     const limit = { perMinute: principal.profile.ratePerMinute, tools: null };
     return this.#count(isCall ? 'calls' : 'browsing', principal, limit, record);
   }

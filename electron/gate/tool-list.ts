@@ -1,22 +1,26 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import type { Reach } from '#shared/agent-profile.ts';
 import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
-import type { PartName } from '#shared/upstream/server-views.ts';
+import type { FeatureName } from '#shared/upstream/server-views.ts';
 import { obstacleTo, decideForTool } from '../policy/reach.ts';
-import type { Offer, OfferedTool } from '../runtime/offered-tool.ts';
-import type { OfferedPart } from '../tools/servers/offer.ts';
+import type { ToolsByName, RunnableTool } from '../runtime/runnable-tool.ts';
+import type { ServerFeature } from '../tools/servers/offer.ts';
 
-export function reachableTools(offer: Offer, profile: Reach): OfferedTool[] {
+export function availableTools(offer: ToolsByName, profile: Reach): RunnableTool[] {
   return [...offer.values()].filter((tool) => obstacleTo(tool, profile) === null);
 }
 
-export function reachableParts(parts: OfferedPart[], name: PartName, profile: Reach): OfferedPart[] {
-  return parts.filter((part) => part.name === name && obstacleTo(part, profile) === null);
+export function availableFeatures(
+  parts: ServerFeature[],
+  name: FeatureName,
+  profile: Reach,
+): ServerFeature[] {
+  return parts.filter((feature) => feature.name === name && obstacleTo(feature, profile) === null);
 }
 
 /** An agent's `tools/list`, sorted by name. */
-export function listTools(offer: Offer, profile: Reach): Tool[] {
-  const tools = reachableTools(offer, profile);
+export function listTools(offer: ToolsByName, profile: Reach): Tool[] {
+  const tools = availableTools(offer, profile);
   const couldWait = tools.some((tool) => decideForTool(tool, profile, true).reasons.length > 0);
   return [...tools.map((tool) => tool.listing), ...(couldWait ? [CONFIRM_TOOL] : [])].toSorted((a, b) =>
     a.name < b.name ? -1 : 1,

@@ -39,7 +39,7 @@ export const RULES: Rule[] = [
     about: 'The agent has too many queued calls.',
     when: ({ fullQueue }) => typeof fullQueue === 'number' && { limit: fullQueue, retryAfter: 5 },
     says: ({ limit, retryAfter }) =>
-      `This agent already has ${limit} calls waiting their turn, so the tool did not run. Retry in ${retryAfter} s.`,
+      `This agent already has ${limit} calls queued, so the tool did not run. Retry in ${retryAfter} s.`,
   }),
   deny('malformed-confirmation', 'invalid', {
     about: '`confirm_action` was given something other than one token.',

@@ -77,7 +77,7 @@ function eventsOf({ name, signal, level, reasons }: Rated, floors: string[], was
     events.push({
       ...about,
       signal: 'floor-override',
-      summary: `${name} is raised by a floor. ${floors.join('. ')}`,
+      summary: `${name} has a floor override, which sets a minimum level. ${floors.join('. ')}`,
     });
   return events;
 }

@@ -15,7 +15,7 @@ export type RiskId = (typeof RISK_IDS)[number];
 export const COVERAGE_STATUSES = ['Enforced', 'Partial', 'Off'] as const;
 export type CoverageStatus = (typeof COVERAGE_STATUSES)[number];
 
-/** Where in the window a cause is mended. */
+/** Where in the window a cause is fixed. */
 export type FixPlace =
   | { screen: 'agent'; name: string; tab?: 'exposure' | 'allowances' }
   | { screen: 'server'; name: string; tab?: 'settings'; tool?: string }

@@ -73,10 +73,10 @@ export interface Forecast {
   obstacle: string | null;
 }
 
-export type PartName = ':instructions' | ':prompts' | ':resources';
+export type FeatureName = ':instructions' | ':prompts' | ':resources';
 
 export interface ServerPartView extends Reviewed {
-  name: PartName;
+  name: FeatureName;
   definition: Record<string, unknown>;
 }
 

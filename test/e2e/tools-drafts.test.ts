@@ -127,7 +127,7 @@ describeInBrowser('drafts and history', () => {
     await page.getByRole('option').click();
     expect(await descriptionIn(page).isDisabled()).toBe(true);
     await page.getByRole('switch', { name: 'Enabled' }).click();
-    await page.getByText('It is switched off.').waitFor();
+    await page.getByText('It is disabled.').waitFor();
     expect(await agent.names()).not.toContain('uuid_generate');
 
     await press(page, 'Copy to edit');

@@ -82,7 +82,7 @@ describe('with no host running', () => {
       'x-team': { owner: null },
     });
     const [{ fingerprint }] = await mine();
-    expect(await tool('disable', 'echo')).toMatchObject({ enabled: false, withheld: 'It is switched off.' });
+    expect(await tool('disable', 'echo')).toMatchObject({ enabled: false, withheld: 'It is disabled.' });
     expect(await tool('enable', 'local/echo')).toMatchObject({ enabled: true, withheld: null });
     await tool('remove', 'echo');
     expect(await mine()).toEqual([]);

@@ -23,7 +23,7 @@ import { sessionlessChannel, sessionChannel, type ClientChannel } from './client
 import { ExactServer } from './exact-server.ts';
 import type { Start } from './open-call.ts';
 import type { ParkedCalls } from './parked-calls.ts';
-import { forModernClient, partReply, toolReply } from './replies.ts';
+import { forModernClient, featureReply, toolReply } from './replies.ts';
 import type { ResourceDirectory } from './resource-directory.ts';
 import type { Subscriptions } from './subscriptions.ts';
 
@@ -76,7 +76,7 @@ export function createAgentServer(agent: AgentContext, connection: Connection, i
     );
   });
 
-  server.setRequestHandler('prompts/list', () => ({ prompts: listPrompts(caller.parts(':prompts')) }));
+  server.setRequestHandler('prompts/list', () => ({ prompts: listPrompts(caller.features(':prompts')) }));
 
   server.setRequestHandler('prompts/get', ({ params: { name, arguments: args } }, context) =>
     runInteractive(
@@ -85,16 +85,16 @@ export function createAgentServer(agent: AgentContext, connection: Connection, i
       (channel) => {
         const found = findPrompt(caller, name);
         const params = { name: found?.prompt.name ?? name, ...(args && { arguments: args }) };
-        return caller.request(found?.part, { method: 'prompts/get' }, params, channel);
+        return caller.request(found?.feature, { method: 'prompts/get' }, params, channel);
       },
-      (answer) => partReply<GetPromptResult>(answer, () => unknown(`prompt: ${name}`)),
+      (answer) => featureReply<GetPromptResult>(answer, () => unknown(`prompt: ${name}`)),
     ),
   );
 
   server.setRequestHandler('resources/list', async () => ({ resources: await directory.list() }));
 
   server.setRequestHandler('resources/templates/list', () => ({
-    resourceTemplates: caller.parts(':resources').flatMap(templatesOf),
+    resourceTemplates: caller.features(':resources').flatMap(templatesOf),
   }));
 
   server.setRequestHandler('resources/read', ({ params: { uri } }, context) =>
@@ -102,21 +102,21 @@ export function createAgentServer(agent: AgentContext, connection: Connection, i
       context,
       [uri],
       async (channel) => (await directory.request('resources/read', uri, channel)).answer,
-      (answer) => partReply<ReadResourceResult>(answer, () => new ResourceNotFoundError(uri)),
+      (answer) => featureReply<ReadResourceResult>(answer, () => new ResourceNotFoundError(uri)),
     ),
   );
 
   server.setRequestHandler('completion/complete', async ({ params }, context) => {
     const answer = await run(context, (channel) => complete(caller, params, channel));
     if (answer.outcome === 'denied') return { completion: { values: [] } };
-    return partReply<CompleteResult>(answer, () => unknown('prompt or resource template'));
+    return featureReply<CompleteResult>(answer, () => unknown('prompt or resource template'));
   });
 
   if (connection.kind !== 'session') return server;
 
   server.setRequestHandler('resources/subscribe', async ({ params: { uri } }, context) => {
     const answer = await run(context, (channel) => subscriptions.add(server, uri, channel));
-    return partReply(answer, () => new ResourceNotFoundError(uri));
+    return featureReply(answer, () => new ResourceNotFoundError(uri));
   });
 
   server.setRequestHandler('resources/unsubscribe', async ({ params: { uri } }) => {
@@ -169,7 +169,8 @@ export function createAgentServer(agent: AgentContext, connection: Connection, i
 
 function findPrompt(caller: Caller, name: string) {
   return (
-    promptsOf(caller.parts(':prompts')).get(name) ?? promptsOf(caller.changedParts(':prompts')).get(name)
+    promptsOf(caller.features(':prompts')).get(name) ??
+    promptsOf(caller.changedFeatures(':prompts')).get(name)
   );
 }
 
@@ -183,12 +184,12 @@ function complete(
   if (ref.type === 'ref/prompt') {
     const found = findPrompt(caller, ref.name);
     const own = { type: ref.type, name: found?.prompt.name ?? ref.name };
-    return caller.request(found?.part, request, { ref: own, ...asked }, channel);
+    return caller.request(found?.feature, request, { ref: own, ...asked }, channel);
   }
-  const part = caller
-    .parts(':resources')
+  const feature = caller
+    .features(':resources')
     .find((each) => templatesOf(each).some(({ uriTemplate }) => uriTemplate === ref.uri));
-  return caller.request(part, request, { ref, ...asked }, channel);
+  return caller.request(feature, request, { ref, ...asked }, channel);
 }
 
 /** The same words whether or not it exists, so that an agent learns nothing of what it has no access to. */

@@ -112,7 +112,7 @@ export class AgentSessions {
   ): void {
     const { caller, subscriptions } = this.#context;
     if (principalId !== null && principalId !== caller.principal()?.id) return;
-    if (!caller.parts(':resources').some((part) => part.source === source)) return;
+    if (!caller.features(':resources').some((feature) => feature.source === source)) return;
     if (method === 'notifications/resources/list_changed') return this.#announce('resources');
     for (const { uri, subscribers } of subscriptions.touchedBy(source, String(params?.uri))) {
       this.#sessionless.notify.resourceUpdated(uri);
@@ -182,8 +182,8 @@ export class AgentSessions {
 function shownTo(caller: Caller): Record<List | 'instructions', string> {
   return {
     tools: JSON.stringify(caller.tools()),
-    prompts: JSON.stringify(listPrompts(caller.parts(':prompts'))),
-    resources: JSON.stringify(caller.parts(':resources').map(({ id, fingerprint }) => [id, fingerprint])),
-    instructions: instructionsOf(caller.parts(':instructions')),
+    prompts: JSON.stringify(listPrompts(caller.features(':prompts'))),
+    resources: JSON.stringify(caller.features(':resources').map(({ id, fingerprint }) => [id, fingerprint])),
+    instructions: instructionsOf(caller.features(':instructions')),
   };
 }

@@ -78,7 +78,7 @@ export function discoveryAnswer(
 /** A token with no scope reaches nothing, so a client must learn which to ask for. */
 function scopesInUse({ agents, tools }: Identity): string[] {
   const withSubjects = agents.all().filter(({ profile }) => profile.subjects.length > 0);
-  const reached = [...tools.offer().values(), ...tools.offeredParts()].filter((tool) =>
+  const reached = [...tools.offer().values(), ...tools.features()].filter((tool) =>
     withSubjects.some(({ profile }) => obstacleTo(tool, profile) === null),
   );
   return [...new Set(reached.map(({ source, posture }) => `${source}:${posture.effect}`))].toSorted();

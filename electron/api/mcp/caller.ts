@@ -1,16 +1,16 @@
 import type { Tool } from '@modelcontextprotocol/server';
-import type { PartName } from '#shared/upstream/server-views.ts';
+import type { FeatureName } from '#shared/upstream/server-views.ts';
 import type { Json } from '../../base/json.ts';
 import { sha256 } from '../../base/tokens.ts';
-import type { Answer, Call, PartRequest, ToolSource } from '../../gate/call.ts';
+import type { Answer, Call, FeatureRequest, ToolSource } from '../../gate/call.ts';
 import type { Gate } from '../../gate/gate.ts';
 import type { OutputFilter, Delivery } from '../../gate/output/filter.ts';
-import { reachableParts, listTools } from '../../gate/tool-list.ts';
+import { availableFeatures, listTools } from '../../gate/tool-list.ts';
 import { obstacleTo } from '../../policy/reach.ts';
 import type { AccessTokens } from '../../state/agents/access-tokens.ts';
 import type { Principal, Agents } from '../../state/agents/agents.ts';
 import type { Credential } from '../../state/agents/identities.ts';
-import type { OfferedPart } from '../../tools/servers/offer.ts';
+import type { ServerFeature } from '../../tools/servers/offer.ts';
 import type { ClientChannel } from './client-channel.ts';
 
 type CallOrigin = ClientChannel & Pick<Call, 'credential' | 'evict'>;
@@ -74,29 +74,31 @@ export class Caller {
     return this.#inputs.filter.filter(delivery, said, (masked) => masked);
   }
 
-  parts(name: PartName): OfferedPart[] {
+  features(name: FeatureName): ServerFeature[] {
     const principal = this.principal();
-    return principal ? reachableParts(this.#inputs.tools.offeredParts(), name, principal.profile) : [];
+    return principal ? availableFeatures(this.#inputs.tools.features(), name, principal.profile) : [];
   }
 
   /** Those that it had access to until they changed, which answer "withheld" and not "unknown". */
-  changedParts(name: PartName): OfferedPart[] {
+  changedFeatures(name: FeatureName): ServerFeature[] {
     const profile = this.principal()?.profile;
     return this.#inputs.tools
-      .offeredParts()
-      .filter((part) => part.name === name && profile && obstacleTo(part, profile)?.changed === true);
+      .features()
+      .filter(
+        (feature) => feature.name === name && profile && obstacleTo(feature, profile)?.changed === true,
+      );
   }
 
   /** A request that no part answers goes through the gate too, to be metered and recorded. */
   request(
-    to: OfferedPart | undefined,
-    part: PartRequest,
+    to: ServerFeature | undefined,
+    feature: FeatureRequest,
     params: Json,
     channel: ClientChannel,
   ): Promise<Answer> {
-    const args = { method: part.method, ...params };
-    const name = to?.id ?? part.method;
-    return this.track(channel, (origin) => this.#inputs.gate.call({ ...origin, name, args, part }));
+    const args = { method: feature.method, ...params };
+    const name = to?.id ?? feature.method;
+    return this.track(channel, (origin) => this.#inputs.gate.call({ ...origin, name, args, feature }));
   }
 
   stopCalls(): void {

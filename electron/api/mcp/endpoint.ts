@@ -20,7 +20,7 @@ const OTHER_REQUESTS_PER_MINUTE = 600;
 const EXPIRY_CHECK_MS = 1000;
 
 interface EndpointInputs extends CallerInputs {
-  tools: Pick<Servers, 'offer' | 'offeredParts' | 'listenForResources'>;
+  tools: Pick<Servers, 'offer' | 'features' | 'listenForResources'>;
   limits: Limits;
   changes: Changes;
 }

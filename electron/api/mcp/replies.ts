@@ -14,11 +14,11 @@ export function toolReply({ outcome, result, protocolError }: Answer): CallToolR
 
 /** Only a tool's result can say that it failed, so here a refusal is an error, with its `_meta` as the data. */
 // oxlint-disable-next-line typescript/no-unnecessary-type-parameters -- the handler's method says which result it is
-export function partReply<Result>(answer: Answer, unknown: () => ProtocolError): Result {
+export function featureReply<Result>(answer: Answer, unknown: () => ProtocolError): Result {
   if (answer.outcome === 'unreachable') throw unknown();
   const result = toolReply(answer);
-  if (!answer.partResult) throw new ProtocolError(SERVER_ERROR, textOf(result), result._meta);
-  return answer.partResult as Result;
+  if (!answer.featureResult) throw new ProtocolError(SERVER_ERROR, textOf(result), result._meta);
+  return answer.featureResult as Result;
 }
 
 /** The 2026 revision has no error for "visit this address first", so its clients get that in words. */

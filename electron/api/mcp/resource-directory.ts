@@ -2,7 +2,7 @@ import { isSpecType, type Resource } from '@modelcontextprotocol/server';
 import { rounded } from '#shared/exact-json.ts';
 import { isRecord } from '#shared/is-record.ts';
 import type { Answer } from '../../gate/call.ts';
-import type { OfferedPart } from '../../tools/servers/offer.ts';
+import type { ServerFeature } from '../../tools/servers/offer.ts';
 import { templatesOf } from './accepted-text.ts';
 import type { Caller } from './caller.ts';
 import type { ClientChannel } from './client-channel.ts';
@@ -37,7 +37,7 @@ export class ResourceDirectory {
     await this.#refresh();
     const principal = this.#caller.principal();
     const byUri = new Map<string, Resource>();
-    for (const tool of this.#caller.parts(':resources')) {
+    for (const tool of this.#caller.features(':resources')) {
       const listing = this.#listings.get(tool.source);
       if (!principal || !listing?.resources.size) continue;
       // An older listing leaves anew: the agent's exposure may have been cleared since.
@@ -48,8 +48,8 @@ export class ResourceDirectory {
     return [...byUri.values()];
   }
 
-  noteLinks({ toolId, result, partResult }: Answer): void {
-    const messages: unknown[] = Array.isArray(partResult?.messages) ? partResult.messages : [];
+  noteLinks({ toolId, result, featureResult }: Answer): void {
+    const messages: unknown[] = Array.isArray(featureResult?.messages) ? featureResult.messages : [];
     for (const block of [...result.content, ...messages.filter(isRecord).map(({ content }) => content)]) {
       if (!isRecord(block) || toolId === null) continue;
       const { uri } = isRecord(block.resource) ? block.resource : block;
@@ -66,18 +66,18 @@ export class ResourceDirectory {
     method: 'resources/read' | 'resources/subscribe',
     uri: string,
     channel: ClientChannel,
-  ): Promise<{ part: OfferedPart | undefined; answer: Answer }> {
-    const part = await this.#ownerOf(uri);
-    const outbound = isWebAddress(uri) && !(part && this.#offererOf(uri, [part]));
-    return { part, answer: await this.#caller.request(part, { method, outbound }, { uri }, channel) };
+  ): Promise<{ feature: ServerFeature | undefined; answer: Answer }> {
+    const feature = await this.#ownerOf(uri);
+    const outbound = isWebAddress(uri) && !(feature && this.#offererOf(uri, [feature]));
+    return { feature, answer: await this.#caller.request(feature, { method, outbound }, { uri }, channel) };
   }
 
   close(): void {
     this.#closed.abort();
   }
 
-  async #ownerOf(uri: string): Promise<OfferedPart | undefined> {
-    const parts = [...this.#caller.parts(':resources'), ...this.#caller.changedParts(':resources')];
+  async #ownerOf(uri: string): Promise<ServerFeature | undefined> {
+    const parts = [...this.#caller.features(':resources'), ...this.#caller.changedFeatures(':resources')];
     if (parts.length <= 1) return parts[0];
     // A link comes in a result, and must not draw reads away from a template that a person accepted.
     const known =
@@ -90,11 +90,11 @@ export class ResourceDirectory {
     return this.#offererOf(uri, parts);
   }
 
-  #offererOf(uri: string, parts: OfferedPart[]): OfferedPart | undefined {
+  #offererOf(uri: string, parts: ServerFeature[]): ServerFeature | undefined {
     return this.#listerOf(uri, parts) ?? parts.find(({ source }) => this.#links.get(uri) === source);
   }
 
-  #listerOf(uri: string, parts: OfferedPart[]): OfferedPart | undefined {
+  #listerOf(uri: string, parts: ServerFeature[]): ServerFeature | undefined {
     return parts.find(({ source }) => this.#listings.get(source)?.resources.has(uri));
   }
 
@@ -102,9 +102,9 @@ export class ResourceDirectory {
     let isLate = false;
     const { promise: patience, resolve } = Promise.withResolvers<void>();
     const timer = setTimeout(resolve, PATIENCE_MS);
-    const fetches = this.#caller.parts(':resources').map(async (part) => {
-      const fetching = this.#underWay.get(part.source) ?? this.#fetch(part);
-      this.#underWay.set(part.source, fetching);
+    const fetches = this.#caller.features(':resources').map(async (feature) => {
+      const fetching = this.#underWay.get(feature.source) ?? this.#fetch(feature);
+      this.#underWay.set(feature.source, fetching);
       if ((await fetching) && isLate) this.#onLateList();
     });
     await Promise.race([Promise.all(fetches), patience]);
@@ -113,22 +113,22 @@ export class ResourceDirectory {
   }
 
   /** True if the server lists other URIs than before. */
-  async #fetch(part: OfferedPart): Promise<boolean> {
+  async #fetch(feature: ServerFeature): Promise<boolean> {
     const cancelled = AbortSignal.any([this.#closed.signal, AbortSignal.timeout(LISTING_MS)]);
-    const { partResult, callId } = await this.#caller.request(
-      part,
+    const { featureResult, callId } = await this.#caller.request(
+      feature,
       { method: 'resources/list' },
       {},
       { cancelled },
     );
-    this.#underWay.delete(part.source);
-    if (!Array.isArray(partResult?.resources)) return false;
-    const listed = partResult.resources.filter((resource): resource is Resource =>
+    this.#underWay.delete(feature.source);
+    if (!Array.isArray(featureResult?.resources)) return false;
+    const listed = featureResult.resources.filter((resource): resource is Resource =>
       isSpecType.Resource(rounded(resource)),
     );
     const resources = new Map(listed.map((resource) => [resource.uri, resource]));
-    const before = this.#listings.get(part.source)?.resources ?? new Map();
-    this.#listings.set(part.source, { resources, callId });
+    const before = this.#listings.get(feature.source)?.resources ?? new Map();
+    this.#listings.set(feature.source, { resources, callId });
     return before.size !== resources.size || listed.some(({ uri }) => !before.has(uri));
   }
 }
@@ -141,13 +141,13 @@ function isWebAddress(uri: string): boolean {
 /** By the longest fixed start of a template, so that one which matches anything takes only what is left. */
 function closestByTemplate(
   uri: string,
-  parts: OfferedPart[],
+  parts: ServerFeature[],
   shortestStart: number,
-): OfferedPart | undefined {
-  const starts = parts.flatMap((part) =>
-    templatesOf(part).map(({ uriTemplate }) => ({ part, start: uriTemplate.split('{')[0] ?? '' })),
+): ServerFeature | undefined {
+  const starts = parts.flatMap((feature) =>
+    templatesOf(feature).map(({ uriTemplate }) => ({ feature, start: uriTemplate.split('{')[0] ?? '' })),
   );
   return starts
     .filter(({ start }) => start.length >= shortestStart && uri.startsWith(start))
-    .toSorted((a, b) => b.start.length - a.start.length)[0]?.part;
+    .toSorted((a, b) => b.start.length - a.start.length)[0]?.feature;
 }

@@ -1,7 +1,7 @@
 import type { McpHttpHandler } from '@modelcontextprotocol/server';
 import { type Json, fieldsOf } from '../../base/json.ts';
 import type { Answer } from '../../gate/call.ts';
-import type { OfferedPart } from '../../tools/servers/offer.ts';
+import type { ServerFeature } from '../../tools/servers/offer.ts';
 import type { Caller } from './caller.ts';
 import type { ClientChannel } from './client-channel.ts';
 import type { ResourceDirectory } from './resource-directory.ts';
@@ -12,7 +12,7 @@ const MOST_URIS = 100;
 export type Subscriber = object;
 
 interface Subscription {
-  part: OfferedPart;
+  feature: ServerFeature;
   principalId: string;
   subscribers: Set<Subscriber>;
 }
@@ -32,10 +32,10 @@ export class Subscriptions {
 
   async add(subscriber: Subscriber, uri: string, channel: ClientChannel): Promise<Answer> {
     const principalId = this.#caller.principal()?.id;
-    const { part, answer } = await this.#directory.request('resources/subscribe', uri, channel);
-    if (part && principalId !== undefined && answer.outcome === 'ok') {
+    const { feature, answer } = await this.#directory.request('resources/subscribe', uri, channel);
+    if (feature && principalId !== undefined && answer.outcome === 'ok') {
       const subscribers = this.#byUri.get(uri)?.subscribers ?? new Set();
-      this.#byUri.set(uri, { part, principalId, subscribers: subscribers.add(subscriber) });
+      this.#byUri.set(uri, { feature, principalId, subscribers: subscribers.add(subscriber) });
       if (this.#gone.has(subscriber)) await this.remove(subscriber, uri);
     }
     return answer;
@@ -46,7 +46,7 @@ export class Subscriptions {
     if (!subscription?.subscribers.delete(subscriber) || subscription.subscribers.size > 0) return;
     this.#byUri.delete(uri);
     // Whatever the server says, its updates go no further than here.
-    await subscription.part.unsubscribe(uri, subscription.principalId).catch(() => {});
+    await subscription.feature.unsubscribe(uri, subscription.principalId).catch(() => {});
   }
 
   removeAll(subscriber: Subscriber): void {
@@ -58,8 +58,8 @@ export class Subscriptions {
   touchedBy(source: string, updated: string): { uri: string; subscribers: Set<Subscriber> }[] {
     return [...this.#byUri]
       .filter(
-        ([uri, { part }]) =>
-          part.source === source && (updated === uri || updated.startsWith(uri.replace(/\/?$/, '/'))),
+        ([uri, { feature }]) =>
+          feature.source === source && (updated === uri || updated.startsWith(uri.replace(/\/?$/, '/'))),
       )
       .map(([uri, { subscribers }]) => ({ uri, subscribers }));
   }

@@ -20,7 +20,7 @@ export function addAgentCommands(program: Command, output: Output): void {
   const agent = program.command('agent').description('make and manage the agents that may connect');
   addProfileCommands(agent, output);
   addAgentConnectCommand(agent, output);
-  addStandingCommands(agent, output);
+  addManagementCommands(agent, output);
 }
 
 function addProfileCommands(agent: Command, output: Output): void {
@@ -99,7 +99,7 @@ function addProfileCommands(agent: Command, output: Output): void {
     );
 }
 
-function addStandingCommands(agent: Command, output: Output): void {
+function addManagementCommands(agent: Command, output: Output): void {
   agent
     .command('rotate <name>')
     .description('give an agent a new token; the old one stops working at once')

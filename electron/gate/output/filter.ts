@@ -2,7 +2,7 @@ import type { Signal } from '#shared/audit-entries.ts';
 import type { Limits } from '#shared/limits.ts';
 import { revealConcealed } from '#shared/scan/concealment.ts';
 import type { AuditLog } from '../../audit/audit-log.ts';
-import type { OfferedTool } from '../../runtime/offered-tool.ts';
+import type { RunnableTool } from '../../runtime/runnable-tool.ts';
 import { findCredentials, withoutOverlaps } from '../../scanning/credentials.ts';
 import type { Mask } from '../../scanning/masking/mask.ts';
 import { PLACEHOLDER } from '../../scanning/masking/placeholders.ts';
@@ -23,7 +23,7 @@ const SCANNED_OF_BLOBS = 4;
 export interface Delivery extends Pick<Target, 'principal' | 'tool'>, Partial<Pick<Target, 'args'>> {
   callId: string;
   /** As in `ToolRun`. */
-  wordless?: boolean | undefined;
+  hasNoServerText?: boolean | undefined;
   /** What a call that succeeded came back with. Errors, progress and logs tend to repeat what was sent. */
   isAnswer?: boolean;
   /** A prompt or a question is meant to instruct, so only concealment counts against it. */
@@ -62,7 +62,7 @@ export class OutputFilter {
     const replacer = this.#replacerFor(delivery, said);
     const masked = this.#maskFor(delivery, said, replacer);
     const told = fit(masked);
-    if (delivery.principal === AUTHOR || delivery.wordless === true) return told;
+    if (delivery.principal === AUTHOR || delivery.hasNoServerText === true) return told;
 
     const { text, isWhole } = textIn(told, SCANNED_OF_BLOBS * this.#limits.resultTextBytes);
     const findings = scanText(text, (decoded) => this.#mask.text(decoded)).findings.filter(
@@ -178,7 +178,7 @@ interface Replacer {
 }
 
 /** A server's tools share its secrets. A local tool has its own. */
-export function holderOf({ id, source }: OfferedTool): string {
+export function holderOf({ id, source }: RunnableTool): string {
   return source === 'local' ? id : source;
 }
 

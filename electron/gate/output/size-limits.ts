@@ -43,7 +43,7 @@ export function capContent(content: ContentBlock[], limits: Limits): ContentBloc
 }
 
 /** A list of resources is bounded by its length instead. */
-export function capPartResult(result: Json, limits: Limits): Json {
+export function capFeatureResult(result: Json, limits: Limits): Json {
   if (Object.keys(result).join() === 'resources') return result;
   const capBlock = blockCapper(limits);
   const capped = { ...result };

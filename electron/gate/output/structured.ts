@@ -3,7 +3,7 @@ import type { Tool } from '@modelcontextprotocol/server';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/server/validators/ajv';
 import { rounded } from '#shared/exact-json.ts';
 import type { Limits } from '#shared/limits.ts';
-import type { ToolRun } from '../../runtime/offered-tool.ts';
+import type { ToolRun } from '../../runtime/runnable-tool.ts';
 import { withoutMedia } from './message-text.ts';
 import { structuredNotice } from './notices.ts';
 import { cutToBytes, shorten } from './size-limits.ts';

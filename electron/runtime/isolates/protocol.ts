@@ -8,7 +8,7 @@ const position = z.int().positive().optional();
 /** The worker holds too much memory, or is too damaged, to take another call. */
 const spent = z.boolean();
 
-/** All that a worker may say. It runs strangers' code, so the host believes none of it unchecked. */
+/** All that a worker may say. It runs untrusted code, so the host believes none of it unchecked. */
 export const workerMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready'), nodeVersion: z.string().max(64), networkDenied: z.boolean() }),
   z.object({ type: z.literal('log'), call, level: z.enum(['log', 'info', 'warn', 'error', 'debug']), text }),

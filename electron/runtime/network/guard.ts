@@ -26,7 +26,7 @@ export function checkRequest(hop: Hop, grants: Grants, ownPort: number | null): 
     return new AccessDenied('fetch needs the network grant (networkMode).', hostFix(hop, grants));
   }
   if (grants.networkMode === 'allowlist' && listingOf(url, grants.hostsAllow) === 'unlisted') {
-    return new AccessDenied(`${url.host} is not among the tool's hosts (hostsAllow).`, hostFix(hop, grants));
+    return new AccessDenied(`${url.host} is not among the tool's Hosts.`, hostFix(hop, grants));
   }
   const change = methodChange(hop, grants);
   if (!change) return undefined;
@@ -52,7 +52,7 @@ export function checkAddresses(
   if (mayBePrivate(url, grants) || addresses.every((address) => scopeOf(address) === 'public'))
     return undefined;
   return new AccessDenied(
-    `${url.host} is a private or reserved address, which a tool can use only if that exact host is among its hosts (hostsAllow).`,
+    `${url.host} is a private or reserved address, which a tool can use only if that exact host is among its Hosts.`,
     hostFix(hop, grants),
   );
 }

@@ -1,12 +1,12 @@
 import { agentProfileSchema } from '#shared/agent-profile.ts';
 import { TEST_RUN_AGENT } from '#shared/audit-entries.ts';
-import type { OfferedTool } from '../../runtime/offered-tool.ts';
+import type { RunnableTool } from '../../runtime/runnable-tool.ts';
 import type { Agents } from './agents.ts';
 import type { Chats } from './chats.ts';
 import type { Principal } from './principal.ts';
 
 /** An agent's token; or, which only the host itself can present, an author's draft or the id of a Playground chat. */
-export type Credential = { token: string } | { draft: OfferedTool } | { chat: string };
+export type Credential = { token: string } | { draft: RunnableTool } | { chat: string };
 
 /** A person trying out a draft. They reach that one tool, and pressing Run was their approval. */
 export const AUTHOR: Principal = {

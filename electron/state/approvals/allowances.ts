@@ -10,7 +10,7 @@ import { Deadline } from '../../base/deadline.ts';
 import { makeShortId } from '../../base/tokens.ts';
 import { UserError } from '../../base/user-error.ts';
 import { hostOf, portOf } from '../../runtime/network/host-entries.ts';
-import type { Offer, OfferedTool } from '../../runtime/offered-tool.ts';
+import type { ToolsByName, RunnableTool } from '../../runtime/runnable-tool.ts';
 import type { Database } from '../../storage/database.ts';
 import { deleteRow, readRows, writeRow } from '../../storage/sealed-rows.ts';
 import { describePrincipal, type Principal } from '../agents/principal.ts';
@@ -51,18 +51,18 @@ export interface Allowance extends Omit<AllowanceView, 'tools'> {
 
 export interface AllowanceTerms {
   principal: Principal;
-  tools: OfferedTool[];
+  tools: RunnableTool[];
   boundary: Boundary;
   answers: AskedFor[];
   length: AllowanceLength;
 }
 
-/** No yes given ahead of time is good enough for what cannot be undone or bounded. */
+/** No approval given ahead of time is good enough for what cannot be undone or bounded. */
 export function canBeAllowed({ effect }: Posture): boolean {
   return effect !== 'destroy' && effect !== 'execute';
 }
 
-/** Yeses given ahead of time, each within a boundary. */
+/** Approvals given ahead of time, each within a boundary. */
 export class Allowances {
   readonly #database: Database;
   readonly #audit: AuditLog;
@@ -91,7 +91,7 @@ export class Allowances {
   }
 
   /** Those that hold for this call. Whether they answer its reasons is the caller's to judge. */
-  covering(principalId: string, tool: OfferedTool, args: Arguments): Allowance[] {
+  covering(principalId: string, tool: RunnableTool, args: Arguments): Allowance[] {
     const isFolder = this.#paths.isFolderFor(tool);
     return this.all().filter((allowance) => {
       const folders = allowance.principalId === principalId && this.#entryFor(allowance, tool)?.folders;
@@ -105,7 +105,7 @@ export class Allowances {
   }
 
   /** Those that name this `HOST:PORT` among their origins. */
-  coveringHost(principalId: string, tool: OfferedTool, host: string): Allowance[] {
+  coveringHost(principalId: string, tool: RunnableTool, host: string): Allowance[] {
     const names = ({ kind, value }: Aim) => {
       const url = kind === 'origin' ? URL.parse(value.includes('://') ? value : `https://${value}`) : null;
       return url !== null && `${hostOf(url)}:${portOf(url)}` === host;
@@ -113,17 +113,17 @@ export class Allowances {
     return this.all().filter(
       (allowance) =>
         allowance.principalId === principalId &&
-        this.standsFor(allowance, tool) &&
+        this.appliesTo(allowance, tool) &&
         allowance.boundary.some(names),
     );
   }
 
-  standsFor(allowance: Allowance, tool: OfferedTool): boolean {
+  appliesTo(allowance: Allowance, tool: RunnableTool): boolean {
     return this.#entryFor(allowance, tool) !== undefined;
   }
 
   /** Ties each allowance from format 1 to its tools' setup and folders as they are now. */
-  bindUnbound(offer: () => Offer): void {
+  bindUnbound(offer: () => ToolsByName): void {
     for (const allowance of this.#all) {
       if (allowance.tools.every(({ setup }) => setup !== undefined)) continue;
       allowance.tools = allowance.tools.flatMap((allowed) => {
@@ -178,15 +178,15 @@ export class Allowances {
     return this.all().map(viewOf);
   }
 
-  #bindingOf(tool: OfferedTool, boundary: Boundary) {
+  #bindingOf(tool: RunnableTool, boundary: Boundary) {
     return { setup: this.#setupOf(tool), folders: this.#paths.ofBoundary(tool, boundary) };
   }
 
-  #setupOf({ setup }: OfferedTool): string {
+  #setupOf({ setup }: RunnableTool): string {
     return createHmac('sha256', this.#key).update(`setup ${setup}`).digest('hex');
   }
 
-  #entryFor({ tools }: Allowance, tool: OfferedTool): AllowedTool | undefined {
+  #entryFor({ tools }: Allowance, tool: RunnableTool): AllowedTool | undefined {
     if (!canBeAllowed(tool.posture)) return undefined;
     return tools.find(
       ({ name, fingerprint, level, setup }) =>

@@ -6,7 +6,7 @@ import type { Boundary, IsFolder } from '#shared/boundary.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { isWithin } from '../../base/paths.ts';
 import { realPathOf } from '../../base/real-path.ts';
-import type { OfferedTool } from '../../runtime/offered-tool.ts';
+import type { RunnableTool } from '../../runtime/runnable-tool.ts';
 
 const LONGEST_PATH = 4096;
 const ABOUT_FOLDERS =
@@ -28,7 +28,7 @@ export class CallPaths {
     this.#workspace = workspace;
   }
 
-  ofCall(tool: OfferedTool, args: Arguments): RealPath[] {
+  ofCall(tool: RunnableTool, args: Arguments): RealPath[] {
     const places = [...placesIn(args)].filter(
       ({ role, text }) => role === 'file' || role === 'folder' || (role === 'repository' && isWhole(text)),
     );
@@ -40,7 +40,7 @@ export class CallPaths {
     ]);
   }
 
-  ofBoundary(tool: OfferedTool, boundary: Boundary): RealPath[] {
+  ofBoundary(tool: RunnableTool, boundary: Boundary): RealPath[] {
     return boundary.flatMap(({ kind, value }) => {
       if (kind === 'repository') return this.#read(tool, isWhole(value) ? value : '');
       return kind === 'folder' ? this.#read(tool, value) : [];
@@ -48,7 +48,7 @@ export class CallPaths {
   }
 
   /** Where the boundary's folders lead, for those that are not where they seem to be. */
-  linkedFolders(tool: OfferedTool, boundary: Boundary): string[] {
+  linkedFolders(tool: RunnableTool, boundary: Boundary): string[] {
     const linked = boundary.flatMap((aim) => {
       const path = aim.kind === 'repository' && !isWhole(aim.value) ? '' : expand(aim.value);
       return this.ofBoundary(tool, [aim]).filter(
@@ -59,7 +59,7 @@ export class CallPaths {
   }
 
   /** What is not on this disk may be a folder yet to be made, unless it is named like a file and the tool takes files. */
-  isFolderFor(tool: OfferedTool): IsFolder {
+  isFolderFor(tool: RunnableTool): IsFolder {
     const words = wordsOf(tool.listing.name);
     const takesFolders = ABOUT_FOLDERS.test(words) && !/\bfiles?$/.test(words);
     return (path) => {
@@ -68,7 +68,7 @@ export class CallPaths {
     };
   }
 
-  #read(tool: OfferedTool, path: string): RealPath[] {
+  #read(tool: RunnableTool, path: string): RealPath[] {
     if (isWhole(path)) return [readWhole(path)];
     const starts =
       tool.source === 'local'

@@ -17,10 +17,10 @@ export class Consents {
     this.#changes = changes;
   }
 
-  /** Returns on a yes and throws on all else. The question goes away with the command that asked it. */
+  /** Returns if it is approved, and throws on all else. The question goes away with the command that asked it. */
   async require(question: ConsentQuestion, commandEnded: AbortSignal): Promise<void> {
     if (this.#waiting.size >= MOST_WAITING)
-      throw new UserError(`${MOST_WAITING} commands already wait for a yes in the window.`);
+      throw new UserError(`${MOST_WAITING} commands already wait for approval in the window.`);
     commandEnded.throwIfAborted();
     const askedAt = Date.now();
     const view = { ...question, id: makeShortId(), askedAt, expiresAt: askedAt + WAITS_FOR_MS };

@@ -1,9 +1,9 @@
 import { isRecord } from '#shared/is-record.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
-import type { OfferedTool } from '../../runtime/offered-tool.ts';
+import type { RunnableTool } from '../../runtime/runnable-tool.ts';
 
 /** The arguments that the tool's schema names. A server ignores the rest, so they say nothing of where a call goes. */
-export function declaredArguments({ listing }: OfferedTool, args: Arguments): Arguments {
+export function declaredArguments({ listing }: RunnableTool, args: Arguments): Arguments {
   return declaredFields(listing.inputSchema, args);
 }
 

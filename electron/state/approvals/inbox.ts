@@ -8,17 +8,17 @@ import type { Changes } from '../../base/changes.ts';
 import { Deadline } from '../../base/deadline.ts';
 import { makeShortId, makeToken } from '../../base/tokens.ts';
 import { logFailure, UserError } from '../../base/user-error.ts';
-import type { OfferedTool } from '../../runtime/offered-tool.ts';
+import type { RunnableTool } from '../../runtime/runnable-tool.ts';
 import { maskCredentials } from '../../scanning/credentials.ts';
 import type { Mask } from '../../scanning/masking/mask.ts';
 import type { RealPath } from './call-paths.ts';
 
 const WAITS_FOR_MS = 10 * 60_000;
-export const YES_LASTS_MS = 5 * 60_000;
+export const APPROVAL_LASTS_MS = 5 * 60_000;
 /** So that an agent which comes back late is told "denied" and not "unknown token". */
 const ENDING_KEPT_MS = 10 * 60_000;
 
-/** What a token or a yes is bound to. */
+/** What a token or an approval is bound to. */
 export interface BoundCall {
   principalId: string;
   toolName: string;
@@ -27,7 +27,7 @@ export interface BoundCall {
   args: Arguments;
 }
 
-export function isSameTool(call: BoundCall, { fingerprint, setup }: OfferedTool): boolean {
+export function isSameTool(call: BoundCall, { fingerprint, setup }: RunnableTool): boolean {
   return call.fingerprint === fingerprint && call.setup === setup;
 }
 
@@ -153,7 +153,7 @@ export class Inbox {
     this.#move(request, 'used');
   }
 
-  /** A no also takes back a yes that has not been used. */
+  /** A denial also takes back an approval that has not been used. */
   decide(id: string, { approve, by, note }: { approve: boolean; by: Answerer; note: string }): void {
     const request = this.get(id);
     if (approve && request.state === 'approved') return;
@@ -174,7 +174,7 @@ export class Inbox {
           request,
           'expired',
           null,
-          request.state === 'approved' ? 'The agent did not use the yes in time.' : '',
+          request.state === 'approved' ? 'The agent did not use the approval in time.' : '',
         );
     }
   }
@@ -235,7 +235,7 @@ export class Inbox {
         waitedMs: Math.max(0, Date.now() - request.askedAt),
       });
     } catch (error) {
-      // A no holds even if it cannot be recorded; a yes does not.
+      // A denial holds even if it cannot be recorded; an approval does not.
       if (decision === 'approved') throw error;
       logFailure(`record that a request was ${decision}`, error);
     }
@@ -244,7 +244,7 @@ export class Inbox {
 
   #move(request: ApprovalRequest, state: ApprovalRequest['state']): void {
     request.state = state;
-    request.expiry = new Deadline(state === 'approved' ? YES_LASTS_MS : ENDING_KEPT_MS);
+    request.expiry = new Deadline(state === 'approved' ? APPROVAL_LASTS_MS : ENDING_KEPT_MS);
     this.#parts.changes.announce('approvals');
   }
 }

@@ -78,7 +78,7 @@ export class Exposures {
         writeRow(this.#database, 'exposures', { principal_id: principal.id, ...exposure, passage });
         if (sources.size > 0) return;
         const { name: agent } = principal;
-        const summary = `${agent} received text from ${tool} that a stranger may have written`;
+        const summary = `${agent} read untrusted content from ${tool}`;
         this.#audit.append({ type: 'signal', signal: 'exposure-changed', summary, agent, tool, callId });
       })();
     }

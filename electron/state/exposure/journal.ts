@@ -21,7 +21,7 @@ interface Entry {
 }
 
 /**
- * What one agent lately read from strangers and sent to tools. It is in memory only, and the oldest goes first:
+ * What one agent lately read of untrusted content, and sent to tools. It is in memory only, and the oldest goes first:
  * forgetting costs a prompt or a line of explanation, and never lets a call through.
  */
 export class Journal {

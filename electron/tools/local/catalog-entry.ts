@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { postureOf } from '#shared/posture.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
 import type { ToolDetail, ToolState, ToolSummary } from '#shared/tool-views.ts';
-import type { OfferedTool } from '../../runtime/offered-tool.ts';
+import type { RunnableTool } from '../../runtime/runnable-tool.ts';
 import type { Vault } from '../../state/secrets/vault.ts';
 import { localId, missingSecretsOf } from './local-tool.ts';
 import type { WrittenTool } from './written-tools.ts';
@@ -22,12 +22,12 @@ export function nameOf(entry: CatalogEntry): string {
   return entry.publishedName ?? entry.draft.name;
 }
 
-export function withheldOf(entry: CatalogEntry, vault: Vault): OfferedTool['withheld'] {
+export function withheldOf(entry: CatalogEntry, vault: Vault): RunnableTool['withheld'] {
   if (entry.tampering !== null) return { reason: entry.tampering, changed: entry.enabled };
   if (!entry.published) return { reason: 'It is a draft. Test and publish it.', changed: false };
   if (entry.displaced === true)
     return { reason: 'A built-in tool has its name now. Publish it under another.', changed: false };
-  if (!entry.enabled) return { reason: 'It is switched off.', changed: false };
+  if (!entry.enabled) return { reason: 'It is disabled.', changed: false };
   const missing = missingSecretsOf(entry.published.definition, vault);
   return missing === undefined ? null : { reason: missing, changed: false };
 }

@@ -8,7 +8,7 @@ import type { ToolVersion } from '#shared/tool-views.ts';
 import type { AuditLog } from '../../audit/audit-log.ts';
 import type { Changes } from '../../base/changes.ts';
 import { UserError } from '../../base/user-error.ts';
-import type { Offer, OfferedTool } from '../../runtime/offered-tool.ts';
+import type { ToolsByName, RunnableTool } from '../../runtime/runnable-tool.ts';
 import type { Database } from '../../storage/database.ts';
 import { writeRow } from '../../storage/sealed-rows.ts';
 import type { Ledger } from '../ledger/ledger.ts';
@@ -38,7 +38,7 @@ interface CatalogParts extends Runtime {
 export class Catalog {
   readonly #parts: CatalogParts;
   readonly #entries: Map<string, CatalogEntry>;
-  #offer: Offer | undefined;
+  #offer: ToolsByName | undefined;
 
   constructor(parts: CatalogParts) {
     this.#parts = parts;
@@ -48,9 +48,9 @@ export class Catalog {
     parts.changes.listen(['secrets'], () => this.#offerChanged());
   }
 
-  offer(): Offer {
+  offer(): ToolsByName {
     if (this.#offer) return this.#offer;
-    const offer = new Map<string, OfferedTool>();
+    const offer = new Map<string, RunnableTool>();
     // Built-ins come first, and a name is never handed out twice.
     for (const entry of this.#entries.values()) {
       if (entry.publishedName === null || offer.has(entry.publishedName)) continue;
@@ -195,7 +195,7 @@ export class Catalog {
     const entry = this.get(key);
     if (entry.builtIn)
       throw new UserError(
-        `${nameOf(entry)} is built in. It can be switched off or copied, but not changed or removed.`,
+        `${nameOf(entry)} is built in. It can be disabled or copied, but not changed or removed.`,
       );
     return entry;
   }

@@ -10,7 +10,7 @@ import { argumentProblems, bindingOf, inputSchemaOf } from '#shared/tool-params.
 import { sha256 } from '../../base/tokens.ts';
 import { UserError } from '../../base/user-error.ts';
 import type { Sandbox } from '../../runtime/isolates/contract.ts';
-import type { OfferedTool, ToolRun } from '../../runtime/offered-tool.ts';
+import type { RunnableTool, ToolRun } from '../../runtime/runnable-tool.ts';
 import type { Vault } from '../../state/secrets/vault.ts';
 import { fingerprintOf } from '../ledger/fingerprint.ts';
 
@@ -54,7 +54,7 @@ export function missingSecretsOf(tool: ToolDefinition, vault: Vault): string | u
 
 interface Offering {
   fingerprint: string;
-  withheld: OfferedTool['withheld'];
+  withheld: RunnableTool['withheld'];
   /** For a test run, whose changes to files go to a scratch folder. */
   scratch: boolean;
 }
@@ -63,7 +63,7 @@ export function offerLocalTool(
   tool: ToolDefinition,
   { fingerprint, withheld, scratch }: Offering,
   runtime: Runtime,
-): OfferedTool {
+): RunnableTool {
   const posture = postureOf(tool);
   return {
     id: localId(tool.name),

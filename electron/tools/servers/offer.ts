@@ -3,13 +3,13 @@ import { highest } from '#shared/levels.ts';
 import { defaultApproval, type Posture } from '#shared/posture.ts';
 import type { LedgerState } from '#shared/tool-views.ts';
 import { serverAddressOf } from '#shared/upstream/risk/server-address.ts';
-import type { PartName } from '#shared/upstream/server-views.ts';
+import type { FeatureName } from '#shared/upstream/server-views.ts';
 import { UserError } from '../../base/user-error.ts';
-import type { OfferedTool, RunContext, ToolRun } from '../../runtime/offered-tool.ts';
+import type { RunnableTool, RunContext, ToolRun } from '../../runtime/runnable-tool.ts';
 import type { Mask } from '../../scanning/masking/mask.ts';
+import { requestFeature } from './feature-requests.ts';
 import { foldersOf, isBrowser } from './launch-values.ts';
 import { listingOf } from './listing.ts';
-import { requestPart } from './part-requests.ts';
 import type { Assessed, ReviewedItem, ReviewedTool, ServerReview } from './review.ts';
 import { NOT_SCANNED } from './scan-seen.ts';
 import { readToolResult, withoutNullFields } from './tool-result.ts';
@@ -19,8 +19,8 @@ import type { UpstreamServer } from './upstream-server.ts';
  * A server's instructions, prompts or resources. The gate takes it for a read-only tool named by its id,
  * whose arguments are a request's `method` and parameters.
  */
-export interface OfferedPart extends OfferedTool {
-  name: PartName;
+export interface ServerFeature extends RunnableTool {
+  name: FeatureName;
   prefix: boolean;
   /** As accepted: `{instructions}`, `{prompts}` by name, or `{resourceTemplates}` by template. */
   definition: Record<string, unknown>;
@@ -43,8 +43,8 @@ const WHY_WITHHELD: Record<Exclude<LedgerState, 'ACTIVE'>, string> = {
 export function withheldOf(
   { state, findings }: ReviewedItem,
   { record }: UpstreamServer,
-): OfferedTool['withheld'] {
-  if (!record.enabled) return { reason: 'Its server is switched off.', changed: false };
+): RunnableTool['withheld'] {
+  if (!record.enabled) return { reason: 'Its server is disabled.', changed: false };
   const block = findings.find(({ verdict }) => verdict === 'block');
   if (state === 'ACTIVE')
     return block ? { reason: block.text, changed: false, isScanning: block === NOT_SCANNED } : null;
@@ -64,12 +64,15 @@ interface Offering {
   setup: string;
   mask: Mask;
   /** Whether the offer still stands as it was made. */
-  stands: (offered: Pick<OfferedTool, 'id' | 'fingerprint' | 'setup' | 'posture'>) => boolean;
+  isAsAccepted: (offered: Pick<RunnableTool, 'id' | 'fingerprint' | 'setup' | 'posture'>) => boolean;
 }
 
-export function offerTool(tool: ReviewedTool, { server, setup, mask, stands }: Offering): OfferedTool {
+export function toRunnableTool(
+  tool: ReviewedTool,
+  { server, setup, mask, isAsAccepted }: Offering,
+): RunnableTool {
   const posture = gatePostureOf(tool.served);
-  const offered: OfferedTool = {
+  const offered: RunnableTool = {
     id: `${server.name}/${tool.name}`,
     source: server.name,
     fingerprint: tool.accepted?.fingerprint ?? tool.fingerprint,
@@ -87,7 +90,7 @@ export function offerTool(tool: ReviewedTool, { server, setup, mask, stands }: O
         const exchange = {
           ...context,
           isRead: posture.effect === 'read',
-          beforeSend: () => requireStanding(stands(offered)),
+          beforeSend: () => requireAsAccepted(isAsAccepted(offered)),
         };
         const answer = await server
           .connection()
@@ -102,15 +105,15 @@ export function offerTool(tool: ReviewedTool, { server, setup, mask, stands }: O
   return offered;
 }
 
-export function offerPart(
+export function toServerFeature(
   part: ServerReview['parts'][number],
   { risk }: ServerReview,
-  { server, setup, mask, stands }: Offering,
-): OfferedPart {
+  { server, setup, mask, isAsAccepted }: Offering,
+): ServerFeature {
   const inherent = highest(['L1', ...risk.toolReasons.map(({ level }) => level)]);
   const labels: Posture['labels'] = server.config.trustContent ? [] : ['untrusted'];
   const id = `${server.name}/${part.name}`;
-  const offered: OfferedPart = {
+  const offered: ServerFeature = {
     id,
     listing: {
       name: id,
@@ -136,9 +139,13 @@ export function offerPart(
     },
     withheld: withheldOf(part, server),
     async run({ method, ...params }, context) {
-      const exchange = { ...context, isRead: true, beforeSend: () => requireStanding(stands(offered)) };
+      const exchange = {
+        ...context,
+        isRead: true,
+        beforeSend: () => requireAsAccepted(isAsAccepted(offered)),
+      };
       try {
-        return await requestPart(method, params, (...request) =>
+        return await requestFeature(method, params, (...request) =>
           server
             .connection()
             .request(...request, exchange)
@@ -146,7 +153,7 @@ export function offerPart(
         );
       } catch (error) {
         // A list goes on without a server that fails, and its caller is not told why.
-        return { ...failureOf(error, context, id), wordless: method === 'resources/list' };
+        return { ...failureOf(error, context, id), hasNoServerText: method === 'resources/list' };
       }
     },
     async unsubscribe(uri, principalId) {
@@ -165,15 +172,15 @@ export function offerPart(
   return offered;
 }
 
-function machineAccessOf(server: UpstreamServer): OfferedTool['machine'] {
+function machineAccessOf(server: UpstreamServer): RunnableTool['machine'] {
   const { launch } = server.config;
   if (launch.transport !== 'stdio' && serverAddressOf(launch.url).place !== 'loopback') return undefined;
   const { enforced, wide, secretFiles } = server.review().sandbox;
   return { isConfined: enforced && !wide, secretFiles, isBrowser: isBrowser(launch) };
 }
 
-function requireStanding(stands: boolean): void {
-  if (!stands) throw new ChangedError();
+function requireAsAccepted(isAsAccepted: boolean): void {
+  if (!isAsAccepted) throw new ChangedError();
 }
 
 function failureOf(error: unknown, { signal }: RunContext, name: string): ToolRun {

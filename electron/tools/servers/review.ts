@@ -14,7 +14,7 @@ import { assessTool } from '#shared/upstream/risk/assess-tool.ts';
 import { serverRiskOf, type ServerRisk } from '#shared/upstream/risk/server-risk.ts';
 import {
   toolChoicesSchema,
-  type PartName,
+  type FeatureName,
   type Reviewed,
   type ToolChoices,
 } from '#shared/upstream/server-views.ts';
@@ -70,7 +70,7 @@ export interface ServerReview {
   launch: string;
   risk: ServerRisk;
   sandbox: SandboxView;
-  parts: (ReviewedItem & { name: PartName })[];
+  parts: (ReviewedItem & { name: FeatureName })[];
   tools: ReviewedTool[];
 }
 
@@ -132,7 +132,7 @@ export function reviewServer(
     return { name, state, fingerprint, changes, findings: [], definition, accepted: accepted ?? undefined };
   }
 
-  function reviewPart(name: PartName, definition: Record<string, unknown>) {
+  function reviewPart(name: FeatureName, definition: Record<string, unknown>) {
     return { ...reviewItem(name, definition), findings: scanner.part(name, definition) };
   }
 
@@ -202,7 +202,7 @@ export function reviewServer(
 }
 
 /** What a server offers beside its tools, as the ledger pins it. */
-export function partsOf(seen: Seen): [PartName, Record<string, unknown>][] {
+export function partsOf(seen: Seen): [FeatureName, Record<string, unknown>][] {
   const parts: ReturnType<typeof partsOf> = [];
   if (seen.instructions.trim() !== '') parts.push([':instructions', { instructions: seen.instructions }]);
   if (seen.prompts.length > 0) parts.push([':prompts', { prompts: keyed(seen.prompts, 'name') }]);

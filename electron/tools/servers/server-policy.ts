@@ -227,7 +227,7 @@ export class ServerPolicy {
       before: tool.choices,
       after: choices,
     };
-    // The yes was given to the replacement, and not to the suspect text that it stood in for.
+    // The approval was given to the replacement, and not to the suspect text that it stood in for.
     const restoresSuspectText =
       choices.description === null &&
       tool.findings.some(({ verdict, at }) => verdict === 'note' && at?.field === 'description');

@@ -1,9 +1,9 @@
 import { isAbove } from '#shared/levels.ts';
 import type { Changes } from '../../base/changes.ts';
 import { logFailure, UserError } from '../../base/user-error.ts';
-import type { Offer, OfferedTool } from '../../runtime/offered-tool.ts';
+import type { ToolsByName, RunnableTool } from '../../runtime/runnable-tool.ts';
 import { secretDenial } from '../../runtime/sandbox/denials.ts';
-import { offerPart, offerTool, type OfferedPart } from './offer.ts';
+import { toServerFeature, toRunnableTool, type ServerFeature } from './offer.ts';
 import type { ServerReview } from './review.ts';
 import type { ServerRecord } from './server-store.ts';
 import { reviewSideBySide, type SideBySide } from './side-by-side.ts';
@@ -14,14 +14,14 @@ type ResourceListener = ServerParts['onResourceNotification'];
 interface ServersParts extends Omit<ServerParts, 'onResourceNotification'> {
   changes: Changes;
   /** The same object for as long as the local tools are the same. */
-  localOffer(): Offer;
+  localOffer(): ToolsByName;
 }
 
-interface Standing extends SideBySide {
-  local: Offer;
-  offer: Offer;
-  parts: OfferedPart[];
-  byId: Map<string, OfferedTool | OfferedPart>;
+interface ToolSet extends SideBySide {
+  local: ToolsByName;
+  offer: ToolsByName;
+  parts: ServerFeature[];
+  byId: Map<string, RunnableTool | ServerFeature>;
 }
 
 /** The upstream servers, and what they and the local tools come to side by side. */
@@ -29,7 +29,7 @@ export class Servers {
   readonly #parts: ServersParts;
   readonly #servers = new Map<string, UpstreamServer>();
   readonly #resourceListeners = new Set<ResourceListener>();
-  #standing: Standing | undefined;
+  #toolSet: ToolSet | undefined;
 
   constructor(parts: ServersParts) {
     this.#parts = parts;
@@ -65,11 +65,11 @@ export class Servers {
   }
 
   /** Local and upstream tools together. It comes from the ledger, so no server is waited for. */
-  offer(): Offer {
+  offer(): ToolsByName {
     return this.#current().offer;
   }
 
-  offeredParts(): OfferedPart[] {
+  features(): ServerFeature[] {
     return this.#current().parts;
   }
 
@@ -138,43 +138,48 @@ export class Servers {
 
   #changed(what: 'review' | 'status'): void {
     if (what === 'review') {
-      this.#standing = undefined;
+      this.#toolSet = undefined;
       this.#parts.changes.announce('tools');
     }
     this.#parts.changes.announce('servers');
   }
 
-  #current(): Standing {
+  #current(): ToolSet {
     const local = this.#parts.localOffer();
-    if (this.#standing?.local === local) return this.#standing;
+    if (this.#toolSet?.local === local) return this.#toolSet;
     const sideBySide = reviewSideBySide(
       new Map(this.all().map((server) => [server.name, server.review()])),
       local,
     );
     const offer = new Map(local);
-    const parts: OfferedPart[] = [];
+    const parts: ServerFeature[] = [];
     for (const server of this.all()) {
       const review = sideBySide.reviews.get(server.name) ?? server.review();
-      const offering = { server, setup: server.setup(), mask: this.#parts.mask, stands: this.#stands };
-      parts.push(...review.parts.map((part) => offerPart(part, review, offering)));
+      const offering = {
+        server,
+        setup: server.setup(),
+        mask: this.#parts.mask,
+        isAsAccepted: this.#isAsAccepted,
+      };
+      parts.push(...review.parts.map((part) => toServerFeature(part, review, offering)));
       for (const tool of review.tools) {
         const holder = sideBySide.holders.get(tool.exposedAs.toLowerCase());
         const holdsName = holder
           ? holder.source === server.name && holder.tool?.name === tool.name
           : tool.state === 'REVOKED_TAMPERED';
-        if (holdsName) offer.set(tool.exposedAs, offerTool(tool, offering));
+        if (holdsName) offer.set(tool.exposedAs, toRunnableTool(tool, offering));
       }
     }
     const byId = new Map([...offer.values(), ...parts].map((offered) => [offered.id, offered]));
-    return (this.#standing = { ...sideBySide, local, offer, parts, byId });
+    return (this.#toolSet = { ...sideBySide, local, offer, parts, byId });
   }
 
-  readonly #stands = ({
+  readonly #isAsAccepted = ({
     id,
     fingerprint,
     setup,
     posture,
-  }: Pick<OfferedTool, 'id' | 'fingerprint' | 'setup' | 'posture'>): boolean => {
+  }: Pick<RunnableTool, 'id' | 'fingerprint' | 'setup' | 'posture'>): boolean => {
     const now = this.#current().byId.get(id);
     return (
       now?.withheld === null &&

@@ -1,6 +1,6 @@
 import type { Finding } from '#shared/scan/finding.ts';
 import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
-import type { Offer } from '../../runtime/offered-tool.ts';
+import type { ToolsByName } from '../../runtime/runnable-tool.ts';
 import { findShadowing, findShadowingInPart } from '../../scanning/shadowing.ts';
 import type { ReviewedTool, ServerReview } from './review.ts';
 
@@ -12,7 +12,7 @@ export interface SideBySide {
 }
 
 /** Applies the shadowing rules to the whole set. A name stays with whoever had it first. */
-export function reviewSideBySide(own: Map<string, ServerReview>, local: Offer): SideBySide {
+export function reviewSideBySide(own: Map<string, ServerReview>, local: ToolsByName): SideBySide {
   const holders: SideBySide['holders'] = new Map(
     [CONFIRM_TOOL_NAME, ...local.keys()].map((name) => [name.toLowerCase(), { source: 'local' }]),
   );

@@ -169,7 +169,7 @@ export class UpstreamServer {
     );
   }
 
-  /** Connects anew if a secret of its launch has changed, so that a yes given from now on is for the new value. */
+  /** Connects anew if a secret of its launch has changed, so that an approval given from now on is for the new value. */
   async followSecrets(): Promise<void> {
     if (!this.#connection || this.#connectedSecrets === this.#secretsHash()) return;
     await this.disconnect();
@@ -189,9 +189,7 @@ export class UpstreamServer {
   connection(): Connection {
     if (this.#hasEnded) throw new UserError(`${this.name} was removed, or Gatehouse is stopping.`);
     if (!this.#record.enabled)
-      throw new UserError(
-        `${this.name} is switched off. Start it with "gatehouse server start ${this.name}".`,
-      );
+      throw new UserError(`${this.name} is disabled. Start it with "gatehouse server start ${this.name}".`);
     return (this.#connection ??= this.#connect());
   }
 

@@ -2,7 +2,7 @@ import type { Cause, RiskId } from '#shared/coverage/views.ts';
 import { lastCallOf } from '../../../audit/audit-search.ts';
 import type { ToolSource } from '../../../gate/call.ts';
 import { obstacleTo, decideForTool } from '../../../policy/reach.ts';
-import type { OfferedTool } from '../../../runtime/offered-tool.ts';
+import type { RunnableTool } from '../../../runtime/runnable-tool.ts';
 import type { Agent, Agents } from '../../../state/agents/agents.ts';
 import type { Database } from '../../../storage/database.ts';
 
@@ -16,12 +16,12 @@ export interface RowCause extends Cause {
 
 export interface ActiveAgent extends Agent {
   lastCallAt: number | null;
-  reaches: OfferedTool[];
+  reaches: RunnableTool[];
 }
 
 /** The agents whose credentials are still good, and what each can call now. */
 export function activeAgentsOf(agents: Agents, tools: ToolSource, database: Database): ActiveAgent[] {
-  const offered = [...tools.offer().values(), ...tools.offeredParts()];
+  const offered = [...tools.offer().values(), ...tools.features()];
   return agents
     .all()
     .filter(({ profile }) => Date.now() < (profile.expiresAt ?? Infinity))
@@ -40,7 +40,7 @@ export function holdsForAll(agents: ActiveAgent[], holds: (agent: ActiveAgent) =
 }
 
 /** Whether the policy asks a person before this call. A `confirm` is answered by the agent itself. */
-export function needsApproval(tool: OfferedTool, { profile }: Agent, isExposed: boolean): boolean {
+export function needsApproval(tool: RunnableTool, { profile }: Agent, isExposed: boolean): boolean {
   const { decision, reasons } = decideForTool(tool, profile, isExposed);
   return decision === 'ask' && reasons.some(({ rule, watched }) => rule !== 'confirm' && !watched);
 }

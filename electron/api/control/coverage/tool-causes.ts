@@ -4,7 +4,7 @@ import type { FixPlace } from '#shared/coverage/views.ts';
 import { defaultApproval } from '#shared/posture.ts';
 import { scanLocalTool } from '#shared/scan/definitions/scan-local-tool.ts';
 import { secretNamesOf } from '#shared/secret-names.ts';
-import type { OfferedTool } from '../../../runtime/offered-tool.ts';
+import type { RunnableTool } from '../../../runtime/runnable-tool.ts';
 import type { Vault } from '../../../state/secrets/vault.ts';
 import type { Workspace } from '../../../state/settings/workspace.ts';
 import { nameOf, type CatalogEntry } from '../../../tools/local/catalog-entry.ts';
@@ -39,7 +39,7 @@ export function toolCauses(
   ];
 }
 
-function postureCauses(catalog: Catalog, tool: OfferedTool, callers: ActiveAgent[]): RowCause[] {
+function postureCauses(catalog: Catalog, tool: RunnableTool, callers: ActiveAgent[]): RowCause[] {
   const { inherent, effect } = tool.posture;
   const waived =
     defaultApproval(inherent) === 'human' && !callers.some((agent) => needsApproval(tool, agent, false));
@@ -133,7 +133,7 @@ export function holdsHomeFolder(folder: string): boolean {
   return isAbsolute(folder) && !isAbsolute(way) && way.split(sep)[0] !== '..';
 }
 
-function placeOfTool(catalog: Catalog, { id, source }: OfferedTool): FixPlace | null {
+function placeOfTool(catalog: Catalog, { id, source }: RunnableTool): FixPlace | null {
   if (source !== 'local') return { screen: 'server', name: source, tool: id.slice(source.length + 1) };
   const entry = catalog.all().find((each) => each.published && localId(nameOf(each)) === id);
   return entry ? { screen: 'tool', key: entry.key } : null;

@@ -11,7 +11,7 @@ import type { Mask } from '../../../scanning/masking/mask.ts';
 import type { Agents } from '../../../state/agents/agents.ts';
 import type { Consents } from '../../../state/approvals/consents.ts';
 import { maskedConfig, withSecretsOf } from '../../../tools/servers/launch-values.ts';
-import { offerTool } from '../../../tools/servers/offer.ts';
+import { toRunnableTool } from '../../../tools/servers/offer.ts';
 import type { ReviewedTool } from '../../../tools/servers/review.ts';
 import type { ServerGrants } from '../../../tools/servers/server-grants.ts';
 import type { ServerPolicy } from '../../../tools/servers/server-policy.ts';
@@ -222,11 +222,11 @@ export function serversRouter({
       .mutation(async ({ ctx, input }) => {
         const server = servers.named(input.name);
         const tool = toolOf(server, input.tool);
-        const stands = () => toolOf(server, input.tool).fingerprint === tool.fingerprint;
+        const isAsAccepted = () => toolOf(server, input.tool).fingerprint === tool.fingerprint;
         const draft = {
-          ...offerTool(
+          ...toRunnableTool(
             { ...tool, served: tool.live, accepted: undefined },
-            { server, setup: server.setup(), mask, stands },
+            { server, setup: server.setup(), mask, isAsAccepted },
           ),
           withheld: null,
         };

@@ -40,7 +40,7 @@ export function agentViewOf(
 
 /** Every tool, and every server's prompts, resources and instructions, with what keeps this profile from it. */
 export function reachedBy(tools: ToolSource, profile: AgentProfile): ReachedTool[] {
-  return [...tools.offer().values(), ...tools.offeredParts()]
+  return [...tools.offer().values(), ...tools.features()]
     .map((offered) => {
       const { id, source, fingerprint, posture } = offered;
       const { inherent, effective, reasons, effect, labels } = posture;

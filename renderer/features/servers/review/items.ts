@@ -1,6 +1,6 @@
 import type { Finding } from '#shared/scan/finding.ts';
 import type {
-  PartName,
+  FeatureName,
   ServerPartView,
   ServerView,
   UpstreamToolView,
@@ -9,7 +9,7 @@ import type {
 /** One entry of a server's ledger. */
 export type Item = UpstreamToolView | ServerPartView;
 
-const PART_TITLES: Record<PartName, string> = {
+const PART_TITLES: Record<FeatureName, string> = {
   ':instructions': 'Instructions',
   ':prompts': 'Prompts',
   ':resources': 'Resources',

@@ -5,7 +5,7 @@ import { rounded } from '#shared/exact-json.ts';
 import type { Json } from '../../base/json.ts';
 import { UserError } from '../../base/user-error.ts';
 import { pagesOf } from '../../runtime/connections/pages.ts';
-import type { ToolRun } from '../../runtime/offered-tool.ts';
+import type { ToolRun } from '../../runtime/runnable-tool.ts';
 import { withoutNulls } from './seen.ts';
 
 const MOST_RESOURCES = 5000;
@@ -21,7 +21,7 @@ const methodSchema = z.enum([
   'resources/subscribe',
   'completion/complete',
 ]);
-export type PartMethod = z.infer<typeof methodSchema>;
+export type FeatureMethod = z.infer<typeof methodSchema>;
 
 const completionSchema = z
   .object({
@@ -34,7 +34,7 @@ const completionSchema = z
 type Send = (method: string, params: Json) => Promise<Json>;
 
 /** Puts one request for prompts or resources to a server. */
-export async function requestPart(named: unknown, params: Json, send: Send): Promise<ToolRun> {
+export async function requestFeature(named: unknown, params: Json, send: Send): Promise<ToolRun> {
   const method = methodSchema.parse(named);
   if (method === 'resources/list') {
     const resources = await listResources(send);
@@ -53,8 +53,8 @@ export async function requestPart(named: unknown, params: Json, send: Send): Pro
   return answered(answer, false);
 }
 
-function answered(partResult: Json, wordless: boolean): ToolRun {
-  return { outcome: 'ok', result: { content: [] }, partResult, wordless };
+function answered(featureResult: Json, hasNoServerText: boolean): ToolRun {
+  return { outcome: 'ok', result: { content: [] }, featureResult, hasNoServerText };
 }
 
 async function listResources(send: Send): Promise<Json[]> {

@@ -8,9 +8,9 @@ import type { ToolFacts } from '../policy/facts.ts';
 import type { Exchange } from './connections/contract.ts';
 
 /** A tool as the gate sees it, whatever runs it. */
-export interface OfferedTool extends ToolFacts {
+export interface RunnableTool extends ToolFacts {
   fingerprint: string;
-  /** A hash of the launch, variables and secret values that it runs with. A yes ends when it changes. Never shown or stored as it is. */
+  /** A hash of the launch, variables and secret values that it runs with. An approval ends when it changes. Never shown or stored as it is. */
   setup: string;
   /** The accepted text, which is all that an agent is ever shown. */
   listing: Tool;
@@ -34,10 +34,10 @@ export interface ToolRun {
   /** The JSON-RPC error that an upstream answered with, which its caller gets in place of `result`. */
   protocolError?: { code: number; message: string; data?: unknown };
   /** What an upstream answered to a request for its prompts or resources, likewise. */
-  partResult?: Json;
+  featureResult?: Json;
   /** None of the server's words will reach the caller, as with an empty list. */
-  wordless?: boolean;
+  hasNoServerText?: boolean;
 }
 
 /** The tools that could be offered, by the name that agents call. */
-export type Offer = ReadonlyMap<string, OfferedTool>;
+export type ToolsByName = ReadonlyMap<string, RunnableTool>;
