@@ -30,7 +30,7 @@ describeInBrowser("a server's status", () => {
 
   it('tells of a crash after the restart', async () => {
     const { server, page, expectInTerminal } = await watch();
-    process.kill(server.launches()[0], 'SIGKILL');
+    server.kill('SIGKILL');
     await page.getByText(/^It crashed on .*, and was restarted$/).waitFor();
     await page.getByRole('listbox', { name: 'Servers' }).getByText('Crashed').waitFor();
     await expectInTerminal('notes crashed at');
@@ -39,7 +39,7 @@ describeInBrowser("a server's status", () => {
   it('keeps the reason in view while a new try hangs', async () => {
     const { server, page, expectInTerminal } = await watch();
     server.rewrite({ tools, hang: true });
-    process.kill(server.launches()[0], 'SIGKILL');
+    server.kill('SIGKILL');
     await page.getByText(/Trying again, with no answer for \d+ s/).waitFor({ timeout: 30_000 });
     expect(await page.getByRole('alert').innerText()).toMatch(/was ended by|exited with/);
     await expectInTerminal('Trying again, with no answer for');

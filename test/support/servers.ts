@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder } from './host.ts';
+import { findPids } from './is-running.ts';
 
 const PROGRAM = join(import.meta.dirname, '../fixtures/servers/scripted.js');
 
@@ -24,13 +25,21 @@ export function scriptedServer(script) {
     const lines = existsSync(`${path}.log`) ? readFileSync(`${path}.log`, 'utf8').trim().split('\n') : [];
     return lines.flatMap((line) => JSON.parse(line)[key] ?? []);
   };
+  const command = [process.execPath, PROGRAM, path];
+  const pids = () => findPids((line) => line.startsWith(command.join(' ')));
   rewrite(script);
   return {
     launch: { transport: 'stdio', command: process.execPath, args: [PROGRAM, path] },
-    command: [process.execPath, PROGRAM, path],
+    command,
     rewrite,
     calls: () => logged('called'),
     launches: () => logged('launched'),
+    pids,
+    kill(signal = 'SIGTERM') {
+      const [pid, ...others] = pids();
+      if (pid === undefined || others.length > 0) throw new Error('The server must be running exactly once.');
+      process.kill(pid, signal);
+    },
   };
 }
 

@@ -1,7 +1,7 @@
-import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, symlinkSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { isRunning } from '../../support/is-running.ts';
+import { findPids } from '../../support/is-running.ts';
 import { putFiles, startSandbox } from '../../support/sandbox.ts';
 
 const node = process.execPath;
@@ -66,17 +66,18 @@ test('output is bounded', async () => {
 });
 
 test.each([
-  ['is cancelled', 'setInterval(() => {}, 1000)', false],
+  ['is cancelled', 'undefined', false],
   ['returns', 'process.exit()', true],
 ])('the whole tree ends when the call %s', async (_how, ending, ok) => {
   const { run, workspace } = startSandbox();
-  const script = `const child = child_process.spawn(process.execPath, ['-e', 'setTimeout(() => {}, 60000)'], { stdio: 'inherit' });
-    fs.writeFileSync('p', JSON.stringify([process.pid, child.pid])); fs.renameSync('p', 'pids'); ${ending}`;
+  const script = `child_process.spawn(process.execPath, ['-e', 'setTimeout(() => {}, 60000)', process.argv[1]], { stdio: 'inherit' });
+    setInterval(() => fs.existsSync('seen') && (${ending}), 10)`;
+  const tree = () => findPids((line) => line.startsWith(node) && line.endsWith(workspace));
   const cancel = new AbortController();
-  const report = run(EXEC, GRANTS, { ...running(script), signal: cancel.signal });
-  await expect.poll(() => existsSync(join(workspace, 'pids'))).toBe(true);
+  const report = run(EXEC, GRANTS, { ...running(script, [workspace]), signal: cancel.signal });
+  await expect.poll(tree).toHaveLength(2);
+  putFiles(workspace, { seen: '' });
   if (!ok) cancel.abort();
   expect(await report).toMatchObject({ ok });
-  const pids = JSON.parse(readFileSync(join(workspace, 'pids'), 'utf8'));
-  await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+  await expect.poll(tree).toEqual([]);
 });

@@ -80,7 +80,7 @@ test(
     expect(states(await server('accept', 'notes'))).toEqual(['ACTIVE', 'REVOKED']);
     await server('remove', 'notes');
     expect((await server('list')).json).toEqual([]);
-    for (const pid of upstream.launches()) expect(() => process.kill(pid, 0)).toThrow('ESRCH');
+    expect(upstream.pids()).toEqual([]);
   },
 );
 

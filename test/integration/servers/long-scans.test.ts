@@ -75,7 +75,7 @@ test('a change that is announced while a call waits for a scan still stops the c
 test('a change is recorded though the server exits during its scan and comes back as it was', async () => {
   const { host, agent, big, scans } = await startScanningAChange();
   big.rewrite({ tools: [A] });
-  process.kill(big.launches()[0]);
+  big.kill();
   await expect.poll(big.launches).toHaveLength(2);
 
   scans.finish();
@@ -94,7 +94,7 @@ test('a server that exits during its first scan is started again', async () => {
     start: true,
   });
   await scans.begun;
-  process.kill(big.launches()[0]);
+  big.kill();
   // Each takes 10 ms, so the first back-off has passed by then.
   await expect.poll(() => scans.count).toBeGreaterThan(300);
 

@@ -214,8 +214,9 @@ test('removing a server ends its process, and a new one of its name inherits not
   await expect(
     host.control.servers.add.mutate({ config: { ...config, name: 'Notes' }, start: true }),
   ).rejects.toThrow('exists');
+  expect(upstream.pids()).toHaveLength(1);
   await host.control.servers.remove.mutate({ name: 'notes' });
-  for (const pid of upstream.launches()) expect(() => process.kill(pid, 0)).toThrow('ESRCH');
+  expect(upstream.pids()).toEqual([]);
   expect((await host.control.servers.add.mutate({ config, start: true })).tools).toMatchObject([
     { state: 'AWAITING_REVIEW' },
   ]);
