@@ -86,19 +86,18 @@ export async function callerOf(stack, { url, token = '', era = '2025' }, name, a
   };
 }
 
-/** Resident megabytes of a process and its children. It needs a POSIX `ps`. */
+/** Resident megabytes of a process and its descendants, since a worker runs under its sandbox. It needs a POSIX `ps`. */
 export function residentMegabytes(pid, isCounted = (_command) => true) {
-  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,rss=,args='], { encoding: 'utf8' })
+  const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,rss=,args='], { encoding: 'utf8' })
     .trim()
-    .split('\n');
-  const kilobytes = rows
-    .map((row) => row.trim().split(/\s+/))
-    .filter(
-      ([own, parent, , ...command]) =>
-        Number(own) === pid || (Number(parent) === pid && isCounted(command.join(' '))),
-    )
-    .reduce((sum, row) => sum + Number(row[2]), 0);
-  return kilobytes / 1024;
+    .split('\n')
+    .map((row) => row.trim().split(/\s+/));
+  const family = rows.filter(([own]) => Number(own) === pid);
+  for (const [member] of family)
+    family.push(
+      ...rows.filter(([, parent, , ...command]) => parent === member && isCounted(command.join(' '))),
+    );
+  return family.reduce((sum, row) => sum + Number(row[2]), 0) / 1024;
 }
 
 async function freePort() {
