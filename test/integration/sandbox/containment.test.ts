@@ -4,7 +4,7 @@ import { existsSync, linkSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { Refusal } from '../../../electron/base/access-denied.ts';
+import { AccessDenied } from '../../../electron/base/access-denied.ts';
 import { openFileRoot } from '../../../electron/runtime/isolates/files/file-root.ts';
 import { createRealDisk } from '../../../electron/runtime/isolates/files/real-disk.ts';
 import { ALL_FILES, contentsOf, putFiles, startSandbox } from '../../support/sandbox.ts';
@@ -110,7 +110,7 @@ test('the home is known by its identity under a name that the host was never tol
   const { options, top, home } = startSandbox();
   const root = await openFileRoot(options, top);
   renameSync(home, join(top, 'Other'));
-  await expect(root.admit('Other/vault.db', 'read')).rejects.toThrow(Refusal);
+  await expect(root.admit('Other/vault.db', 'read')).rejects.toThrow(AccessDenied);
   expect(await root.hides(join(top, 'Other'))).toBe(true);
   expect(await root.admit('Other/workspace/a', 'write')).toBe(join(top, 'Other', 'workspace', 'a'));
 });
@@ -153,7 +153,7 @@ test('a folder that becomes a link after the check is not followed', async () =>
     () => disk.move(path, join(workspace, 'stolen')),
     () => disk.remove(path),
   ]) {
-    await expect(act()).rejects.toThrow(Refusal);
+    await expect(act()).rejects.toThrow(AccessDenied);
   }
   expect(contentsOf(outside)).toEqual({ 'secret.txt': 'OUTSIDE' });
 });
