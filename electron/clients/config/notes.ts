@@ -25,7 +25,7 @@ export function notesOnFields(fields: Fields): ImportNote[] {
         'The client signs in with your Google credentials. Gatehouse does not: add an Authorization header.',
       ),
     fields.sandboxenabled === true &&
-      action('The client runs it in a sandbox. Gatehouse runs it with all your rights.'),
+      action('The client runs it in a sandbox. Those rules are not imported: check its grants in Gatehouse.'),
   ].filter((note) => note !== false);
 }
 

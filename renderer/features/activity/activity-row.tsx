@@ -6,6 +6,7 @@ import { RiskChip } from '../../ui/risk-chip.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { describeDuration, describeMoment, useClock } from '../../ui/time.ts';
 import { useAgentWords } from '../agents/use-agent-words.ts';
+import { changedFilesOf } from '../approvals/protected-diff.tsx';
 import { RowStatus } from './row-status.tsx';
 import type { Row } from './row.ts';
 
@@ -74,7 +75,10 @@ function RowCells({ row, chainBreak }: { row: Row; chainBreak?: string | undefin
           <>
             <SafeText text={row.tool} className="mr-1 font-medium text-ink" />{' '}
             {row.type === 'approval' ? (
-              <span className="text-xs">asked for approval</span>
+              <SafeText
+                text={`asked ${topicOf(row) === undefined ? 'for approval' : `to ${topicOf(row)}`}`}
+                className="text-xs"
+              />
             ) : (
               <SafeText text={previewOf(row.arguments)} className="hidden text-xs @md:inline" />
             )}
@@ -101,6 +105,12 @@ export function RecordedRisk({
   focusable?: boolean;
 }) {
   return inherent && effective && <RiskChip risk={{ inherent, effective, reasons }} focusable={focusable} />;
+}
+
+/** What an approval is about, if that is not the call itself. */
+export function topicOf({ host, diff }: Partial<Record<'host' | 'diff', string | null>>): string | undefined {
+  if (diff) return `change ${changedFilesOf(diff)}`;
+  return host ? `connect to ${host}` : undefined;
 }
 
 /** Arguments in one line, to tell rows apart. */

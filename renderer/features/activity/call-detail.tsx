@@ -38,7 +38,7 @@ export function CallDetail({ call }: { call: Row<'call'> }) {
           ),
           Grants: call.origin === 'local' && <GrantsInForce grants={call.grants} />,
           Decision: <CallDecision call={call} />,
-          Guards: related && guardWords(call, signals.length),
+          Guards: related && guardWords(call, signals),
         }}
       />
       {call.outcome === 'unreachable' && (
@@ -77,13 +77,14 @@ export function CallDetail({ call }: { call: Row<'call'> }) {
   );
 }
 
-function guardWords({ outcome, runMs, accesses }: Row<'call'>, signals: number): string {
+function guardWords({ outcome, runMs, accesses }: Row<'call'>, signals: Row<'signal'>[]): string {
   const blocked = accesses.filter(({ status }) => status === 'blocked').length;
   if (blocked > 0) return `The sandbox stopped ${blocked === 1 ? 'an access' : `${blocked} accesses`}`;
+  if (signals.some(({ signal }) => signal === 'sandbox-block')) return 'The sandbox stopped part of it';
   if (BLOCKED_OUTCOMES.includes(outcome)) return runMs === null ? 'Stopped it before it ran' : 'Stopped it';
   if (outcome === 'pending' || outcome === 'staged') return 'Held it for approval';
   if (outcome === 'timeout') return 'Ended it at its time limit';
-  return signals > 0 ? `Raised ${countOf(signals, 'signal')}` : 'None was triggered';
+  return signals.length > 0 ? `Raised ${countOf(signals.length, 'signal')}` : 'None was triggered';
 }
 
 /** Lays out a JSON result, unless reading it would change it, as with a repeated key. */

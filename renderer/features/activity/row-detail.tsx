@@ -12,7 +12,8 @@ import { ScrollArea } from '../../ui/scroll-area.tsx';
 import { Section } from '../../ui/section.tsx';
 import { describeDuration, describeMoment } from '../../ui/time.ts';
 import { ValueViewer } from '../../ui/value-viewer.tsx';
-import { useAgentWords } from '../agents/use-agent-words.ts';
+import { serverOfCaller, useAgentWords } from '../agents/use-agent-words.ts';
+import { ProtectedDiff } from '../approvals/protected-diff.tsx';
 import { RecordedRisk } from './activity-row.tsx';
 import { ACTOR_NAMES, SIGNAL_HINTS } from './audit-words.ts';
 import { CallDetail } from './call-detail.tsx';
@@ -58,26 +59,36 @@ export function RowDetail({ row, chainBreak, onClose }: RowDetailProps) {
 }
 
 function AnswerDetail({ answer }: { answer: Row<'approval'> }) {
+  const server = serverOfCaller(answer.agent);
   return (
     <>
       <Facts
         facts={{
           Time: describeMoment(answer.ts),
-          Agent: <FilterLink by="agent" name={answer.agent} />,
+          Agent: server === undefined && <FilterLink by="agent" name={answer.agent} />,
+          Server: server !== undefined && <SafeText text={`${server}, outside any call`} />,
           Subject: answer.subject && <FilterLink by="subject" name={answer.subject} />,
+          Connection: answer.host && <SafeText text={answer.host} />,
           'Answered by': answer.by ? ACTOR_NAMES[answer.by] : 'No one',
           Waited: describeDuration(answer.waitedMs),
           Note: answer.note && <SafeText text={answer.note} />,
-          Calls: (
+          Calls: !answer.diff && (
             <a className="link" href={activityHref({ types: ['call'], approvalId: answer.approvalId })}>
               Show the calls that waited for it
             </a>
           ),
         }}
       />
-      <Section title="Arguments">
-        <ValueViewer value={answer.arguments} />
-      </Section>
+      {answer.diff && (
+        <Section title="The change">
+          <ProtectedDiff diff={answer.diff} />
+        </Section>
+      )}
+      {server === undefined && (
+        <Section title="Arguments">
+          <ValueViewer value={answer.arguments} />
+        </Section>
+      )}
     </>
   );
 }

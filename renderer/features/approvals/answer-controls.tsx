@@ -23,12 +23,14 @@ export function AnswerControls({ question, armed, denyRef, children }: AnswerCon
 
   const { id } = question;
   const isCall = question.kind === 'call';
+  const isChange = isCall && question.diff !== null;
   const answer = useMutation({
     async mutationFn(approve: boolean) {
       if (!isCall) await api.consents.decide.mutate({ id, approve });
       else if (approve && terms) await api.approvals.allow.mutate({ id, ...terms });
       else await api.approvals.decide.mutate({ id, approve, note: approve ? undefined : note.trim() });
-      if (approve && isCall && question.callers === 0)
+      if (approve && isChange) toast.done('Applied the change.');
+      else if (approve && isCall && question.callers === 0)
         toast.done('Approved, not run yet: tell the agent to continue.');
     },
   });
@@ -40,9 +42,9 @@ export function AnswerControls({ question, armed, denyRef, children }: AnswerCon
       {isCall && question.allowance && (
         <AllowanceChoice call={question} offer={question.allowance} terms={terms} onChange={setTerms} />
       )}
-      <div className="flex items-center gap-2 border-t bg-sunken px-5 py-3">
+      <div className="flex items-center justify-end gap-2 border-t bg-sunken px-5 py-3">
         {children}
-        {isCall && (
+        {isCall && !isChange && question.host === null && (
           <Input
             aria-label="Note for the model, sent if you deny"
             placeholder="Tell the model why not (optional)"
@@ -61,7 +63,7 @@ export function AnswerControls({ question, armed, denyRef, children }: AnswerCon
           onClick={() => decide(false)}
           className="outline-offset-1 outline-focus focus:outline-2"
         >
-          Deny
+          {isChange ? 'Discard' : 'Deny'}
         </Button>
         <Button
           variant="primary"
@@ -70,7 +72,7 @@ export function AnswerControls({ question, armed, denyRef, children }: AnswerCon
           busy={answered && answer.variables}
           onClick={() => decide(true)}
         >
-          {terms ? 'Approve and allow' : 'Approve'}
+          {isChange ? 'Apply change' : terms ? 'Approve and allow' : 'Approve'}
         </Button>
       </div>
     </>

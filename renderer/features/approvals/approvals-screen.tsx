@@ -13,7 +13,7 @@ import { ScrollArea } from '../../ui/scroll-area.tsx';
 import { SegmentedControl } from '../../ui/segmented-control.tsx';
 import { Split } from '../../ui/split.tsx';
 import { VirtualList } from '../../ui/virtual-list.tsx';
-import { previewOf } from '../activity/activity-row.tsx';
+import { previewOf, topicOf } from '../activity/activity-row.tsx';
 import { RowDetail } from '../activity/row-detail.tsx';
 import { RowStatus } from '../activity/row-status.tsx';
 import type { Row } from '../activity/row.ts';
@@ -140,7 +140,11 @@ function ItemRow({ item }: { item: Item }) {
           text={
             isCommand
               ? 'From a terminal'
-              : [agentWords(item.agent), 'subject' in item && item.subject, previewOf(item.arguments)]
+              : [
+                  agentWords(item.agent),
+                  'subject' in item && item.subject,
+                  topicOf(item) ?? previewOf(item.arguments),
+                ]
                   .filter(Boolean)
                   .join(' · ')
           }

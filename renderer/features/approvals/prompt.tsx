@@ -1,4 +1,4 @@
-import { Bot, SquareTerminal } from 'lucide-react';
+import { Bot, FileLock, Globe, SquareTerminal, type LucideIcon } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { useEffect, useRef, type RefObject } from 'react';
 import { agentOfChat } from '#shared/playground-agent.ts';
@@ -16,9 +16,11 @@ import { putOff, usePromptChoice, useWaiting, type Question } from './waiting.ts
 
 export function Prompt() {
   const { screen, item } = useRoute();
-  // The chat that is on the screen asks inline.
+  // The chat that is on the screen asks inline, in the place of the call that waits. None waits for a change.
   const asksInline = screen === 'playground' && item !== null ? agentOfChat(item) : undefined;
-  const waiting = useWaiting().filter((each) => each.kind !== 'call' || each.agent !== asksInline);
+  const waiting = useWaiting().filter(
+    (each) => each.kind !== 'call' || each.agent !== asksInline || each.diff !== null,
+  );
   const choice = usePromptChoice();
   const deny = useRef<HTMLButtonElement>(null);
   const question =
@@ -50,14 +52,15 @@ function Asking({ question, others, denyRef }: AskingProps) {
   useEffect(() => denyRef.current?.focus(), [denyRef]);
 
   const isCall = question.kind === 'call';
+  const [Icon, kind] = kindOf(question);
 
   return (
     <>
       <div className="border-b px-5 pt-3.5 pb-3">
         <div className="flex items-center gap-1.5 text-xs font-medium text-faint">
-          {isCall ? <Bot /> : <SquareTerminal />}
+          <Icon />
           <span className="mr-auto">
-            {isCall ? 'From an agent' : 'From a terminal'}
+            {kind}
             {others > 0 && ` · ${others} more waiting`}
           </span>
           <Countdown until={question.expiresAt} />
@@ -81,4 +84,10 @@ function Asking({ question, others, denyRef }: AskingProps) {
       </AnswerControls>
     </>
   );
+}
+
+function kindOf(question: Question): [LucideIcon, string] {
+  if (question.kind === 'command') return [SquareTerminal, 'From a terminal'];
+  if (question.diff !== null) return [FileLock, 'A change to a protected file'];
+  return question.host === null ? [Bot, 'From an agent'] : [Globe, 'A connection from the sandbox'];
 }

@@ -7,15 +7,31 @@ import { Section } from '../../ui/section.tsx';
 import { TextBlock, ValueViewer } from '../../ui/value-viewer.tsx';
 import { PrincipalName } from '../agents/principal-name.tsx';
 import { ResetButton } from '../agents/reset-button.tsx';
+import { serverOfCaller } from '../agents/use-agent-words.ts';
+import { changedFilesOf, ProtectedDiff } from './protected-diff.tsx';
 import type { Question } from './waiting.ts';
 
 export function QuestionTitle({ question }: { question: Question }) {
   if (question.kind === 'command') return <SafeText text={question.title} />;
+  const { agent, subject, tool, host, diff } = question;
+  const toolName = <SafeText text={tool} className="font-mono text-[0.95em]" />;
+  if (diff !== null)
+    return (
+      <>
+        {toolName} <span className="font-normal text-soft">wants to change</span>{' '}
+        <SafeText text={changedFilesOf(diff)} />
+      </>
+    );
+  if (host !== null)
+    return (
+      <>
+        {toolName} <span className="font-normal text-soft">wants to connect to</span> <SafeText text={host} />
+      </>
+    );
   return (
     <>
-      <PrincipalName agent={question.agent} subject={question.subject} />{' '}
-      <span className="font-normal text-soft">wants to run</span>{' '}
-      <SafeText text={question.tool} className="font-mono text-[0.95em]" />
+      <PrincipalName agent={agent} subject={subject} />{' '}
+      <span className="font-normal text-soft">wants to run</span> {toolName}
     </>
   );
 }
@@ -29,9 +45,20 @@ export function QuestionBody({ question }: { question: Question }) {
 }
 
 function CallBody({ call }: { call: ApprovalView }) {
+  if (call.diff !== null) return <ChangeBody call={call} diff={call.diff} />;
   const count = Object.keys(call.arguments).length;
   return (
     <>
+      {call.host !== null && (
+        <Section title="The connection">
+          <p className="wrap-anywhere">
+            <PrincipalName agent={call.agent} subject={call.subject} /> called{' '}
+            <SafeText text={call.tool} className="font-mono text-[0.95em]" />, which opened a connection to{' '}
+            <SafeText text={call.host} className="font-medium" />. If you approve, it can send anything that
+            it can read to that host, during this call.
+          </p>
+        </Section>
+      )}
       <Section title="Why this needs approval">
         <Bullets lines={call.reasons} />
         {/* A chat keeps what it has read, so its exposure cannot be cleared. */}
@@ -56,6 +83,30 @@ function CallBody({ call }: { call: ApprovalView }) {
         <SafeText text={call.description} className="mb-1.5 block text-soft wrap-anywhere" />
         <RiskReasons reasons={call.risk.reasons} remedies={false} />
       </Section>
+    </>
+  );
+}
+
+function ChangeBody({ call, diff }: { call: ApprovalView; diff: string }) {
+  return (
+    <>
+      <Section title="The change">
+        <ProtectedDiff diff={diff} />
+      </Section>
+      <Section title="Why this needs approval">
+        <Bullets lines={call.reasons} />
+      </Section>
+      {serverOfCaller(call.agent) === undefined ? (
+        <Section title="The call that made it">
+          <p className="mb-1.5 text-soft wrap-anywhere">
+            <PrincipalName agent={call.agent} subject={call.subject} /> called{' '}
+            <SafeText text={call.tool} className="font-mono text-[0.95em]" />
+          </p>
+          <ValueViewer value={call.arguments} />
+        </Section>
+      ) : (
+        <Notice tone="warn">The server made this change by itself, outside any agent’s call.</Notice>
+      )}
     </>
   );
 }

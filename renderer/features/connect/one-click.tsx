@@ -3,11 +3,11 @@ import { useState } from 'react';
 import { CLIENT_NAMES, type ClientStatus, type Connected } from '#shared/connect-views.ts';
 import { trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
+import { FileDiff } from '../../ui/file-diff.tsx';
 import { LoadFailure } from '../../ui/load-failure.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { agentHref } from '../agents/addresses.ts';
-import { ConfigDiff } from './config-diff.tsx';
 import { MovedNotice, OwnServers } from './own-servers.tsx';
 import { FIRST_CHOICE, nameProblem, ProfileFields, profileOf } from './profile-fields.tsx';
 import { UndoDialog } from './undo-dialog.tsx';
@@ -60,7 +60,7 @@ export function OneClick({ agent: wanted, status, onByHand, onDone }: OneClickPr
         )}
       <LoadFailure query={query} />
       {plan && <OwnServers servers={plan.servers} move={move} onChange={setMove} />}
-      {plan && <ConfigDiff path={plan.path} diff={plan.diff} />}
+      {plan && <FileDiff path={plan.path} diff={plan.diff} />}
       <div className="sticky -bottom-5 mt-auto -mb-5 flex flex-col gap-3 bg-raised pt-2 pb-5">
         {write.error && (
           <Notice tone="danger">

@@ -39,8 +39,8 @@ export function OwnServers({ servers, move, onChange }: OwnServersProps) {
       </div>
       {move.length > 0 && (
         <p className="mt-1.5 text-xs text-faint">
-          Gatehouse starts each one with your permissions, and removes it from the client’s config once it
-          responds. Its tools then wait for your review.
+          Gatehouse starts each one, with the folders and hosts that its command names as its sandbox grants,
+          and removes it from the client’s config once it responds. Its tools then wait for your review.
         </p>
       )}
     </Section>

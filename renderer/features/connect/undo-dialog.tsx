@@ -3,10 +3,10 @@ import { CLIENT_NAMES, type ClientId } from '#shared/connect-views.ts';
 import { trpc } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
+import { FileDiff } from '../../ui/file-diff.tsx';
 import { LoadFailure } from '../../ui/load-failure.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
-import { ConfigDiff } from './config-diff.tsx';
 
 interface UndoDialogProps {
   client: ClientId;
@@ -53,7 +53,7 @@ export function UndoDialog({ client, onClose, onUndone }: UndoDialogProps) {
             <SafeText text={`It will use ${plan.restored.join(', ')} without Gatehouse again.`} />
           </Notice>
         )}
-        {plan && <ConfigDiff path={plan.path} diff={plan.diff} />}
+        {plan && <FileDiff path={plan.path} diff={plan.diff} />}
         {plan?.removedAgents.map((agent) => (
           <p key={agent} className="text-soft">
             The agent {agent} is removed. Its calls stay in Activity.

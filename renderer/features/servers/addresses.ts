@@ -1,6 +1,6 @@
 import { hrefOf } from '../../app/navigation.ts';
 
-export const SERVER_TABS = ['tools', 'overview', 'status', 'settings'] as const;
+export const SERVER_TABS = ['tools', 'overview', 'sandbox', 'status', 'settings'] as const;
 export type ServerTab = (typeof SERVER_TABS)[number];
 
 export function serverHref(name: string, tab: ServerTab = 'tools', item?: string): string {

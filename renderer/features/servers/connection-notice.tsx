@@ -57,7 +57,13 @@ interface ObstacleProps extends NoticeProps {
   onSet: (secret: string) => void;
 }
 
-function Obstacle({ server: { name, enabled, status }, className, retrying, onRetry, onSet }: ObstacleProps) {
+function Obstacle({
+  server: { name, enabled, status, denials },
+  className,
+  retrying,
+  onRetry,
+  onSet,
+}: ObstacleProps) {
   const progress = useClock((now) => describeProgress(status, now));
   if (!enabled) {
     return <Notice className={className}>It is disabled, so no agent can use it.</Notice>;
@@ -104,6 +110,11 @@ function Obstacle({ server: { name, enabled, status }, className, retrying, onRe
       {unset && !secretNameProblem(unset) && (
         <Button size="sm" variant="primary" onClick={() => onSet(unset)}>
           Set {unset}
+        </Button>
+      )}
+      {denials.length > 0 && (
+        <Button size="sm" variant="primary" onClick={() => navigate(serverHref(name, 'sandbox'))}>
+          See what was denied
         </Button>
       )}
       <Button size="sm" onClick={() => navigate(serverHref(name, 'settings'))}>

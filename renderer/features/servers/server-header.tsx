@@ -12,6 +12,7 @@ import { toast } from '../../ui/toast.tsx';
 import { useTryInPlayground } from '../playground/start-chat.ts';
 import { LaunchPreview } from './launch/launch-preview.tsx';
 import { PaneHeader } from './pane-header.tsx';
+import { GrantsSummary } from './sandbox/grants-summary.tsx';
 import { showServer } from './server-queries.ts';
 import { riskOf } from './server-status.ts';
 import { StatusWord } from './status-word.tsx';
@@ -75,6 +76,9 @@ export function ServerHeader({ server }: { server: ServerView }) {
         }}
       >
         <LaunchPreview launch={server.config.launch} config={server.config} />
+        {server.config.launch.transport === 'stdio' && (
+          <GrantsSummary sandbox={server.sandbox} className="mt-2" />
+        )}
       </ConfirmDialog>
       <ConfirmDialog
         danger

@@ -10,6 +10,7 @@ import { RiskChip } from '../../ui/risk-chip.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { VirtualList } from '../../ui/virtual-list.tsx';
 import { serverHref } from './addresses.ts';
+import { SandboxBadge } from './sandbox/sandbox-badge.tsx';
 import { useServers } from './server-queries.ts';
 import { needOf, riskOf } from './server-status.ts';
 import { StatusWord } from './status-word.tsx';
@@ -40,6 +41,9 @@ export function ServerList({ selected }: { selected: string | null }) {
 
 function Row({ server }: { server: ServerSummary }) {
   const need = needOf(server);
+  const { denials, sandbox } = server;
+  const hasSandboxNews =
+    server.enabled && (denials.length > 0 || (!need && sandbox.enforced && sandbox.wide));
   return (
     <div className="flex min-w-0 flex-1 flex-col gap-0.75">
       <div className="flex items-center justify-between gap-2">
@@ -50,12 +54,14 @@ function Row({ server }: { server: ServerSummary }) {
         <RiskChip risk={riskOf(server)} focusable={false} />
       </div>
       <div className="flex h-5 items-center justify-between gap-2 text-xs text-faint">
-        <StatusWord server={server} />
+        {/* Two badges leave no room for it. */}
+        {!(need && hasSandboxNews) && <StatusWord server={server} />}
         {need ? (
           <Badge tone={need.tone}>{need.badge}</Badge>
         ) : (
-          server.enabled && countOf(server.counts.active, 'tool')
+          server.enabled && !hasSandboxNews && countOf(server.counts.active, 'tool')
         )}
+        {hasSandboxNews && <SandboxBadge server={server} />}
       </div>
     </div>
   );

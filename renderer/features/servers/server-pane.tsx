@@ -11,6 +11,8 @@ import { SERVER_TABS, serverHref } from './addresses.ts';
 import { ConnectionNotice } from './connection-notice.tsx';
 import { OutlookTable } from './outlook-table.tsx';
 import { Review } from './review/review.tsx';
+import { SandboxBadge } from './sandbox/sandbox-badge.tsx';
+import { SandboxPanel } from './sandbox/sandbox-panel.tsx';
 import { ServerHeader } from './server-header.tsx';
 import { useServers } from './server-queries.ts';
 import { SettingsForm } from './settings-form.tsx';
@@ -37,17 +39,21 @@ function OpenServer({ server }: { server: ServerView }) {
   const { query } = useRoute();
   const offersNothing = server.tools.length + server.parts.length === 0;
   const asked = SERVER_TABS.find((each) => each === query.get('tab')) ?? 'tools';
-  const tab = offersNothing && asked !== 'settings' ? 'status' : asked;
-  const tabs = [
+  const all = [
     {
       value: 'tools',
       label: 'Tools',
       badge: <span className="text-xs font-normal text-faint">{server.tools.length}</span>,
     },
     { value: 'overview', label: 'Agent access' },
+    { value: 'sandbox', label: 'Sandbox', badge: <SandboxBadge server={server} /> },
     { value: 'status', label: 'Status' },
     { value: 'settings', label: 'Settings' },
   ] as const;
+  const tabs = all
+    .slice(offersNothing ? 2 : 0)
+    .filter(({ value }) => value !== 'sandbox' || server.config.launch.transport === 'stdio');
+  const tab = tabs.some(({ value }) => value === asked) ? asked : 'status';
   return (
     <>
       <ServerHeader server={server} />
@@ -59,7 +65,7 @@ function OpenServer({ server }: { server: ServerView }) {
         onChange={(picked) =>
           navigate(serverHref(server.name, picked, query.get('item') ?? undefined), { replace: true })
         }
-        tabs={offersNothing ? tabs.slice(2) : tabs}
+        tabs={tabs}
       >
         {tab === 'tools' && <Review server={server} picked={query.get('item')} />}
         {tab === 'overview' && (
@@ -67,6 +73,7 @@ function OpenServer({ server }: { server: ServerView }) {
             <OutlookTable server={server} />
           </div>
         )}
+        {tab === 'sandbox' && <SandboxPanel server={server} />}
         {tab === 'status' && <StatusPanel server={server} />}
         {tab === 'settings' && <SettingsForm server={server} />}
       </Tabs>

@@ -17,6 +17,7 @@ import { toast } from '../../ui/toast.tsx';
 import { Switch } from '../../ui/toggles.tsx';
 import { draftOf, readLaunch, type LaunchDraft } from './launch/launch-draft.ts';
 import { LaunchFields } from './launch/launch-fields.tsx';
+import { useProposedUpdate } from './sandbox/proposal.ts';
 import { showServer } from './server-queries.ts';
 import { riskOf } from './server-status.ts';
 import { SWITCH_WORDS, SWITCHES, type SwitchName } from './switches.ts';
@@ -69,6 +70,8 @@ export function SettingsForm({ server }: { server: ServerView }) {
   const moved = describeLaunch(config.launch) !== describeLaunch(stored.launch);
   const relative = edits.roots && config.roots.find((root) => !/^(?:[\\/]|[a-z]:[\\/])/i.test(root));
   const valid = launch !== undefined && !relative;
+  const isProgram = config.launch.transport === 'stdio';
+  const { sandbox = server.sandbox } = useProposedUpdate(dirty && valid && isProgram ? config : undefined);
   const error =
     problem ?? (relative ? `The root ${relative} is not an absolute path.` : update.error?.message);
 
@@ -89,7 +92,7 @@ export function SettingsForm({ server }: { server: ServerView }) {
           />
           <Field
             label="Roots"
-            hint="The folders that it is told it may work in: absolute paths, one on each line. Nothing enforces them."
+            hint="The folders that it is told it may work in: absolute paths, one on each line. A program is also granted them in its sandbox."
           >
             <Textarea
               mono
@@ -115,16 +118,19 @@ export function SettingsForm({ server }: { server: ServerView }) {
       {dirty && (
         <div className="sticky bottom-0 flex items-center gap-2 border-t bg-sunken px-4 py-2.5">
           <RiskChip
-            risk={riskOf(
-              serverRiskOf({ ...config, sandbox: server.sandbox, oauthScopes: server.status.oauthScopes }),
-            )}
+            risk={riskOf(serverRiskOf({ ...config, sandbox, oauthScopes: server.status.oauthScopes }))}
           />
           <p role="status" className="mr-auto text-xs text-soft">
             {error ? (
               <SafeText text={error} className="text-danger" />
             ) : (
-              moved &&
-              'Saving restarts the server with the new settings. Its tools are withheld until you accept them again.'
+              <>
+                {moved &&
+                  'Saving restarts the server with the new settings. Its tools are withheld until you accept them again.'}
+                {isProgram && sandbox.summary !== server.sandbox.summary && (
+                  <SafeText text={sandbox.summary} className="block wrap-anywhere" />
+                )}
+              </>
             )}
           </p>
           <Button onClick={() => setEdits({})}>Discard</Button>

@@ -122,6 +122,12 @@ export function serversRouter({
     /** What a server would be granted if it were added like this. */
     propose: windowOnly.input(serverConfigSchema).query(({ input }) => grants.viewOf(grants.pin(input))),
 
+    /** What a stored server would be granted after an update to this. */
+    proposeUpdate: windowOnly.input(serverConfigSchema).query(({ input }) => {
+      const before = servers.named(input.name).config;
+      return grants.viewOf(grants.pin(withSecretsOf(before, input), before));
+    }),
+
     /** Grants what the sandbox has denied it. */
     grant: windowOnly
       .input(named.extend({ kind: z.enum(GRANT_KINDS), value: z.string() }))

@@ -24,6 +24,8 @@ import { Switch } from '../../../ui/toggles.tsx';
 import { serverHref } from '../addresses.ts';
 import { LaunchPreview } from '../launch/launch-preview.tsx';
 import { PaneHeader } from '../pane-header.tsx';
+import { GrantsSummary } from '../sandbox/grants-summary.tsx';
+import { useProposal } from '../sandbox/proposal.ts';
 import { showServer, useServers } from '../server-queries.ts';
 import { riskOf } from '../server-status.ts';
 import { SWITCH_WORDS } from '../switches.ts';
@@ -35,13 +37,23 @@ interface AddFormProps {
   launch: Launch | undefined;
   /** What is still to be filled in. */
   lacking?: string | undefined;
+  /** A folder is among that, and will be granted. */
+  lacksFolder?: boolean;
   options: Partial<ServerConfig>;
   /** The fields that make the launch. */
   children: ReactNode;
 }
 
 /** The name, the chip and the whole launch. Its button is the approval. */
-export function AddForm({ title, proposedName, launch, lacking, options, children }: AddFormProps) {
+export function AddForm({
+  title,
+  proposedName,
+  launch,
+  lacking,
+  lacksFolder,
+  options,
+  children,
+}: AddFormProps) {
   const { data: servers = [] } = useServers();
   // As they were at first: this server is among them as soon as it is starting.
   const [taken] = useState(() => new Set(servers.map(({ name }) => name.toLowerCase())));
@@ -56,7 +68,8 @@ export function AddForm({ title, proposedName, launch, lacking, options, childre
     : serverNameSchema.safeParse(name).error?.issues[0]?.message;
   const unvouched = launch && serverRiskOf({ launch, vouched: false, oauthScopes: null });
   const unknown = unvouched?.reasons.some(({ mark }) => mark === 'floor') === true;
-  const risk = launch && serverRiskOf({ launch, vouched, oauthScopes: null });
+  const { sandbox, isKnown, problem } = useProposal(launch, lacksFolder);
+  const risk = launch && isKnown && serverRiskOf({ launch, vouched, oauthScopes: null, sandbox });
   const status = servers.find((server) => server.name === name)?.status;
   const scanning = status?.scan && describeProgress(status, 0);
   const ready = launch && !lacking && !nameProblem;
@@ -106,6 +119,7 @@ export function AddForm({ title, proposedName, launch, lacking, options, childre
           {launch && (
             <ScrollArea label="How it starts" className="max-h-[35vh]">
               <LaunchPreview launch={separateSecrets(launch, options.notSecret ?? []).masked} />
+              {sandbox && <GrantsSummary sandbox={sandbox} className="mt-2" />}
             </ScrollArea>
           )}
           <div className="flex items-center gap-2">
@@ -114,7 +128,7 @@ export function AddForm({ title, proposedName, launch, lacking, options, childre
                 text={
                   add.isPending
                     ? (scanning ?? 'Starting. A first download can take a minute.')
-                    : (lacking ?? 'No agent can use it until you accept its tools.')
+                    : (lacking ?? problem ?? 'No agent can use it until you accept its tools.')
                 }
               />
             </p>

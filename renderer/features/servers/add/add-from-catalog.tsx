@@ -24,6 +24,7 @@ export function AddFromCatalog({ entry }: { entry: CatalogEntry }) {
         ),
       )}
       lacking={blank && `Fill in “${blank.label}” first.`}
+      lacksFolder={entry.inputs.some(({ key, kind }) => kind === 'folder' && !values[key]?.trim())}
       options={{ perAgent: entry.perAgent }}
     >
       <div>

@@ -1,11 +1,13 @@
 import { Globe, Import, SquareTerminal } from 'lucide-react';
 import { useState } from 'react';
+import type { CatalogEntry } from '#shared/upstream/catalog/catalog-entry.ts';
 import { launchFrom, SERVER_CATALOG } from '#shared/upstream/catalog/server-catalog.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import { SearchInput } from '../../../ui/input.tsx';
 import { RiskChip } from '../../../ui/risk-chip.tsx';
 import { ScrollArea } from '../../../ui/scroll-area.tsx';
 import { addHref, catalogHref, MOVE_IN_HREF } from '../addresses.ts';
+import { useProposal } from '../sandbox/proposal.ts';
 import { riskOf } from '../server-status.ts';
 
 const CARD = 'rounded-lg border p-3 transition-colors hover:border-line-strong hover:bg-hover';
@@ -60,12 +62,7 @@ export function StartPage() {
             <a key={entry.name} href={catalogHref(entry.name)} className={CARD}>
               <span className="flex items-center justify-between gap-2">
                 <span className="truncate font-medium">{entry.title}</span>
-                <RiskChip
-                  focusable={false}
-                  risk={riskOf(
-                    serverRiskOf({ launch: launchFrom(entry, {}), vouched: false, oauthScopes: null }),
-                  )}
-                />
+                <EntryRisk entry={entry} />
               </span>
               <span className="mt-1 block text-xs text-faint">{entry.description}</span>
             </a>
@@ -77,4 +74,14 @@ export function StartPage() {
       </div>
     </ScrollArea>
   );
+}
+
+function EntryRisk({ entry }: { entry: CatalogEntry }) {
+  const launch = launchFrom(entry, {});
+  const { sandbox, isKnown } = useProposal(
+    launch,
+    entry.inputs.some(({ kind }) => kind === 'folder'),
+  );
+  const risk = serverRiskOf({ launch, vouched: false, oauthScopes: null, sandbox });
+  return isKnown && <RiskChip focusable={false} risk={riskOf(risk)} />;
 }

@@ -3,8 +3,7 @@ import { clsx } from 'clsx';
 import { Info, KeyRound, TriangleAlert, type LucideIcon } from 'lucide-react';
 import { highest } from '#shared/levels.ts';
 import { withPackageVersion } from '#shared/upstream/package-runner.ts';
-import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
-import type { Launch } from '#shared/upstream/server-config.ts';
+import { serverRiskOf, type ServerRisk } from '#shared/upstream/risk/server-risk.ts';
 import type { Forecast } from '#shared/upstream/server-views.ts';
 import { trpc } from '../../../api/client.ts';
 import { Badge } from '../../../ui/badge.tsx';
@@ -15,6 +14,8 @@ import { SafeText } from '../../../ui/safe-text.tsx';
 import { Checkbox } from '../../../ui/toggles.tsx';
 import { LaunchPreview } from '../launch/launch-preview.tsx';
 import { OutlookRows } from '../outlook-rows.tsx';
+import { GrantsSummary } from '../sandbox/grants-summary.tsx';
+import { useProposal } from '../sandbox/proposal.ts';
 import { riskOf } from '../server-status.ts';
 import { plan, useServerImport, type FoundConfig, type FoundServer } from './found-configs.ts';
 import { ImportedCard } from './imported-card.tsx';
@@ -32,6 +33,8 @@ export function CandidateCard({ found, config }: { found: FoundServer; config: F
       { enabled: behind === undefined, placeholderData: keepPreviousData },
     ),
   );
+  const { sandbox, isKnown } = useProposal(behind === undefined ? launch : undefined);
+  const risk = serverRiskOf({ launch, vouched: false, oauthScopes: null, sandbox });
   if (behind !== undefined) return <ImportedCard name={behind} candidate={candidate} config={config} />;
 
   return (
@@ -45,7 +48,7 @@ export function CandidateCard({ found, config }: { found: FoundServer; config: F
           checked={picked}
           onChange={(on) => plan(key, { picked: on })}
         />
-        {forecast && <ExpectedRisk launch={launch} forecast={forecast} />}
+        {forecast && isKnown && <ExpectedRisk server={risk} forecast={forecast} />}
         {candidate.disabled && <Badge>Disabled in the client</Badge>}
         <SafeText text={candidate.section ?? ''} className="mr-auto truncate font-mono text-xs text-faint" />
         {picked && (
@@ -61,6 +64,13 @@ export function CandidateCard({ found, config }: { found: FoundServer; config: F
         )}
       </div>
       <LaunchPreview launch={launch} />
+      {sandbox && (
+        <GrantsSummary sandbox={sandbox}>
+          {sandbox.enforced && JSON.stringify(launch).includes('[secret:') && (
+            <span className="text-soft">It is also granted any file or database that its secrets name.</span>
+          )}
+        </GrantsSummary>
+      )}
       {candidate.plainSecrets.map(({ label, file }) => (
         <Remark
           key={label}
@@ -88,7 +98,7 @@ export function CandidateCard({ found, config }: { found: FoundServer; config: F
           onChange={(typed) => plan(key, { version: typed })}
         />
       )}
-      {forecast && <ExpectedTools launch={launch} forecast={forecast} />}
+      {forecast && <ExpectedTools server={risk} forecast={forecast} />}
       {problem && (
         <Notice tone="danger" title="Not imported">
           <SafeText text={problem} />
@@ -108,22 +118,25 @@ function Remark({ icon: Icon, pressing, text }: { icon: LucideIcon; pressing: bo
 }
 
 interface ForecastProps {
-  launch: Launch;
+  server: ServerRisk;
   forecast: Forecast;
 }
 
-/** The level of its riskiest tool. The server's own level is only the least that a tool can have. */
-function ExpectedRisk({ launch, forecast: { tools, isChecked } }: ForecastProps) {
-  const server = serverRiskOf({ launch, vouched: false, oauthScopes: null });
+/** The level of its riskiest tool, or of its grants if that is higher. */
+function ExpectedRisk({ server, forecast: { tools, isChecked } }: ForecastProps) {
   if (server.level === 'L5') return <RiskChip risk={riskOf(server)} />;
   const level = highest(tools.map(({ inherent }) => inherent));
   const riskiest = tools.find(({ inherent }) => inherent === level);
   if (!riskiest || !(isChecked || level === 'L5')) return <Badge tone="warn">Risk unknown</Badge>;
-  return <RiskChip risk={riskOf({ level, reasons: riskiest.reasons })} />;
+  return (
+    <RiskChip
+      risk={riskOf(highest([level, server.level]) === level ? { level, reasons: riskiest.reasons } : server)}
+    />
+  );
 }
 
 /** As much as can be said without launching it. */
-function ExpectedTools({ launch, forecast: { tools, isChecked, obstacle } }: ForecastProps) {
+function ExpectedTools({ server, forecast: { tools, isChecked, obstacle } }: ForecastProps) {
   if (tools.length > 0) {
     return (
       <div className="flex flex-col gap-2 border-t pt-2.5">
@@ -136,8 +149,8 @@ function ExpectedTools({ launch, forecast: { tools, isChecked, obstacle } }: For
       </div>
     );
   }
-  const { level, reasons } = serverRiskOf({ launch, vouched: false, oauthScopes: null });
-  const remedy = reasons[0]?.remedy;
+  const level = highest(server.toolReasons.map((reason) => reason.level));
+  const remedy = server.toolReasons.find((reason) => reason.level === level)?.remedy;
   return obstacle ? (
     <Remark
       icon={TriangleAlert}

@@ -16,9 +16,7 @@ export function LaunchPreview({ launch, config }: { launch: Launch; config?: Ser
   ];
   return (
     <figure className="min-w-0 rounded-lg border bg-sunken px-3 py-2">
-      <figcaption className="text-xs text-faint">
-        {local ? 'It runs this, with your permissions and no sandbox' : 'It connects to'}
-      </figcaption>
+      <figcaption className="text-xs text-faint">{local ? 'It runs' : 'It connects to'}</figcaption>
       <div className="mt-0.5 font-mono text-xs/5 whitespace-pre-wrap wrap-anywhere">
         <SafeText text={describeLaunch(launch)} className="block" />
         {extras.map((line, index) => (

@@ -3,6 +3,8 @@ import { CheckCheck } from 'lucide-react';
 import { countOf } from '#shared/count.ts';
 import type { ServerView } from '#shared/upstream/server-views.ts';
 import { Button } from '../../../ui/button.tsx';
+import { serverHref } from '../addresses.ts';
+import { GrantsSummary } from '../sandbox/grants-summary.tsx';
 import { hasChanged, isNewAndClean, isUnverifiedRead, isWaiting, itemsOf } from './items.ts';
 import type { Decisions } from './use-decisions.ts';
 
@@ -30,10 +32,19 @@ export function ReviewBar({
 
   return (
     <div className={clsx('flex min-h-11 shrink-0 items-center gap-2', className)}>
-      <p role="status" className="mr-auto text-soft">
-        <span className="mr-2 font-medium text-ink">{waiting.length} to review</span>
-        {remarks.join(' · ') || 'Nothing was flagged. No agent can use them until you accept.'}
-      </p>
+      <div className="mr-auto min-w-0 text-soft">
+        <p role="status">
+          <span className="mr-2 font-medium text-ink">{waiting.length} to review</span>
+          {remarks.join(' · ') || 'Nothing was flagged. No agent can use them until you accept.'}
+        </p>
+        {server.config.launch.transport === 'stdio' && (
+          <GrantsSummary sandbox={server.sandbox} className="mt-0.5">
+            <a className="link" href={serverHref(server.name, 'sandbox')}>
+              {server.sandbox.enforced ? 'Edit grants' : 'Details'}
+            </a>
+          </GrantsSummary>
+        )}
+      </div>
       {clean.length > 0 && (
         <Button
           variant="primary"

@@ -92,7 +92,10 @@ export function AccessForm(form: FormProps) {
         />
         <Field
           label="Programs it may run"
-          hint={grants.commands.length > 0 && 'A program is not sandboxed: it can do all that you can.'}
+          hint={
+            grants.commands.length > 0 &&
+            'A program runs in the OS sandbox. On a system without one, it has all of your rights.'
+          }
           error={problemAt('x-gatehouse.commands')}
         >
           <ListInput

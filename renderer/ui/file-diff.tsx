@@ -1,12 +1,13 @@
 import { clsx } from 'clsx';
-import { SafeText } from '../../ui/safe-text.tsx';
+import { SafeText } from './safe-text.tsx';
 
 const LOOKS: Record<string, { Tag: 'ins' | 'del'; look: string }> = {
   '+': { Tag: 'ins', look: 'bg-l1-fill/12' },
   '-': { Tag: 'del', look: 'bg-l5-fill/10' },
 };
 
-export function ConfigDiff({ path, diff }: { path: string; diff: string }) {
+/** The hunks of a unified diff of one file. A line with no marker is a remark on it. */
+export function FileDiff({ path, diff }: { path: string; diff: string }) {
   if (diff === '') return null;
   return (
     <figure className="overflow-hidden rounded-lg border bg-sunken font-mono text-xs/5">
@@ -15,6 +16,10 @@ export function ConfigDiff({ path, diff }: { path: string; diff: string }) {
       </figcaption>
       {diff.split('\n').map((line, index) => {
         if (line.startsWith('@@')) return index > 0 && <hr key={index} className="my-1 border-dashed" />;
+        if (/^[^ +\\-]/.test(line))
+          return (
+            <SafeText key={index} text={line} className="block px-2 font-sans text-warn wrap-anywhere" />
+          );
         const { Tag = 'span', look = 'text-soft' } = LOOKS[line.charAt(0)] ?? {};
         return (
           <div key={index} className={clsx('flex gap-2 px-2', look)}>
