@@ -1,5 +1,6 @@
 // Every npm script comes through here, so that each works alone in a fresh clone and on any Node.
 import { delimiter, dirname, join } from 'node:path';
+import { NO_BUBBLEWRAP, provideBubblewrap } from './launcher/bubblewrap.js';
 import { readRecord, ROOT } from './launcher/checkout.js';
 import { launch } from './launcher/launch.js';
 import { say, SetupError } from './launcher/messages.js';
@@ -12,6 +13,7 @@ const TASKS = {
   async start(args) {
     // npm runs scripts in the package's folder, but the user's paths are relative to their own.
     process.chdir(process.env.INIT_CWD ?? '.');
+    if (!(await provideBubblewrap())) say(NO_BUBBLEWRAP);
     await runGatehouse(args);
   },
   async build(args) {
@@ -19,6 +21,7 @@ const TASKS = {
     await runScript('scripts/build.ts', args);
   },
   async test(args) {
+    await requireSandbox();
     await ensureBuilt();
     await runProgram('vitest', ['run', ...args]);
   },
@@ -27,6 +30,7 @@ const TASKS = {
     await Promise.all([runProgram('tsc', ['-b']), runProgram('vitest', ['run', '--project=unit*', ...args])]);
   },
   async dev(args) {
+    if (!(await provideBubblewrap())) say(NO_BUBBLEWRAP);
     await ensureBuilt();
     await runScript('scripts/dev.ts', args);
   },
@@ -51,6 +55,7 @@ const TASKS = {
     await runScript('test/bench/audit.ts', args);
   },
   async bench(args) {
+    await requireSandbox();
     await ensureBuilt();
     await runScript('test/bench/speed.ts', args);
   },
@@ -78,6 +83,15 @@ const TASKS = {
     await runCheck('tsc', ['-b']);
   },
 };
+
+/** One message with the fix is of more use than a failure in every test that starts a server. */
+async function requireSandbox() {
+  if (process.platform !== 'linux') return;
+  await provideBubblewrap({ retryNow: true });
+  const { findSandbox } = await import('../electron/runtime/sandbox/availability.ts');
+  const { problem } = findSandbox();
+  if (problem !== undefined) throw new SetupError(`This needs the OS sandbox. ${problem}`);
+}
 
 /**
  * @param {string} program

@@ -46,6 +46,12 @@ jobs:
         uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      - name: Install bubblewrap, and let it and Chromium make their sandboxes
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - if: runner.os == 'Linux'
         run: .ci/run
       - if: runner.os != 'Linux'
@@ -73,9 +79,12 @@ jobs:
         with:
           node-version: 26
           package-manager-cache: false
-      - name: Let Chromium's sandbox start outside an installed .deb
+      - name: Install bubblewrap, and let it and Chromium make their sandboxes
         if: runner.os == 'Linux'
-        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Run the main story in Electron
         run: ${{ matrix.display }} npm test -- --mode desktop
       - name: Build the installers and the SBOM

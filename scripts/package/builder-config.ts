@@ -50,7 +50,8 @@ export function builderConfig(output: string, publisher?: Publisher) {
       extraMetadata: { homepage: publisher.homepage },
       deb: {
         maintainer: publisher.maintainer,
-        fpm: [`${join(ROOT, 'packaging/command/gatehouse-deb')}=/usr/bin/gatehouse`],
+        // `depends` would replace the list of what Electron needs.
+        fpm: ['--depends=bubblewrap', `${join(ROOT, 'packaging/command/gatehouse-deb')}=/usr/bin/gatehouse`],
       },
     }),
   };

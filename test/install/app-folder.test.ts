@@ -1,4 +1,4 @@
-import { globSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, globSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -52,6 +52,7 @@ test(
     const archived = packagingTool('@electron/asar').listPackage(join(resources, 'app.asar'));
     expect(archived).toContain('/dist/host/main.js');
     expect(archived).not.toContain('/node_modules');
+    expect(existsSync(join(resources, 'dist/worker/sandbox-helper.cjs'))).toBe(true);
 
     // A Node from conda, which a release would refuse, looks for its libraries here.
     symlinkSync(join(dirname(process.execPath), '../lib'), join(resources, 'lib'));

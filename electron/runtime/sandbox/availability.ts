@@ -9,9 +9,11 @@ export type Availability =
 
 const SEATBELT = '/usr/bin/sandbox-exec';
 const INSTALL = 'Install it with "sudo apt install bubblewrap" (or dnf, or pacman), then restart Gatehouse.';
+/** Ubuntu's profile covers /usr/bin/bwrap alone, so a copy from conda-forge will not do. From 25.04 it is loaded by default. */
 const ALLOW_NAMESPACES =
-  'On Ubuntu 24.04 and later, allow it once with "sudo apt install apparmor-profiles && sudo apparmor_parser -r ' +
-  '/usr/share/apparmor/extra-profiles/bwrap-userns-restrict", and copy that file to /etc/apparmor.d to keep it. ' +
+  'On Ubuntu 24.04, run "sudo apt install bubblewrap apparmor-profiles && sudo cp ' +
+  '/usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && sudo apparmor_parser -r ' +
+  '/etc/apparmor.d/bwrap-userns-restrict". On later releases, "sudo apt install bubblewrap" is enough. ' +
   'Elsewhere, enable unprivileged user namespaces. Then restart Gatehouse.';
 
 const found = new Map<string, Availability>();

@@ -24,7 +24,7 @@ export async function runCli(args) {
     return console.log('serving');
   }
   if (args[0] === 'crash') process.kill(process.pid, 'SIGKILL');
-  console.log(JSON.stringify({ args, stdin: await text(process.stdin), cwd: process.cwd() }));
+  console.log(JSON.stringify({ args, stdin: await text(process.stdin), cwd: process.cwd(), bwrap: process.env.GATEHOUSE_BWRAP }));
   if (args[0] === 'fail') process.exitCode = 2;
 }`;
 
@@ -41,11 +41,13 @@ if (fs.existsSync('kill-install')) { process.kill(process.ppid, 'SIGKILL'); proc
 failIfTold('install');
 write('node_modules/.package-lock.json', lockfile);`;
 
-const MICROMAMBA = `step('node');
+const MICROMAMBA = `const name = process.argv.at(-1) === 'bubblewrap' ? 'bwrap' : 'node';
+if (!process.argv.join(' ').includes('--override-channels -c conda-forge')) process.exit(1);
+step(name);
 const prefix = process.argv[process.argv.indexOf('-p') + 1];
 fs.mkdirSync(prefix + '/bin', { recursive: true });
-fs.symlinkSync(process.execPath, prefix + '/bin/node');
-failIfTold('node');`;
+fs.symlinkSync(process.execPath, prefix + '/bin/' + name);
+failIfTold(name);`;
 
 const builder = (target, name) => `${HELPERS}
 export function ${name}(outDir) {
@@ -54,7 +56,7 @@ export function ${name}(outDir) {
   write(outDir + '/cli.js', ${JSON.stringify(CLI)});
 }`;
 
-/** The real launcher and build script, around quick stand-ins for npm, micromamba, the bundler and the CLI. */
+/** The real launcher and build script, around quick stand-ins for npm, micromamba, bubblewrap, the bundler and the CLI. */
 export function makeCheckout() {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'gatehouse launcher-')));
   onTestFinished(() => rmSync(root, { recursive: true }));
@@ -66,7 +68,8 @@ export function makeCheckout() {
   const lock = (version) =>
     write('package-lock.json', JSON.stringify({ packages: { '': {}, 'node_modules/library': { version } } }));
 
-  for (const path of ['bin', 'scripts']) cpSync(path, join(root, path), { recursive: true });
+  for (const path of ['bin', 'scripts', 'electron/runtime/sandbox/availability.ts'])
+    cpSync(path, join(root, path), { recursive: true });
   write('package.json', '{ "type": "module" }');
   lock('1.0.0');
   write('scripts/build/worker.ts', builder('worker', 'buildWorker'));
@@ -74,6 +77,7 @@ export function makeCheckout() {
   write('scripts/build/window.ts', builder('window', 'buildWindow'));
   write('path/npm', `#!/usr/bin/env node${HELPERS}${NPM}`);
   write('path/micromamba', `#!/usr/bin/env node${HELPERS}${MICROMAMBA}`);
+  write('path/bwrap', '#!/bin/sh\n');
   const node = join(root, 'path/node');
   symlinkSync(process.execPath, node);
 
