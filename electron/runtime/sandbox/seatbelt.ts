@@ -25,7 +25,10 @@ interface Extras {
   own?: string[];
 }
 
-/** A profile for macOS's `sandbox-exec`. The last rule that matches decides. Paths go in as parameters, so they need no quoting. */
+/**
+ * A profile for macOS's `sandbox-exec`. Paths go in as parameters, so they need no quoting.
+ * The last rule that matches decides, but a rule for `file-read*` cannot undo one for `file-read-data`.
+ */
 export function seatbeltArguments(
   plan: SandboxPlan,
   { proxyPort, searched = [], shown = [], own = [] }: Extras = {},
@@ -35,30 +38,54 @@ export function seatbeltArguments(
   const rule = (start: string, paths: string[], kind = 'subpath') =>
     paths.length === 0 ? [] : [`(${start} ${paths.map((path) => filter(kind, path)).join(' ')})`];
   const isInHidden = (path: string) => plan.hidden.some((hidden) => isWithin(hidden, path));
+  const isShown = (path: string) => shown.some((named) => isWithin(named, path));
+  // A granted folder can lie in a hidden one and hold secrets in its turn, so the deepest comes last.
+  const nested = [
+    ...plan.hidden.map((path) => ({ path, start: 'deny file-read-data file-write*' })),
+    ...plan.read.filter(isInHidden).map((path) => ({ path, start: 'allow file-read-data' })),
+    ...plan.write.filter(isInHidden).map((path) => ({ path, start: 'allow file-read-data file-write*' })),
+  ].toSorted((a, b) => lineageOf(a.path).length - lineageOf(b.path).length);
+  const socketsIn = (end: string) =>
+    own.map((path) => `(${end} unix-socket ${filter('subpath', path)})`).join(' ');
   const parents = new Set(plan.hidden.flatMap((path) => lineageOf(path).slice(0, -1)));
 
   const profile = [
     '(version 1)',
     '(deny default)',
     '(allow process-fork process-exec sysctl-read ipc-posix-sem ipc-posix-shm pseudo-tty)',
+    // Other programs' arguments and variables hold keys.
+    '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
+    '(deny process-info*)',
     '(allow signal process-info* (target same-sandbox))',
     `(allow mach-lookup ${SERVICES.map((name) => `(global-name "${name}")`).join(' ')})`,
     '(allow file-read-metadata)',
-    '(allow file-read* (literal "/") (subpath "/dev"))',
-    '(allow file-write* file-ioctl (regex #"^/dev/(null|zero|ptmx|dtracehelper|fd/[0-9]+)$"))',
+    '(allow file-read* (literal "/") (regex #"^/dev/(u?random|fd|autofs_nowait)$"))',
+    '(allow file-read* file-write* file-ioctl (regex #"^/dev/(null|zero|ptmx|dtracehelper|fd/[0-9]+)$"))',
+    // Only the terminals that it opens itself, and not the user's.
+    '(allow file-read* file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))',
     ...rule('allow file-read*', [...SYSTEM_FOLDERS, ...plan.read]),
     ...rule('allow file-read* file-write*', plan.write),
+    ...nested.flatMap(({ path, start }) => rule(start, [path])),
     ...searched.map(
       (folder) =>
         `(deny file-read-data file-write* (require-all ${filter('subpath', folder)} (regex #"/${SECRET_NAME}$") (require-not (regex #"/${TEMPLATE_NAME}$"))))`,
     ),
-    ...rule('deny file-read-data file-write*', plan.hidden),
+    ...rule('allow file-read-data', shown),
+    ...rule('allow file-write*', plan.write.filter(isShown)),
     ...rule('deny file-write-unlink', [...parents], 'literal'),
-    ...rule('allow file-read*', [...plan.read.filter(isInHidden), ...shown]),
-    ...rule('allow file-read* file-write*', plan.write.filter(isInHidden)),
-    ...rule('allow network-bind network-outbound', own),
+    '(allow system-socket (socket-domain AF_UNIX))',
+    ...(own.length === 0
+      ? []
+      : [
+          `(allow network-bind network-inbound ${socketsIn('local')})`,
+          `(allow network-outbound ${socketsIn('remote')})`,
+        ]),
     ...(plan.hasDirectNetwork
-      ? [`(allow network* (local ip) (remote ip) (literal "${RESOLVER}"))`, '(allow system-socket)']
+      ? [
+          '(allow network-bind network-inbound (local ip))',
+          `(allow network-outbound (remote ip) (literal "${RESOLVER}"))`,
+          '(allow system-socket)',
+        ]
       : []),
     ...(proxyPort === undefined
       ? []
