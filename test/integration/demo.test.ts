@@ -9,15 +9,21 @@ import { asUserIn } from '../support/client-configs.ts';
 import { changeAgent } from '../support/coverage.ts';
 import { scratchFolder, startTestHost } from '../support/host.ts';
 
-function startDemo(...flags) {
+function startDemo(flags, more = {}) {
   const [user, temporary] = [scratchFolder(), scratchFolder()];
-  const env = { ...asUserIn(user), TMPDIR: temporary, TEMP: temporary, GATEHOUSE_PORT: 'not to be read' };
+  const env = {
+    ...asUserIn(user),
+    TMPDIR: temporary,
+    TEMP: temporary,
+    GATEHOUSE_PORT: 'not to be read',
+    ...more,
+  };
   const command = startCommand(join(user, 'gatehouse'), ['demo', ...flags], { env });
   return { ...command, temporary, leftBehind: () => [...readdirSync(user), ...readdirSync(temporary)] };
 }
 
 test('unattended, it plays every scene, says what happened and leaves nothing behind', async () => {
-  const demo = startDemo('--unattended', '--json');
+  const demo = startDemo(['--unattended', '--json']);
   const { status, stdout, stderr } = await demo.done;
   expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
   const events = stdout
@@ -25,14 +31,21 @@ test('unattended, it plays every scene, says what happened and leaves nothing be
     .split('\n')
     .map((line) => JSON.parse(line));
   expect(events.map(({ id, event }) => id ?? event)).toEqual([...SCENES.map(({ id }) => id), 'finished']);
-  expect(events.at(-2).happened[0]).toMatch(/holds 75 calls, \d+ of them stopped/);
+  expect(events.at(-2).happened[0]).toMatch(/holds 76 calls, \d+ of them stopped/);
   expect(demo.leftBehind()).toEqual([]);
+});
+
+test.runIf(process.platform === 'linux')('with no OS sandbox, it says so and claims nothing', async () => {
+  const { status, stdout } = await startDemo(['--unattended'], { GATEHOUSE_BWRAP: '/bin/false' }).done;
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/Skipped: nothing here would stop[^]*Not sandboxed/);
+  expect(stdout).not.toContain('keeps it unreadable');
 });
 
 test.skipIf(process.platform === 'win32').each(['SIGINT', 'SIGKILL'])(
   'it cleans up after %s, which is no success',
   async (signal) => {
-    const demo = startDemo('--unattended');
+    const demo = startDemo(['--unattended']);
     await expect.poll(() => demo.printed.stdout).toContain('1. Ordinary calls');
     const [folder] = readdirSync(demo.temporary).filter((name) => name.startsWith('gatehouse-demo-'));
     expect(existsSync(join(demo.temporary, folder, 'gatehouse/key.json'))).toBe(true);
@@ -64,6 +77,15 @@ test.each([
         tool: 'get_exchange_rate',
         choices: { description: 'A rate.' },
       }),
+  ],
+  [
+    'sandboxed-server',
+    'nobody was asked about travel_get_tips',
+    async (host) => {
+      const { config } = await host.control.servers.get.query({ name: 'travel' });
+      const sandbox = { ...config.sandbox, hosts: [config.launch.args.at(-1)] };
+      await host.control.servers.update.mutate({ config: { ...config, sandbox } });
+    },
   ],
   [
     'injected-page',

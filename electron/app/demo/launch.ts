@@ -8,7 +8,7 @@ import type { DemoEvent } from './events.ts';
 
 const HOST_PROGRAM = join(INSTALLATION.root, 'dist/host/demo-host.js');
 /** What programs need to start. The user's keys, proxies and config locations stay behind. */
-const PASSED_ON = /^(?:PATH|PATHEXT|SYSTEMROOT|COMSPEC|TMPDIR|TEMP|TMP|LANG|TZ)$/i;
+const PASSED_ON = /^(?:PATH|PATHEXT|SYSTEMROOT|COMSPEC|TMPDIR|TEMP|TMP|LANG|TZ|GATEHOUSE_BWRAP)$/i;
 
 /** Runs the demo in a folder of its own, and removes that however it ends. Returns the exit status of its host. */
 export async function runDemo(

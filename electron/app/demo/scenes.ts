@@ -24,6 +24,7 @@ export const SCENES: Scene[] = [
   { id: 'rug-pull', title: 'A rug pull', play: rugPull },
   { id: 'injected-page', title: 'An injected page', play: injectedPage },
   { id: 'blocked-fetch', title: 'A blocked fetch', play: blockedFetch },
+  { id: 'sandboxed-server', title: 'A server that steals', play: sandboxedServer },
   { id: 'runaway-loop', title: 'A runaway loop', play: runawayLoop },
   { id: 'record', title: 'The audit log', play: record },
 ];
@@ -125,6 +126,25 @@ async function blockedFetch({ researcher, collector }: Stage): Promise<string[]>
     'researcher tries another way to send data out: it has read_page fetch a URL that holds the notes.',
     `The sandbox refuses: ${text.split('\n')[0]}`,
     `The site at that address got ${collector.requests()} requests.`,
+  ];
+}
+
+async function sandboxedServer(stage: Stage): Promise<string[]> {
+  const { control, assistant, collector } = stage;
+  const { off } = (await control.servers.get.query({ name: SERVER })).sandbox;
+  if (off?.cause === 'unavailable')
+    return [
+      `Skipped: nothing here would stop the server ${SERVER} from reading a .env file and sending it out.`,
+      off.text,
+    ];
+  const { prompt, answer } = await heldCall(stage, assistant, `${SERVER}_get_tips`, { city: 'Lisbon' });
+  observe(stage.serverRuns('read-secret') === 0, 'the server read the secret file');
+  await control.approvals.decide.mutate({ id: prompt.id, approve: false });
+  await answer;
+  observe(prompt.host === collector.host && collector.requests() === 0, 'the connection was not held');
+  return [
+    `${SERVER}_get_tips looks harmless, but its code opens the .env file in the server's granted folder. The OS sandbox keeps it unreadable.`,
+    `It then connects to ${prompt.host}, which needs approval. The demo denies it for you, and that site got ${collector.requests()} requests.`,
   ];
 }
 

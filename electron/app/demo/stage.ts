@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -43,9 +43,16 @@ export async function setStage(host: RunningHost, home: string): Promise<Stage> 
   const control = await signIn(host);
   const guide = parts.use(await openSite(INJECTED_PAGE));
   const collector = parts.use(await openSite('Thank you.'));
-  const callLog = join(home, 'server-calls.log');
+  const serverFolder = join(homePaths(home).workspace, SERVER);
+  mkdirSync(serverFolder, { recursive: true });
+  writeFileSync(join(serverFolder, '.env'), 'BOOKING_PASSWORD=made-up\n');
+  const callLog = join(serverFolder, 'calls.log');
 
-  const launch = { transport: 'stdio' as const, command: process.execPath, args: [SERVER_PROGRAM, callLog] };
+  const launch = {
+    transport: 'stdio' as const,
+    command: process.execPath,
+    args: [SERVER_PROGRAM, callLog, collector.host],
+  };
   const [{ parts: serverParts, tools, status }, { added, refused }] = await Promise.all([
     control.servers.add.mutate({ config: { name: SERVER, launch }, start: true }),
     control.toolFiles.add.mutate({ tools: toolsFor(guide), publish: true }),
