@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { changeAgent, coverageOf, expectLowered } from '../../support/coverage.ts';
@@ -16,6 +16,11 @@ beforeEach(() => {
 
 const GET_NOTE = upstreamTool('get_note', 'Returns one note.');
 const RUN = upstreamTool('run_command', 'Runs a shell command.');
+const UNSANDBOXED = {
+  MCP01: 'Partial unsandboxed',
+  MCP04: 'Partial unsandboxed',
+  MCP05: 'Partial unsandboxed',
+};
 
 async function withServer(tools, config = {}, options = {}) {
   const host = await startTestHost();
@@ -71,12 +76,33 @@ test.each([
   [{ trustContent: true }, { MCP06: 'Partial content-trusted' }],
   [{ allowSampling: true }, { MCP10: 'Partial sampling' }],
   [{ roots: ['/'] }, { MCP10: 'Partial whole-home-folder' }],
+  [{ sandbox: { enabled: false } }, UNSANDBOXED],
+  [
+    { sandbox: { wide: true } },
+    { MCP04: 'Partial wide-grants', MCP05: 'Partial wide-grants', MCP10: 'Partial wide-grants' },
+  ],
 ])("a server's setting %o lowers its row", async (config, lowered) => {
   const { host, upstream } = await withServer([GET_NOTE], config);
   await expectLowered(host, lowered);
   await host.control.servers.update.mutate({ config: { name: 'notes', launch: upstream.launch } });
   await expectLowered(host, {});
 });
+
+test('a secret file that is granted lowers MCP01', async () => {
+  const file = join(realpathSync(scratchFolder()), '.env');
+  writeFileSync(file, 'MODE=test');
+  const { host } = await withServer([GET_NOTE], { sandbox: { read: [file] } });
+  await expectLowered(host, { MCP01: 'Partial secret-granted' });
+});
+
+test.runIf(process.platform === 'linux')(
+  'a system with no sandbox lowers the rows of a server that runs on it',
+  async () => {
+    vi.stubEnv('GATEHOUSE_BWRAP', '/bin/false');
+    const { host } = await withServer([GET_NOTE]);
+    await expectLowered(host, UNSANDBOXED);
+  },
+);
 
 test('a sign-in with sweeping scopes lowers MCP02', async () => {
   const servers = await startOAuthServers({ scopes: ['notes:read', 'notes:admin'] });

@@ -7,6 +7,8 @@ import type { Agent, Agents } from '../../../state/agents/agents.ts';
 import type { Database } from '../../../storage/database.ts';
 
 export const DAY_MS = 24 * 60 * 60_000;
+export const NO_SANDBOX_FIX =
+  'Set up the sandbox as "gatehouse doctor" says. Where the system has none, run only programs that you trust.';
 const MOST_NAMED = 3;
 
 /** A cause, and each row that it bears on. */

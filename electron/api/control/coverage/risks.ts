@@ -12,10 +12,12 @@ export const RISKS: RiskDescription[] = [
       'A secret is masked in results, prompts and the audit log',
       "An agent's token is never passed to a server",
       "Plain-text secrets in clients' configs are pointed out",
+      'A sandboxed program cannot read or move key files and .env files',
     ],
     limits: [
       'A tool or server that is given a secret can encode it in a way that the mask does not know.',
       "A client that connects over HTTP keeps its agent's token in its own config.",
+      'The secret list knows common names and places only, and a file that git tracks can be read from its history.',
     ],
   },
   {
@@ -59,6 +61,7 @@ export const RISKS: RiskDescription[] = [
       'An acceptance holds for one command or address',
       'Built-in tools are checked against their fingerprints',
       'Stored definitions and launch settings are sealed',
+      'A local server runs in an OS sandbox, and writes only where it is granted',
     ],
     limits: [
       "An exact version does not pin the package's own dependencies, and says nothing of whether it is honest.",
@@ -75,9 +78,10 @@ export const RISKS: RiskDescription[] = [
       'Arguments reach a program as words, with no shell',
       "File access stays inside the tool's root",
       'Each fetch and redirect is judged against the grants',
+      "A program's change to a git hook or another protected file is put back",
     ],
     limits: [
-      'Proxied servers, and programs that a tool starts, are not sandboxed.',
+      'A sandboxed program can still misuse its grants, such as by editing source code that you run later.',
       'Gatehouse cannot see a server put an argument into a shell or a query.',
     ],
   },
@@ -110,7 +114,7 @@ export const RISKS: RiskDescription[] = [
     ],
     limits: [
       'Whoever holds a token is that agent, and a token expires only if you give it a date.',
-      'A program that runs as you can read the stdio credentials in the data folder.',
+      'A program that runs as you, outside the sandbox, can read the stdio credentials in the data folder.',
     ],
   },
   {
@@ -152,6 +156,7 @@ export const RISKS: RiskDescription[] = [
       'A server can be run once for each agent',
       'A server gets roots and sampling only if you give them',
       'Results are capped in size',
+      "A sandboxed program's connection to a host that it was not granted needs approval",
     ],
     limits: [
       'Agents share one workspace, and one process of a server unless you set it to run for each.',

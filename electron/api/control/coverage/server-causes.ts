@@ -6,7 +6,7 @@ import { withheldOf } from '../../../tools/servers/offer.ts';
 import type { ReviewedItem, ServerReview } from '../../../tools/servers/review.ts';
 import type { Servers } from '../../../tools/servers/servers.ts';
 import type { UpstreamServer } from '../../../tools/servers/upstream-server.ts';
-import { listOf, type RowCause } from './causes.ts';
+import { listOf, NO_SANDBOX_FIX, type RowCause } from './causes.ts';
 import { holdsHomeFolder } from './tool-causes.ts';
 
 type ServerCause = Pick<RowCause, 'rows' | 'rule' | 'text' | 'fix'> & Partial<RowCause>;
@@ -20,6 +20,7 @@ export function serverCauses(servers: Servers, database: Database): RowCause[] {
       const review = servers.reviewOf(server);
       return [
         ...launchCauses(server, review),
+        ...sandboxCauses(server, review),
         ...trustCauses(server, review),
         ...reviewCauses(server, review),
       ].map((cause): RowCause => ({
@@ -98,7 +99,40 @@ function* launchCauses(
     };
 }
 
-function* trustCauses(server: UpstreamServer, { tools }: ServerReview): Generator<ServerCause> {
+function* sandboxCauses({ name, config }: UpstreamServer, { sandbox }: ServerReview): Generator<ServerCause> {
+  if (config.launch.transport !== 'stdio') return;
+  const { off, wide, secretFiles } = sandbox;
+  if (off) {
+    const fixes = {
+      chosen: `Enable its sandbox: gatehouse server set ${name} --sandbox`,
+      unavailable: NO_SANDBOX_FIX,
+      outside: 'Launch the server directly, or limit its files and network in that command.',
+    };
+    yield {
+      rows: ['MCP01', 'MCP04', 'MCP05'],
+      rule: 'unsandboxed',
+      text: `${name}: ${off.text}`,
+      fix: fixes[off.cause],
+    };
+    return;
+  }
+  if (wide)
+    yield {
+      rows: ['MCP04', 'MCP05', 'MCP10'],
+      rule: 'wide-grants',
+      text: `${name} can read and write your home folder, apart from keys and logins, and connect to any address.`,
+      fix: `Keep only what its launch names: gatehouse server set ${name} --reset-grants`,
+    };
+  if (secretFiles.length > 0)
+    yield {
+      rows: ['MCP01'],
+      rule: 'secret-granted',
+      text: `${name} can read the secrets in ${listOf(secretFiles)}.`,
+      fix: 'Revoke that grant, and give it a key of its own as a stored secret.',
+    };
+}
+
+function* trustCauses(server: UpstreamServer, { tools, sandbox }: ServerReview): Generator<ServerCause> {
   const { name, config } = server;
   if (config.trustContent)
     yield {
@@ -114,14 +148,14 @@ function* trustCauses(server: UpstreamServer, { tools }: ServerReview): Generato
       text: `${name} may put its own questions to the calling agent's model.`,
       fix: 'Disable sampling for it.',
     };
-  const wide = [...config.roots, ...(config.launch.transport === 'stdio' ? config.launch.args : [])].find(
-    holdsHomeFolder,
-  );
-  if (wide !== undefined)
+  const named = config.launch.transport === 'stdio' ? config.launch.args : [];
+  const granted = sandbox.wide ? [] : [...sandbox.read, ...sandbox.write];
+  const folder = [...config.roots, ...named, ...granted].find(holdsHomeFolder);
+  if (folder !== undefined)
     yield {
       rows: ['MCP10'],
       rule: 'whole-home-folder',
-      text: `${name} is pointed at all of ${wide}, where your keys and other private files are.`,
+      text: `${name} is pointed at all of ${folder}, where your private files are.`,
       fix: 'Give it the one folder that it needs.',
     };
   for (const tool of tools) {

@@ -5,12 +5,13 @@ import { defaultApproval } from '#shared/posture.ts';
 import { scanLocalTool } from '#shared/scan/definitions/scan-local-tool.ts';
 import { secretNamesOf } from '#shared/secret-names.ts';
 import type { RunnableTool } from '../../../runtime/runnable-tool.ts';
+import { findSandbox } from '../../../runtime/sandbox/availability.ts';
 import type { Vault } from '../../../state/secrets/vault.ts';
 import type { Workspace } from '../../../state/settings/workspace.ts';
 import { nameOf, type CatalogEntry } from '../../../tools/local/catalog-entry.ts';
 import type { Catalog } from '../../../tools/local/catalog.ts';
 import { localId } from '../../../tools/local/local-tool.ts';
-import { listOf, type ActiveAgent, type RowCause, needsApproval } from './causes.ts';
+import { listOf, NO_SANDBOX_FIX, type ActiveAgent, type RowCause, needsApproval } from './causes.ts';
 
 /** A tool that no agent can call weakens nothing, unless it was tampered with. */
 export function toolCauses(
@@ -54,11 +55,12 @@ function postureCauses(catalog: Catalog, tool: RunnableTool, callers: ActiveAgen
     causes.push({ rows: ['MCP02'], rule: 'approval-waived', status: 'Partial', text, fix, place });
   }
   if (effect !== 'execute') return causes;
-  const runs = `${name} runs commands or code outside the sandbox`;
+  const isConfined = tool.source === 'local' ? findSandbox().problem === undefined : tool.machine?.isConfined;
+  const runs = `${name} runs commands or code${isConfined ? ' in the OS sandbox' : ''}`;
   const unguarded = callers.filter((agent) => !needsApproval(tool, agent, true)).map((agent) => agent.name);
   const about = { rows: ['MCP05'], place } satisfies Partial<RowCause>;
   if (!waived) {
-    const text = `${runs}, for ${who}. Your review of each approval is the only check.`;
+    const text = `${runs}, for ${who}. ${isConfined ? 'Each call needs your approval' : 'Your review of each approval is the only check'}.`;
     const narrower = 'Keep it from agents that do not need it.';
     causes.push({ ...about, rule: 'runs-commands', status: 'Enforced', text, fix: narrower });
   } else if (unguarded.length > 0) {
@@ -93,6 +95,16 @@ function definitionCauses(vault: Vault, workspace: Workspace, entry: CatalogEntr
   const { name, grants } = definition;
   const place = { screen: 'tool', key: entry.key } as const;
   const causes: RowCause[] = [];
+  const problem = grants.commands.length > 0 ? findSandbox().problem : undefined;
+  if (problem !== undefined)
+    causes.push({
+      rows: ['MCP01', 'MCP05'],
+      rule: 'unsandboxed',
+      status: 'Partial',
+      text: `${name} starts programs with all of your rights. ${problem}`,
+      fix: NO_SANDBOX_FIX,
+      place,
+    });
   const unsealed = secretNamesOf(definition).filter((secret) => !vault.stored().has(secret));
   if (unsealed.length > 0)
     causes.push({
