@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
+import type { Effect } from '#shared/posture.ts';
 import type { Denial } from '#shared/program-grants.ts';
 import { isWithin, lineageOf } from '../../base/paths.ts';
 import { realPathOf } from '../../base/real-path.ts';
@@ -10,6 +11,7 @@ import { SYSTEM_FOLDERS } from './plan.ts';
 
 const FILE_ERROR =
   /\bE(?:ACCES|PERM|ROFS|NOENT|BUSY)\b|permission denied|read-only file system|no such file|not permitted|resource busy|nonexistent|not exist|not found|not accessible|cannot (?:find|access|open)|can't (?:cd|open)|unable to open/i;
+const ERROR_CODE = /^E[A-Z]+$/;
 const WRITE_ERROR = /EROFS|read-only|cannot create|cannot touch|mkdir/i;
 const PATH = /['"`‘]([^'"`’\n]{1,1024})['"`’]|([\w~.@/-]*[./][^\s'"`:,;()\\]+)/g;
 const NETWORK_ERROR =
@@ -26,11 +28,12 @@ export interface Failure {
   paths: string[];
   /** Where a relative path in the text may start. */
   folders: string[];
-  isWrite: boolean;
+  /** Of the call, if it was in one. */
+  effect: Effect | undefined;
 }
 
 export function fileDenialsIn(
-  { text, paths, folders, isWrite }: Failure,
+  { text, paths, folders, effect }: Failure,
   layout: Layout,
   machine: Machine,
 ): Denial[] {
@@ -40,12 +43,18 @@ export function fileDenialsIn(
     .map((line) => line.slice(0, 2000))
     .filter((line) => FILE_ERROR.test(line));
   if (lines.length === 0) return [];
+  const isWrite = effect !== undefined && effect !== 'read' && effect !== 'execute';
   const quoted = lines.flatMap((line) =>
     Array.from(line.matchAll(PATH), ([, inQuotes, bare]) => inQuotes ?? bare ?? '')
+      .filter((path) => !ERROR_CODE.test(path))
       .flatMap((path) => (isAbsolute(path) ? [path] : folders.map((folder) => resolve(folder, path))))
       .map((path) => ({ path, writes: isWrite || WRITE_ERROR.test(line) })),
   );
-  const candidates = [...quoted.slice(0, MOST_PATHS), ...paths.map((path) => ({ path, writes: isWrite }))];
+  // A command writes in the folder that it runs in, and one click should be enough.
+  const isNewWorkFolder = (path: string) =>
+    effect === 'execute' && isFolder(path) && !layout.read.some((folder) => isWithin(folder, path));
+  const named = paths.map((path) => ({ path, writes: isWrite || isNewWorkFolder(path) }));
+  const candidates = [...quoted.slice(0, MOST_PATHS), ...named];
   const denials = candidates.flatMap(
     ({ path, writes }) => denialOf(realPathOf(path), writes, layout, machine) ?? [],
   );
@@ -76,15 +85,23 @@ function denialOf(
   if (secret !== undefined) return existsSync(secret) ? secretDenial(secret) : undefined;
   if (isIn(write) || isIn(SYSTEM_FOLDERS) || (!writes && isIn(read))) return undefined;
 
-  const folder = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
+  const folder = isFolder(path) ? path : dirname(path);
   // One click must not open a folder that holds everything else.
   const isBroad = isWithin(folder, userFolder) || lineageOf(folder).length <= 2;
   const value = isBroad ? path : folder;
   const canGrant = !isBroad || (path !== folder && existsSync(path));
+  const advice =
+    canGrant || path === folder
+      ? ''
+      : ` (keep it in a folder of its own, since ${folder} holds too much to grant)`;
   return {
-    text: `${writes ? 'Writing' : 'Reading'} ${path}`,
+    text: `${writes ? 'Writing' : 'Reading'} ${path}${advice}`,
     grant: canGrant ? { kind: writes ? 'write' : 'read', value } : null,
   };
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 export function secretDenial(path: string): Denial {

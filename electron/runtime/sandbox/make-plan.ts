@@ -4,7 +4,7 @@ import type { ProgramGrants } from '#shared/program-grants.ts';
 import { isWithin, outermost } from '../../base/paths.ts';
 import { realPathOf } from '../../base/real-path.ts';
 import { homePaths } from '../../storage/home.ts';
-import { ownFilesOf } from './own-files.ts';
+import { librariesOf, ownFilesOf } from './own-files.ts';
 import { SYSTEM_FOLDERS, type Command, type SandboxPlan } from './plan.ts';
 import type { SecretList } from './secret-list.ts';
 
@@ -51,11 +51,15 @@ export function layoutOf({ command, grants, own }: Program, machine: Machine): L
     const secret = secretList.holding(path);
     return secret === undefined || shown.some((named) => isWithin(named, path));
   };
-  const usable = (paths: string[]) => paths.filter((path) => isAsGranted(path) && isOpen(path));
+  const withWorkspace = (path: string) =>
+    isWithin(path, dataFolder) ? [path, homePaths(dataFolder).workspace] : [path];
+  const usable = (paths: string[]) =>
+    paths.flatMap(withWorkspace).filter((path) => isAsGranted(path) && isOpen(path));
   const [grantedRead, grantedWrite] = [usable(grants.read), usable(grants.write)];
 
+  // A fetched package was writable to its install scripts.
   const isWritable = (path: string) =>
-    [...ownWrite, ...grants.write].some((folder) => isWithin(folder, path));
+    [...ownWrite, ...(own.read ?? []), ...grants.write].some((folder) => isWithin(folder, path));
   const { runtime, code } = ownFilesOf(command, userFolder, [userFolder, dataFolder, '/tmp'], isWritable);
   const realOf = (paths: string[]) => paths.map(realPathOf).filter((path) => isShared(path) && isOpen(path));
   const [realRuntime, realCode] = [realOf(runtime), realOf(code)];
@@ -77,6 +81,7 @@ export function layoutOf({ command, grants, own }: Program, machine: Machine): L
     ...realRuntime,
     ...shown,
     ...machine.helperFiles,
+    ...realOf(librariesOf(machine.helperFiles[0] ?? '')),
     ...resolverFiles(isWide),
   ])
     .filter((path) => !isCovered(path))

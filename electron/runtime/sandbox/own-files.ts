@@ -2,7 +2,9 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, delimiter, dirname, extname, isAbsolute, join, resolve } from 'node:path';
 import { isWithin, lineageOf } from '../../base/paths.ts';
 import { realPathOf } from '../../base/real-path.ts';
+import { foldersOfPath } from '../processes/find-program.ts';
 import type { Command } from './plan.ts';
+import { startOf } from './secret-list.ts';
 
 const SCRIPT = /\.(?:[cm]?[jt]s|tsx|py|rb|sh|php|pl|jar|dll)$/i;
 const MANIFESTS = ['package.json', 'pyproject.toml', 'setup.py', 'requirements.txt', 'deno.json', 'Gemfile'];
@@ -10,7 +12,11 @@ const MANIFESTS = ['package.json', 'pyproject.toml', 'setup.py', 'requirements.t
 const RUNTIMES =
   `.nvm .volta .asdf .fnm .nodenv .pyenv .rbenv .rustup .sdkman .bun/bin .deno/bin .cargo/bin .local/lib
   .local/share/mise .local/share/fnm .local/share/uv .local/share/pipx .local/share/pnpm .local/pipx
-  .cache/ms-playwright .cache/puppeteer Library/Caches/ms-playwright`.split(/\s+/);
+  miniconda3 anaconda3 miniforge3 .conda/envs .cache/ms-playwright .cache/puppeteer Library/Caches/ms-playwright`.split(
+    /\s+/,
+  );
+/** A script's first line is its author's to write, so it may name nothing but an interpreter. */
+const FIRST_LINE = /^#! ?(\/\S*\/(?:node|bun|deno|python|pypy|ruby|perl|php)[\d.]*)\s/;
 /** Variables that name certificates or code. */
 export const PATH_VARIABLE =
   /_CA_?(?:CERTS|BUNDLE|FILE|INFO|PATH)$|CERT(?:_FILE|_DIR)?$|ROOTS_FILE_PATH$|^(?:NODE_|PYTHON|CLASS|LD_LIBRARY_)?PATH$|^(?:JAVA_HOME|VIRTUAL_ENV)$/i;
@@ -30,7 +36,17 @@ export function ownFilesOf(
   const named = args
     .filter((arg) => arg.includes('/') || SCRIPT.test(arg))
     .map((arg) => resolve(cwd, arg.replace(/^--?[\w-]+=/, '')));
-  const programs = [file, ...named.filter(isProgram)].filter(
+  const interpreters = [
+    ...(isWritable(file) ? [] : (FIRST_LINE.exec(startOf(file))?.slice(1) ?? [])),
+    // On the PATH these are often links to where they are installed.
+    ...['node', 'python3'].flatMap(
+      (name) =>
+        foldersOfPath(env.PATH)
+          .map((folder) => join(folder, name))
+          .find((path) => !isWritable(path) && existsSync(path)) ?? [],
+    ),
+  ];
+  const programs = [file, ...interpreters, ...named.filter(isProgram)].filter(
     (path) => !isWritable(path) || realPathOf(path) === path,
   );
   const variables = Object.entries(env).flatMap(([name, value = '']) =>
@@ -54,6 +70,11 @@ export function ownFilesOf(
   const usable = (paths: string[]) =>
     [...new Set(paths)].filter((path) => existsSync(path) && isNarrow(path) && !isWritable(path));
   return { runtime: usable(runtime), code: usable(code) };
+}
+
+/** Some builds of Node keep their libraries beside its folder. */
+export function librariesOf(node: string): string[] {
+  return [resolve(node, '../../lib')].filter(existsSync);
 }
 
 export function isProgram(path: string): boolean {

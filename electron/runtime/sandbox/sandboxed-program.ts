@@ -60,6 +60,8 @@ export class SandboxedProgram implements Writer {
   #mounted = new Map<string, number | undefined>();
   #seenVersion = -1;
   #isOutdated = false;
+  /** Its files are checked one last time, which may be before its call has ended. */
+  #hasExited = false;
   /** What `writeMark` was at the last two moments when all was well. */
   #marks: (string | null)[] = [null];
   #unaskedChanges = 0;
@@ -114,8 +116,11 @@ export class SandboxedProgram implements Writer {
   explain(text: string, call?: CallGuard): void {
     const paths = call?.paths() ?? [];
     const folders = [...paths, this.#program.command.cwd, ...this.folders].slice(0, 4);
-    const isWrite = call !== undefined && call.effect !== 'read' && call.effect !== 'execute';
-    for (const denial of fileDenialsIn({ text, paths, folders, isWrite }, this.#layout, this.#around))
+    for (const denial of fileDenialsIn(
+      { text, paths, folders, effect: call?.effect },
+      this.#layout,
+      this.#around,
+    ))
       this.#deny(denial, call);
     if (this.#layout.hasDirectNetwork) return;
     for (const host of directConnectionsIn(text)) {
@@ -138,7 +143,7 @@ export class SandboxedProgram implements Writer {
   /** No system says who changed a file. Outside a call that may write, it is the user's change if the program was still. */
   isToBlame(): 'yes' | 'no' | 'later' {
     if ([...this.#ending].some(mayWrite)) return 'yes';
-    if ([...this.#calls].some(mayWrite)) return 'later';
+    if ([...this.#calls].some(mayWrite)) return this.#hasExited ? 'yes' : 'later';
     return this.#hasWritten() ? 'yes' : 'no';
   }
 
@@ -172,7 +177,10 @@ export class SandboxedProgram implements Writer {
     for (const pipe of [stdout, stderr]) pipe.on('data', onOutput);
     stderr.on('data', (text: Buffer | string) => this.explain(String(text)));
     this.released = this.process.ended
-      .then(() => this.#settle({ thorough: true }))
+      .then(() => {
+        this.#hasExited = true;
+        return this.#settle({ thorough: true });
+      })
       .catch(logCheckFailure)
       .finally(() => held.dispose());
   }

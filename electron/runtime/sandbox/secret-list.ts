@@ -69,7 +69,8 @@ export function mayBecomeSecret(name: string): boolean {
   return JUDGED_BY_CONTENT.test(name);
 }
 
-function startOf(path: string): string {
+/** Empty if it cannot be read. */
+export function startOf(path: string): string {
   try {
     using file = new DisposableStack();
     // A named pipe would otherwise block the host.

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { addAbortListener } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import { programGrantsSchema } from '#shared/program-grants.ts';
@@ -23,6 +23,9 @@ const FRESH_MS = 24 * 60 * 60_000;
 /** How a runner finds its registry. The server's own keys are kept from the fetch. */
 const FETCH_VARIABLE =
   /^(?:PATH|LANG|USER|(?:NPM|YARN|BUN|COREPACK|UV|PIP|PIPX)_\w+|\w*_PROXY|\w*(?:_CA_|CERT)\w*)$/i;
+/** What was installed is read from the manifest and the lock file, whatever the user's settings say of those. */
+const INSTALL_FLAGS = ['--ignore-scripts', '--no-audit', '--no-fund', '--save', '--package-lock'];
+const LOGIN_VARIABLE = /TOKEN|AUTH|PASSWORD|SECRET|_KEY$/i;
 
 interface Fetching {
   sandbox: OsSandbox;
@@ -45,7 +48,9 @@ export async function fetchPackage(
   fetching: Fetching,
 ): Promise<Fetched> {
   const [call, found] = [runnerCallOf(launch), packageOf(launch)];
-  if (!call || !found || (found.version === null && isInstalled(found.name, command))) return { command };
+  if (!call || !found) return { command };
+  if (found.ecosystem === 'npm' && found.version === null && isInstalled(found.name, command))
+    return { command };
   const own = launch.args.slice(0, call.index + 1);
   const rest = launch.args.slice(call.index + 1);
   const usesNpm = found.ecosystem === 'npm' && !found.runner.startsWith('bun');
@@ -68,8 +73,10 @@ export async function fetchPackage(
           fetching,
           { mayFail: true },
         );
-      if (typeof last.place === 'string')
-        rmSync(join(fetching.folder, last.place), { recursive: true, force: true });
+      // Another agent's instance may still be running from the last one.
+      for (const name of readdirSync(fetching.folder))
+        if (name.startsWith('packages-') && name !== next && name !== last.place)
+          rmSync(join(fetching.folder, name), { recursive: true, force: true });
       writeFileSync(stamp, JSON.stringify({ key, place: (place = next) }));
     } catch (error) {
       rmSync(into, { recursive: true, force: true });
@@ -158,26 +165,27 @@ async function installWithNpm(
   ];
   const [userconfig = ''] = setting(/^userconfig$/);
   const [proxy] = setting(/^(?:https-)?proxy$/);
-  const npm = (args: string[], more: NodeJS.ProcessEnv, secretFiles: string[]) =>
+  const npm = (args: string[], variables: NodeJS.ProcessEnv, secretFiles: string[]) =>
     runFetch(
       {
         ...command,
         file,
         args: [...args, '--prefix', folder],
-        env: { ...command.env, ...(proxy && { all_proxy: proxy }), ...more },
+        env: { ...variables, ...(proxy && { all_proxy: proxy }) },
       },
       folder,
       { ...fetching, hosts },
       { secretFiles },
     );
   await npm(
-    ['install', '--ignore-scripts', '--no-audit', '--no-fund', ...flags, ...specs],
-    { npm_config_userconfig: userconfig },
+    ['install', ...INSTALL_FLAGS, ...flags, ...specs],
+    { ...command.env, npm_config_userconfig: userconfig },
     setting(/^(?:userconfig|globalconfig|cafile)$/),
   );
-  if (readFileSync(join(folder, 'package-lock.json'), 'utf8').includes('"hasInstallScript"'))
-    await npm(['rebuild'], {}, []);
   rmSync(join(folder, '.npm'), { recursive: true, force: true });
+  if (!readFileSync(join(folder, 'package-lock.json'), 'utf8').includes('"hasInstallScript"')) return;
+  const withoutLogin = Object.entries(command.env).filter(([name]) => !LOGIN_VARIABLE.test(name));
+  await npm(['rebuild'], Object.fromEntries(withoutLogin), []);
 }
 
 async function runFetch(

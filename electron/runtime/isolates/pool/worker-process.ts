@@ -1,11 +1,12 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { isWithin } from '../../../base/paths.ts';
 import { realPathOf } from '../../../base/real-path.ts';
 import { findSandbox } from '../../sandbox/availability.ts';
 import { bubblewrapArguments } from '../../sandbox/bubblewrap.ts';
 import { LinuxProcess } from '../../sandbox/linux-process.ts';
+import { librariesOf } from '../../sandbox/own-files.ts';
 import { SYSTEM_FOLDERS } from '../../sandbox/plan.ts';
 import { seatbeltArguments } from '../../sandbox/seatbelt.ts';
 import { WORKER_FRAME } from '../bounds.ts';
@@ -124,8 +125,7 @@ export class WorkerProcess {
 function spawnWorker(nodePath: string, args: string[], folder: string) {
   const { program } = findSandbox();
   const node = realPathOf(nodePath);
-  // Some builds of Node keep their libraries beside its folder.
-  const read = [node, resolve(node, '../../lib'), folder].filter(
+  const read = [node, ...librariesOf(node), folder].filter(
     (path) => !SYSTEM_FOLDERS.some((system) => isWithin(system, path)),
   );
   const plan = { read, write: [], hidden: [], hasDirectNetwork: false };
