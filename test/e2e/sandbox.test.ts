@@ -115,6 +115,7 @@ describeInBrowser('the sandbox in the window', () => {
     await openTab(page, 'Sandbox');
     const notice = page.getByRole('status').filter({ hasText: 'Its grants are not enforced' });
     expect(await notice.innerText()).toMatch(/it has all of your rights.*Then restart Gatehouse/s);
+    expect(await notice.getByRole('button', { name: 'Copy the command' }).count()).toBe(1);
   });
 
   it('names the host of a connection, and offers an allowance for it', async () => {

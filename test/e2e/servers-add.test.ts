@@ -27,7 +27,7 @@ describeInBrowser('adding and running a server', () => {
     await page.getByLabel('Command', { exact: true }).fill(`MEMORY_FILE_PATH='${file}' ${command}`);
 
     expect(await page.getByLabel('Name', { exact: true }).inputValue()).toBe('memory');
-    expect(await headerChip(page).innerText()).toBe('L1 Safe');
+    expect(await headerChip(page).innerText()).toBe('L4 High');
     expect(await page.getByRole('figure').innerText()).toContain(`${command}\nMEMORY_FILE_PATH=${file}`);
     expect(await host.control.servers.list.query()).toEqual([]);
     await page.keyboard.press('ControlOrMeta+Enter');

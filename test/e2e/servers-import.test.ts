@@ -1,7 +1,6 @@
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { describeLaunch } from '#shared/upstream/command-line.ts';
 import { describeInBrowser } from '../support/browser.ts';
 import { asUserIn, folderWith } from '../support/client-configs.ts';
 import { scratchFolder, startTestHost } from '../support/host.ts';
@@ -22,17 +21,17 @@ function liveIn(files) {
   return home;
 }
 
-/** A program named npx that runs this server, so that no registry is asked. */
-function standInNpx(server) {
-  const { command, args } = server.launch;
+/** A config entry for a program named bunx that runs this server, so that no registry is asked. */
+function throughStandInRunner(spec, server) {
   const [name, script] =
     process.platform === 'win32'
-      ? ['npx.cmd', `@"${[command, ...args].join('" "')}" %*\r\n`]
-      : ['npx', `#!/bin/sh\nexec ${describeLaunch(server.launch)} "$@"\n`];
-  const path = join(scratchFolder(), name);
-  writeFileSync(path, script);
-  chmodSync(path, 0o755);
-  return path;
+      ? ['bunx.cmd', '@%2 %3 %4 %1\r\n']
+      : ['bunx', '#!/bin/sh\n[ "$2" = --help ] || exec "$2" "$3" "$4" "$1"\n'];
+  const command = join(scratchFolder(), name);
+  writeFileSync(command, script);
+  chmodSync(command, 0o755);
+  // The server's own files are among the arguments, so that its sandbox grants them.
+  return { command, args: [spec, ...server.command] };
 }
 
 describeInBrowser('moving in', () => {
@@ -43,11 +42,10 @@ describeInBrowser('moving in', () => {
     const config = JSON.stringify({
       mcpServers: {
         notes: {
-          command: standInNpx(notes),
-          args: ['-y', 'made-up-notes'],
+          ...throughStandInRunner('made-up-notes', notes),
           env: { API_TOKEN: 'k7Qw93hfLm20' },
         },
-        graph: { command: standInNpx(other), args: ['-y', '@modelcontextprotocol/server-memory@1.0.0'] },
+        graph: throughStandInRunner('@modelcontextprotocol/server-memory@1.0.0', other),
       },
     });
     const home = liveIn({ '.cursor/mcp.json': config, '.gemini/settings.json': '{"mcpServers": {' });
@@ -68,7 +66,9 @@ describeInBrowser('moving in', () => {
     await page.getByRole('region', { name: 'Gemini CLI' }).getByRole('alert').waitFor();
     const card = page.getByRole('article', { name: 'notes' });
     expect(await card.innerText()).toContain('API_TOKEN is in plain text in this file.');
-    expect(await card.innerText()).toMatch(/Risk unknown[^]*The risk of its tools is unknown/);
+    await expect
+      .poll(() => card.innerText())
+      .toMatch(/Risk unknown[^]*Reads and writes .+ No network\.[^]*The risk of its tools is unknown/);
     expect(await page.content()).not.toContain('k7Qw93hfLm20');
     const expected = page.getByRole('article', { name: 'graph' }).locator('[data-outlook=hidden]');
     expect(await expected.innerText()).toContain('delete_entities');
@@ -97,7 +97,7 @@ describeInBrowser('moving in', () => {
     await page.getByRole('dialog').waitFor({ state: 'detached' });
 
     expect((await agent.call('notes_get_note')).text).toBe(
-      'get_note [secret:notes.API_TOKEN] -y made-up-notes@2.4.1',
+      'get_note [secret:notes.API_TOKEN] made-up-notes@2.4.1',
     );
     expect((await agent.call('notes_create_note')).outcome).toBe('ok');
     expect(other.launches()).toEqual([]);

@@ -72,7 +72,7 @@ function AnswerDetail({ answer }: { answer: Row<'approval'> }) {
           'Answered by': answer.by ? ACTOR_NAMES[answer.by] : 'No one',
           Waited: describeDuration(answer.waitedMs),
           Note: answer.note && <SafeText text={answer.note} />,
-          Calls: !answer.diff && (
+          Calls: !answer.diff && !answer.host && (
             <a className="link" href={activityHref({ types: ['call'], approvalId: answer.approvalId })}>
               Show the calls that waited for it
             </a>

@@ -53,9 +53,9 @@ function CallBody({ call }: { call: ApprovalView }) {
         <Section title="The connection">
           <p className="wrap-anywhere">
             <PrincipalName agent={call.agent} subject={call.subject} /> called{' '}
-            <SafeText text={call.tool} className="font-mono text-[0.95em]" />, which opened a connection to{' '}
-            <SafeText text={call.host} className="font-medium" />. If you approve, it can send anything that
-            it can read to that host, during this call.
+            <SafeText text={call.tool} className="font-mono text-[0.95em]" />, which is trying to connect to{' '}
+            <SafeText text={call.host} className="font-medium" />. If you approve, it can send that host
+            anything that it can read.
           </p>
         </Section>
       )}

@@ -64,7 +64,7 @@ function DenialRow({ server, denial }: { server: string; denial: DenialView }) {
         />
         {isSecret && (
           <p className="text-xs font-medium text-danger">
-            This holds keys or passwords. The server could pass them to an agent, or to any host it can reach.
+            This holds keys or passwords. The server could send them to an agent or a host.
           </p>
         )}
       </div>

@@ -70,8 +70,8 @@ export function GrantsForm({ server }: { server: ServerView }) {
     >
       <div className="max-w-3xl flex-1">
         <FormGroup
-          title="Grants"
-          hint="One on each line. It always has system folders, its own package and a private home folder."
+          title={grants.wide ? 'Extra grants' : 'Grants'}
+          hint={`One on each line. ${grants.wide ? 'These add to its wide access, and stay when you narrow it.' : 'It always has system folders, its own package and a private home folder.'}`}
         >
           {GRANT_KINDS.map((kind) => (
             <Field key={kind} {...FIELDS[kind]} error={problemIn(kind, grants[kind])}>

@@ -4,6 +4,7 @@ import type { SandboxView } from '#shared/program-grants.ts';
 import type { ServerView } from '#shared/upstream/server-views.ts';
 import { trpc } from '../../../api/client.ts';
 import { Button } from '../../../ui/button.tsx';
+import { CopyButton } from '../../../ui/copy-button.tsx';
 import { Notice } from '../../../ui/notice.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';
 import { toast } from '../../../ui/toast.tsx';
@@ -23,11 +24,17 @@ const WHEN_OFF: Record<NonNullable<SandboxView['off']>['cause'], string> = {
 
 export function SandboxPanel({ server }: { server: ServerView }) {
   const { off, wide, summary } = server.sandbox;
+  const fix = /"(sudo [^"]+)"/.exec(off?.text ?? '')?.[1];
   return (
     <div className="flex min-h-full flex-col">
       <div className="flex max-w-3xl flex-col gap-2 px-4 pt-4 pb-1">
         {off ? (
-          <Notice tone="warn" icon={ShieldOff} title="Its grants are not enforced">
+          <Notice
+            tone="warn"
+            icon={ShieldOff}
+            title="Its grants are not enforced"
+            action={fix && <CopyButton text={fix} label="Copy the command" />}
+          >
             <SafeText text={off.text} className="block" />
             {WHEN_OFF[off.cause]} {PATHS_CHECKED}
           </Notice>
