@@ -17,7 +17,7 @@ export function readProfile([flag, text, ...definitions]) {
     const operations = rest.filter((part) => !Array.isArray(part));
     const isKnown = operations.length > 0 && operations.every((name) => OPERATIONS.includes(name));
     if (!['allow', 'deny'].includes(action) || !isKnown)
-      throw new Error(`Unknown rule: ${action} ${operations.join(' ')}`);
+      throw new Error(`Unknown rule: ${[action, ...operations].join(' ')}`);
     return { action, operations, filters: rest.filter(Array.isArray).map((form) => filterOf(form, params)) };
   });
 
