@@ -9,6 +9,8 @@ import { messageOf } from '../../base/user-error.ts';
 export type Open = (url: URL) => Promise<Duplex>;
 
 const MOST_CONNECTIONS = 512;
+/** These headers describe one connection, and are not passed on to the next. */
+const HOP_BY_HOP = /^(?:connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade)$/i;
 
 /** A sandboxed program's only way out: an HTTP proxy, and ports that stand for the hosts that it was granted. */
 export class SandboxProxy {
@@ -34,10 +36,9 @@ export class SandboxProxy {
   /** For a program that knows nothing of proxies. */
   acceptFor(url: URL, socket: Socket): void {
     if (!this.#keep(socket)) return;
-    this.#open(url).then(
-      (far) => join(Object.assign(socket, { allowHalfOpen: true }), far),
-      () => socket.destroy(),
-    );
+    this.#open(url)
+      .then((far) => join(Object.assign(socket, { allowHalfOpen: true }), far))
+      .catch(() => socket.destroy());
   }
 
   /** Resolves when the helper in the sandbox calls back under this id. */
@@ -95,30 +96,51 @@ export class SandboxProxy {
       const far = await this.#open(url);
       if (response.destroyed) return void far.destroy();
       response.once('close', () => far.destroy());
-      const {
-        'proxy-connection': _connection,
-        'proxy-authorization': _authorization,
-        ...headers
-      } = request.headers;
       const sent = httpRequest({
         method: request.method,
         path: url.pathname + url.search,
-        headers,
+        headers: [...endToEndHeaders(request), ...framingOf(request)],
         createConnection: () => far,
       });
       request.pipe(sent.on('error', () => response.headersSent && response.destroy()));
       const [answer] = (await once(sent, 'response')) as [IncomingMessage];
-      pipeline(answer, response.writeHead(answer.statusCode ?? 502, answer.rawHeaders), () => undefined);
+      pipeline(
+        answer,
+        response.writeHead(answer.statusCode ?? 502, endToEndHeaders(answer)),
+        () => undefined,
+      );
     } catch (error) {
-      response
-        .writeHead(statusOf(error), { 'content-type': 'text/plain', connection: 'close' })
-        .end(messageOf(error));
+      answerWith(error, response);
     }
   }
 }
 
+/** As a list, which Node checks at once. It checks an object on the first write, where nothing could catch a throw. */
+function endToEndHeaders({ rawHeaders }: IncomingMessage): string[] {
+  return rawHeaders.filter((_, index) => !HOP_BY_HOP.test(rawHeaders[index - (index % 2)] ?? ''));
+}
+
+function framingOf({ method = '', headers }: IncomingMessage): string[] {
+  if (headers['transfer-encoding'] !== undefined) return ['Transfer-Encoding', headers['transfer-encoding']];
+  return headers['content-length'] === undefined && /^(?:POST|PUT|PATCH)$/.test(method)
+    ? ['Content-Length', '0']
+    : [];
+}
+
+function answerWith(error: unknown, response: ServerResponse): void {
+  try {
+    response
+      .writeHead(statusOf(error), 'Not connected', { 'content-type': 'text/plain', connection: 'close' })
+      .end(messageOf(error));
+  } catch {
+    response.destroy();
+  }
+}
+
 function join(near: Duplex, far: Duplex): void {
-  pipeline(near, far, near, () => [near, far].map((socket) => socket.destroy()));
+  const close = () => [near, far].map((socket) => socket.destroy());
+  if (near.destroyed || far.destroyed) close();
+  else pipeline(near, far, near, close);
 }
 
 function statusOf(error: unknown): number {
