@@ -42,9 +42,9 @@ test("a file in the tool's root cannot stand in for a program", async () => {
   expect(await run(code, { commands: [`./${name}`] }, { bindings: { name: `./${name}` } })).toMatchObject({
     ok: false,
   });
-  expect(
-    await run(code, { commands: [planted], fileWrite: true }, { bindings: { name: planted } }),
-  ).toMatchObject({ error: { kind: 'blocked' } });
+  expect(await run(code, { commands: [planted] }, { bindings: { name: planted } })).toMatchObject({
+    error: { kind: 'blocked' },
+  });
 });
 
 test("a link on PATH cannot lead to a file in the tool's root", async () => {

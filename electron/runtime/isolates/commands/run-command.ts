@@ -40,7 +40,8 @@ export async function runCommand(
   const untrusted = [cwd, await resolveLinks(resolve(options.workspace))];
   const { file, folders } = await findTrustedProgram(program, untrusted);
   const places = await Promise.all([resolveLinks(file), resolveLinks(dirname(file))]);
-  if ((grants.fileWrite || grants.destructive) && places.some((place) => isWithin(cwd, place))) {
+  // A program can write in the root even if the tool's own code cannot.
+  if (places.some((place) => isWithin(cwd, place))) {
     throw new AccessDenied(
       `${program} is inside the tool's root, where the tool could replace it with any program.`,
     );
