@@ -30,6 +30,8 @@ export function homePaths(home: string) {
     workspace: join(home, 'workspace'),
     /** A working folder for each server that was given none. */
     servers: join(home, 'servers'),
+    /** Which commits of the user's repositories no sandboxed program can have made. */
+    commits: join(home, 'commits'),
   };
 }
 

@@ -1,15 +1,17 @@
 import { chmodSync, readdirSync, watch, type Dirent, type FSWatcher } from 'node:fs';
-import { basename, join } from 'node:path';
-import { isWithin } from '../../base/paths.ts';
-import { realPathOf } from '../../base/real-path.ts';
+import { basename, dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { isWithin, lineageOf } from '../../base/paths.ts';
+import { entryAt, linksOnTheWay, realPathOf } from '../../base/real-path.ts';
 import { codeOf } from '../../base/user-error.ts';
 import { createYielder } from '../../base/yielder.ts';
 import { holdsProtected, isProtected } from './protected-list.ts';
 import { mayBecomeSecret, type SecretList } from './secret-list.ts';
 
 /** Downloaded packages and git's object store: huge, and none of it the user's own. */
-const NOT_SEARCHED =
-  /\/(?:node_modules|\.venv|venv|site-packages|__pycache__|\.cache|\.npm|\.nvm|\.pyenv|\.rustup|\.cargo|\.gradle|\.m2|\.pnpm-store|\.git\/(?:.+\/)?(?:objects|refs|logs|lfs))$/;
+const PACKAGES =
+  /\/(?:node_modules|\.venv|venv|site-packages|__pycache__|\.cache|\.npm|\.nvm|\.pyenv|\.rustup|\.cargo|\.gradle|\.m2|\.pnpm-store)$/;
+const GIT_STORE = /(?<!\/modules|\/worktrees)\/(?:objects|refs|logs|lfs)$/;
 /** The system limits watches for each user, and editors need theirs. */
 const MOST_WATCHED = 20_000;
 /** Linux drops events past a queue of 16,384 without Node saying so. */
@@ -26,8 +28,8 @@ interface Folder {
 export class FolderIndex {
   /** Rises whenever a secret or protected file may have come, gone or changed. */
   version = 0;
-  /** Files that are protected because a protected link leads to them. */
-  readonly linkTargets = new Set<string>();
+  /** Where each protected link leads, and the links on the way. They are protected as if they were in its place. */
+  readonly #linkTargets = new Map<string, string[]>();
   readonly #secretList: SecretList;
   readonly #dataFolder: string;
   readonly #onChange: () => void;
@@ -60,12 +62,26 @@ export class FolderIndex {
     if (this.#events > EVENTS_BEFORE_RESCAN) for (const root of this.#roots) this.#forget(root);
     this.#events = 0;
     if (this.#toRead.size === 0) return;
-    for (const root of this.#roots) if (!this.#folders.has(root)) this.#toRead.add(root);
+    const targets = [...this.#linkTargets.values()].flat().filter((path) => entryAt(path)?.isDirectory());
+    for (const root of [...this.#roots, ...targets]) if (!this.#folders.has(root)) this.#toRead.add(root);
     for (const path of this.#toRead) {
       this.#toRead.delete(path);
       for (const subfolder of this.#read(path).subfolders)
         if (!this.#folders.has(subfolder)) this.#toRead.add(subfolder);
     }
+  }
+
+  /** For a link that is the user's own or was approved, and with no target once it is gone. True if that is news. */
+  followLink(link: string, targets: string[]): boolean {
+    const earlier = this.#linkTargets.get(link) ?? [];
+    if (isDeepStrictEqual(earlier, targets)) return false;
+    if (targets.length === 0) this.#linkTargets.delete(link);
+    else this.#linkTargets.set(link, targets);
+    for (const path of [...earlier, ...targets]) {
+      this.#forget(path);
+      this.#toRead.add(lineageOf(path).findLast((folder) => this.#folders.has(folder)) ?? path);
+    }
+    return true;
   }
 
   secrets(): string[] {
@@ -74,6 +90,10 @@ export class FolderIndex {
 
   protectedFiles(): string[] {
     return [...this.#notable].flatMap(({ protectedFiles }) => protectedFiles);
+  }
+
+  repositories(): string[] {
+    return [...this.#folders.keys().filter((path) => path.endsWith('/.git'))].map((path) => dirname(path));
   }
 
   #read(path: string): Folder {
@@ -96,9 +116,44 @@ export class FolderIndex {
   #sort(path: string, entry: Dirent, folder: Folder): void {
     if (path === this.#dataFolder) return;
     if (entry.isSocket() || this.#secretList.has(path)) folder.secrets.push(realPathOf(path));
-    else if (entry.isDirectory() && !NOT_SEARCHED.test(path)) folder.subfolders.push(path);
+    else if (entry.isDirectory() && (!isSkipped(path) || this.#isProtected(join(path, 'file'))))
+      folder.subfolders.push(path);
 
-    if (!entry.isDirectory() && (isProtected(path) || holdsProtected(path))) folder.protectedFiles.push(path);
+    if (entry.isDirectory()) return;
+    if (
+      this.#isProtected(path) ||
+      holdsProtected(path) ||
+      (entry.isSymbolicLink() && this.#leadsOutOfSight(path))
+    )
+      folder.protectedFiles.push(path);
+  }
+
+  #isProtected(path: string): boolean {
+    if (isProtected(path)) return true;
+    return this.#linkTargets.entries().some(([link, targets]) =>
+      targets.some((target) => {
+        const alias = link + path.slice(target.length);
+        return (
+          isWithin(path, target) || (isWithin(target, path) && (isProtected(alias) || holdsProtected(alias)))
+        );
+      }),
+    );
+  }
+
+  /** A link to a folder that a program can write and that is not searched would bring in protected files unseen. */
+  #leadsOutOfSight(link: string): boolean {
+    if (link.includes('/.git/')) return true;
+    const target = realPathOf(link);
+    if (isSkipped(link) || entryAt(target)?.isFile()) return false;
+    return [...linksOnTheWay(link), target].some((path) => {
+      const root = this.#roots.find((each) => isWithin(each, path));
+      const isInData = isWithin(this.#dataFolder, path);
+      if (root === undefined) return isInData;
+      if (isInData && !isWithin(this.#dataFolder, root)) return true;
+      return lineageOf(path).some(
+        (folder) => !isWithin(folder, link) && isWithin(root, folder) && isSkipped(folder),
+      );
+    });
   }
 
   #watch(path: string): FSWatcher | undefined {
@@ -116,10 +171,9 @@ export class FolderIndex {
   #hear(folder: string, event: string, name: string): void {
     const path = join(folder, name);
     this.#events++;
-    if (this.linkTargets.has(path)) this.version++;
-    else if (
+    if (
       event === 'change' &&
-      !isProtected(path) &&
+      !this.#isProtected(path) &&
       !mayBecomeSecret(name) &&
       this.#events <= EVENTS_BEFORE_RESCAN
     )
@@ -152,6 +206,10 @@ export class FolderIndex {
     this.#toRead.delete(path);
     if (this.#notable.delete(folder)) this.version++;
   }
+}
+
+export function isSkipped(folder: string): boolean {
+  return (folder.includes('/.git/') ? GIT_STORE : PACKAGES).test(folder);
 }
 
 function entriesOf(path: string, mayUnlock = holdsProtected(path)): Dirent[] | 'unreadable' {

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { realPathOf } from '../../base/real-path.ts';
+import { homePaths } from '../../storage/home.ts';
 import type { NetworkStandIn } from '../network/connections.ts';
 import { findSandbox } from './availability.ts';
 import { FolderIndex } from './folder-index.ts';
@@ -13,6 +14,7 @@ import {
   logCheckFailure,
 } from './sandboxed-program.ts';
 import { SecretList } from './secret-list.ts';
+import { TrustedCommits } from './trusted-commits.ts';
 
 const IDLE_CHECK_MS = 1000;
 
@@ -45,7 +47,7 @@ export class OsSandbox {
       secretList,
       helperFiles,
       index,
-      protectedFiles: new ProtectedFiles(index),
+      protectedFiles: new ProtectedFiles(index, new TrustedCommits(homePaths(dataFolder).commits)),
       ownPort,
       standIn: network,
     };

@@ -1,10 +1,19 @@
 import { existsSync } from 'node:fs';
+import { dirname, isAbsolute } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { MB } from '#shared/limits.ts';
 import { isWithin } from '../../base/paths.ts';
-import { realPathOf } from '../../base/real-path.ts';
+import { linksOnTheWay, realPathOf } from '../../base/real-path.ts';
 import { logFailure, UserError } from '../../base/user-error.ts';
-import { isSameState, readState, writeState, type FileState } from './file-state.ts';
+import { isSameState, readStates, writeState, type FileState } from './file-state.ts';
 import type { FolderIndex } from './folder-index.ts';
 import { isHarmlessEdit, projectOf } from './protected-list.ts';
+import type { TrustedCommits } from './trusted-commits.ts';
+
+/** For the copies of all protected files, and for those of one set of changes. */
+const [MOST_KEPT_BYTES, MOST_CHANGED_BYTES] = [128 * MB, 16 * MB];
+/** A save or a checkout takes several steps, and is judged when they are done. */
+const SAVE_MS = 25;
 
 export interface FileChange {
   path: string;
@@ -24,37 +33,38 @@ export interface ProtectedChange {
 export interface Writer {
   folders: string[];
   /** `later` leaves a change for the end of its call. `no` takes it for the user's own. */
-  isToBlame(): 'yes' | 'no' | 'later';
+  isToBlame(change: FileChange): 'yes' | 'no' | 'later';
   onPutBack(change: ProtectedChange): void;
 }
 
 /** Keeps a copy of each protected file that a program could write, and puts back what a program changes. */
 export class ProtectedFiles {
   readonly #index: FolderIndex;
+  readonly #commits: TrustedCommits;
   readonly #writers = new Set<Writer>();
   readonly #known = new Map<string, FileState>();
   #checkedVersion = -1;
   #busy: Promise<unknown> = Promise.resolve();
 
-  constructor(index: FolderIndex) {
+  constructor(index: FolderIndex, commits: TrustedCommits) {
     this.#index = index;
+    this.#commits = commits;
   }
 
   /** Call it before the program starts. */
   async add(writer: Writer): Promise<Disposable> {
     await this.#inTurn(async () => {
       await this.#check();
-      const added = this.#index
-        .protectedFiles()
-        .filter((path) => canWrite(writer, path) && this.#writersOf(path).length === 0);
+      const watched = new Set(this.#paths());
       this.#writers.add(writer);
-      for (const path of added) this.#remember(path, readState(path));
+      this.#adopt(watched);
+      this.#updateCommits(writer);
     });
     return {
       [Symbol.dispose]: () => {
         this.#writers.delete(writer);
-        for (const path of this.#known.keys())
-          if (this.#writersOf(path).length === 0) this.#known.delete(path);
+        this.#updateCommits(writer);
+        for (const path of this.#known.keys()) if (!this.#isWritable(path)) this.#remember(path, undefined);
       },
     };
   }
@@ -63,7 +73,7 @@ export class ProtectedFiles {
     return this.#known.keys().some((path) => canWrite(writer, path));
   }
 
-  /** A write through a hard link raises no event in the folder, so a `thorough` check looks at every file. */
+  /** A write through a hard link or a mapping raises no event in the folder, so a `thorough` check looks at every file. */
   check({ thorough = false } = {}): Promise<void> {
     return this.#inTurn(async () => {
       this.#index.refresh();
@@ -72,30 +82,55 @@ export class ProtectedFiles {
   }
 
   async #check(): Promise<void> {
-    this.#index.refresh();
-    this.#checkedVersion = this.#index.version;
-    const changes = [...new Set([...this.#known.keys(), ...this.#index.protectedFiles()])].flatMap((path) => {
-      const before = this.#known.get(path);
-      const after = this.#writersOf(path).length > 0 ? readState(path, before) : before;
-      return after === before ? [] : [{ path, before, after }];
-    });
+    let changes = this.#changes();
+    const isLeftForLater = (change: FileChange) =>
+      this.#writersOf(change.path).every((writer) => writer.isToBlame(change) === 'later');
+    if (changes.some((change) => !isHarmless(change, changes) && !isLeftForLater(change))) {
+      await setTimeout(SAVE_MS);
+      changes = this.#changes();
+    }
 
-    const blamed = new Map<Writer, FileChange[]>();
+    const blamed = new Map<FileChange, Writer>();
+    const accepted: FileChange[] = [];
     for (const change of changes) {
       const writers = isHarmless(change, changes) ? [] : this.#writersOf(change.path);
-      const { yes: [writer] = [], later } = Object.groupBy(writers, (each) => each.isToBlame());
-      if (writer) blamed.set(writer, [...(blamed.get(writer) ?? []), change]);
-      else if (!later) this.#remember(change.path, change.after);
+      const { yes: [writer] = [], later } = Object.groupBy(writers, (each) => each.isToBlame(change));
+      if (writer) blamed.set(change, writer);
+      else if (!later) accepted.push(change);
     }
-    for (const [writer, files] of blamed) {
+    for (const change of await this.#commits.checkedOut([...blamed.keys()]))
+      if (blamed.delete(change)) accepted.push(change);
+    this.#accept(accepted.map(({ path, after }) => [path, after]));
+
+    for (const [writer, files] of Map.groupBy(blamed.keys(), (change) => blamed.get(change))) {
       const failure = await this.#write(files, 'before').catch((error: unknown) => error);
       if (failure !== undefined) logFailure('put back a protected file', failure);
-      writer.onPutBack({ files, failure, apply: () => this.#inTurn(() => this.#apply(files)) });
+      writer?.onPutBack({ files, failure, apply: () => this.#inTurn(() => this.#apply(files)) });
     }
   }
 
+  #changes(): FileChange[] {
+    this.#index.refresh();
+    this.#checkedVersion = this.#index.version;
+    const paths = new Set([...this.#known.keys(), ...this.#paths()]);
+    const states = readStates(paths, this.#known, Math.min(MOST_CHANGED_BYTES, this.#bytesLeft()));
+    return [...paths]
+      .map((path) => ({ path, before: this.#known.get(path), after: states.get(path) }))
+      .filter(({ before, after }) => before !== after);
+  }
+
+  /** The protected files that some program can write. */
+  #paths(): string[] {
+    return this.#index.protectedFiles().filter((path) => this.#isWritable(path));
+  }
+
   async #apply(files: FileChange[]): Promise<void> {
-    const changed = files.find(({ path, before }) => !isSameState(readState(path), before));
+    const now = readStates(
+      files.map(({ path }) => path),
+      new Map(),
+      MOST_KEPT_BYTES,
+    );
+    const changed = files.find(({ path, before }) => !isSameState(now.get(path), before));
     if (changed) throw new UserError(`${changed.path} has changed since, so nothing was written.`);
     await this.#write(files, 'after');
   }
@@ -104,21 +139,57 @@ export class ProtectedFiles {
   async #write(files: FileChange[], side: 'before' | 'after'): Promise<void> {
     let failure: unknown;
     // A link in the place of a folder must go before the files in that folder come back.
-    for (const { path, [side]: state } of files.toSorted((a, b) => a.path.length - b.path.length)) {
+    for (const { path, [side]: state } of files.toSorted((a, b) => a.path.length - b.path.length))
       await writeState(path, state).catch((error: unknown) => (failure ??= error));
-      // With no stamp it is compared by content, in case the program has written it again already.
-      if (this.#writersOf(path).length > 0) this.#remember(path, state && { ...state, stamp: '' });
-    }
+    this.#accept(files.map(({ path, [side]: state }) => [path, state]));
     if (failure !== undefined) throw failure as Error;
   }
 
-  #remember(path: string, state: FileState | undefined): void {
-    if (state) this.#known.set(path, state);
-    else this.#known.delete(path);
-    const target = state?.link === undefined ? path : realPathOf(path);
-    if (target === path || this.#known.has(target) || this.#writersOf(target).length === 0) return;
-    this.#index.linkTargets.add(target);
-    this.#remember(target, readState(target));
+  /** Takes these states as rightful, and with them what is at the end of a new link among them. */
+  #accept(states: [string, FileState | undefined][]): void {
+    if (states.length === 0) return;
+    const watched = new Set([...this.#paths(), ...states.map(([path]) => path)]);
+    const hasNewLink = states.map(([path, state]) => this.#remember(path, state)).includes(true);
+    if (hasNewLink) this.#adopt(watched);
+  }
+
+  /** Takes the protected files that were not `watched` until now as they are. */
+  #adopt(watched: Set<string>): void {
+    this.#index.refresh();
+    const added = this.#paths().filter((path) => !watched.has(path) && !this.#known.has(path));
+    this.#accept([...readStates(added, this.#known, this.#bytesLeft())]);
+  }
+
+  /** True if it changes where a link leads. */
+  #remember(path: string, given: FileState | undefined): boolean {
+    const state = this.#isWritable(path) ? given : undefined;
+    if (state) {
+      this.#known.set(path, state);
+      this.#commits.noteContent(path, state);
+    } else this.#known.delete(path);
+    const targets = state?.link === undefined ? [] : targetsOf(path, state.link);
+    return this.#index.followLink(
+      path,
+      targets.filter((target) => this.#isWritable(target)),
+    );
+  }
+
+  #updateCommits(writer: Writer): void {
+    if (writer.folders.length === 0) return;
+    const repositories = this.#index.repositories().filter((path) => canWrite(writer, path));
+    this.#commits.update(
+      writer.folders,
+      repositories,
+      [...this.#writers].flatMap(({ folders }) => folders),
+    );
+  }
+
+  #bytesLeft(): number {
+    return this.#known.values().reduce((left, { bytes }) => left - (bytes?.length ?? 0), MOST_KEPT_BYTES);
+  }
+
+  #isWritable(path: string): boolean {
+    return this.#writersOf(path).length > 0;
   }
 
   #writersOf(path: string): Writer[] {
@@ -136,6 +207,11 @@ function canWrite({ folders }: Writer, path: string): boolean {
   return folders.some((folder) => isWithin(folder, path));
 }
 
+function targetsOf(path: string, link: string): string[] {
+  const named = isAbsolute(link) ? link : `${dirname(path)}/${link}`;
+  return [...linksOnTheWay(named), realPathOf(named)];
+}
+
 function isHarmless({ path, before, after }: FileChange, all: FileChange[]): boolean {
   if (isSameState(before, after)) return true;
   const wentWithItsFolder = (change: FileChange) => !change.after && !existsSync(projectOf(change.path));
@@ -143,6 +219,8 @@ function isHarmless({ path, before, after }: FileChange, all: FileChange[]): boo
   const nameOf = (other: string) => other.slice(projectOf(other).length);
   const cameWithItsFolder =
     !before &&
+    // From another place, the same link leads to another file.
+    !after?.link?.includes('..') &&
     all.some(
       (other) =>
         wentWithItsFolder(other) && nameOf(other.path) === nameOf(path) && isSameState(other.before, after),

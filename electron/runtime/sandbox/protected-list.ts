@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { fieldsOf } from '../../base/json.ts';
 
 // Files that run, or instruct a model, later and outside any sandbox. A name that ends in / covers a folder.
-const PROTECTED = `
+export const PROTECTED = `
   .bashrc .bash_profile .bash_login .bash_logout .profile .zshrc .zshenv .zprofile .zlogin .config/fish/ .envrc
   .config/autostart/ .config/systemd/user/ Library/LaunchAgents/
   .git/hooks/ .git/config .git/config.worktree .git/commondir .gitconfig .gitmodules .config/git/ .husky/ .githooks/ .pre-commit-config.yaml lefthook.yml
@@ -16,15 +16,14 @@ const PROTECTED = `
   .split(/\s+/);
 
 const patternOf = (name: string) => RegExp.escape(name) + (name.endsWith('/') ? '.+' : '');
-const FILE = new RegExp(
-  `/(?:${PROTECTED.map(patternOf).join('|')}|\\.git/modules/.+/(?:config|hooks/.+))$`,
-  'i',
-);
+/** A submodule and a linked worktree each have a git folder of their own. */
+const IN_INNER_GIT_FOLDER = String.raw`\.git/(?:modules|worktrees)/.+/(?:config|config\.worktree|commondir|hooks/.+)`;
+const FILE = new RegExp(`/(?:${PROTECTED.map(patternOf).join('|')}|${IN_INNER_GIT_FOLDER})$`, 'is');
 const PARENTS = new Set(
   PROTECTED.flatMap((name) => Array.from(name.matchAll(/\//g), ({ index }) => name.slice(0, index))),
 );
 const FOLDER = new RegExp(`/(?:${Array.from(PARENTS, (name) => RegExp.escape(name)).join('|')})$`, 'i');
-const HOOK_SAMPLE = /\/hooks\/[^/]+\.sample$/;
+const HOOK_SAMPLE = /\/\.git\/(?:.+\/)?hooks\/[^/]+\.sample$/;
 
 /** What git itself writes in ordinary work. None of it names a program or an address. */
 const HARMLESS_GIT_KEY =
@@ -48,6 +47,8 @@ export function projectOf(path: string): string {
 /** Of `package.json` and git's configuration, only a part is protected. Undefined stands for no file. */
 export function isHarmlessEdit(path: string, before: string | undefined, after: string | undefined): boolean {
   if (path.endsWith('/package.json')) return isDeepStrictEqual(scriptsOf(before), scriptsOf(after));
+  // As `git worktree` adds and removes it.
+  if (/\/\.git\/worktrees\/[^/]+\/commondir$/.test(path)) return after === undefined || after === '../..\n';
   if (path.endsWith('/.git/config') && after !== undefined) {
     const [was, now] = [before ?? '', after].map((text) => riskyGitLines(text, before === undefined));
     return isDeepStrictEqual(was, now);
