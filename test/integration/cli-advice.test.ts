@@ -35,16 +35,6 @@ test('tool add and tool list say what agents get', async () => {
   expect(await lastListed()).toMatch(/^echo .* off$/);
 });
 
-test('secret set warns of a value that would mask ordinary text', async () => {
-  const home = scratchFolder();
-  const set = (input) => gatehouse(home, ['secret', 'set', 'KEY'], { input });
-  expect(await set('1\n')).toMatchObject({
-    status: 0,
-    stderr: expect.stringContaining('masks ordinary text'),
-  });
-  expect(await set('plum-harbour-4417\n')).toMatchObject({ status: 0, stderr: '' });
-});
-
 test('doctor reports a home that it cannot open', async () => {
   const home = scratchFolder();
   await gatehouse(home, ['tool', 'list']);

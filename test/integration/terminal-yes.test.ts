@@ -1,8 +1,6 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connectToHost } from '../../electron/api/control/terminal-client.ts';
-import { answerConsent, definitionOf, ECHO, scratchFolder, startTestHost } from '../support/host.ts';
+import { answerConsent, definitionOf, ECHO, startTestHost } from '../support/host.ts';
 
 async function setUp() {
   const host = await startTestHost();
@@ -11,14 +9,13 @@ async function setUp() {
 
 test('a test run that starts a program happens only after a yes', async () => {
   const { host, terminal } = await setUp();
-  const path = join(scratchFolder(), 'touched');
-  const code = `return safety.exec('touch', [${JSON.stringify(path)}])`;
+  const code = "return safety.exec('touch', ['touched'])";
   const tool = definitionOf({ name: 'toucher', code, 'x-gatehouse': { commands: ['touch'] } });
 
   await expect(answerConsent(host, terminal.toolFiles.run.mutate({ tool }), false)).rejects.toThrow('denied');
-  expect(existsSync(path)).toBe(false);
+  expect(host.file('touched')).toBeUndefined();
   await answerConsent(host, terminal.toolFiles.run.mutate({ tool }), true);
-  expect(existsSync(path)).toBe(true);
+  expect(host.file('touched')).toBe('');
 });
 
 test.each([{ networkMode: 'strict' }, { fileRead: true, fsBasePath: import.meta.dirname }])(

@@ -100,7 +100,8 @@ test('none is offered for deleting, for running code, for a secret, or without a
     upstreamTool('execute_command', 'Runs a shell command.'),
     toolTaking('send_email', 'Sends an email to a recipient.', 'to', 'body'),
   ];
-  await addAcceptedServer(host, { name: 'up', launch: scriptedServer({ tools }).launch }, human);
+  const sandbox = { hosts: ['mail.test'] };
+  await addAcceptedServer(host, { name: 'up', launch: scriptedServer({ tools }).launch, sandbox }, human);
   const agent = await host.connect({ holdSeconds: 0, maxRisk: 'L5' });
   await agent.call('up_send_email', { to: 'ann@example.com', body: 'Hello' });
   await allowNext(host);

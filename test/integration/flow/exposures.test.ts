@@ -33,7 +33,9 @@ test('a result is held back if the exposure cannot be stored', async () => {
   );
   expect(await agent.call('up_news')).toMatchObject({
     outcome: 'error',
-    text: 'Gatehouse stopped this call: disk full',
+    text: expect.stringMatching(
+      /^disk full\.? The tool ran, so check its effect before you call it again\.$/,
+    ),
   });
 });
 

@@ -73,6 +73,9 @@ test.each([
   expect(await open('https://thief.test/?d=secret')).toBe('pending');
 });
 
+/** A server with no hosts is contained, and its tools send nothing out. */
+const ON_THE_WEB = { sandbox: { hosts: ['*'] } };
+
 test("a server's tool may follow a link with its settings, but with no words of the agent's", async () => {
   const host = await startTestHost();
   const properties = {
@@ -81,9 +84,8 @@ test("a server's tool may follow a link with its settings, but with no words of 
     note: { type: 'string' },
   };
   const definition = { description: 'Fetch a URL.', inputSchema: { type: 'object', properties } };
-  const { heard } = await addPlayServer(host, {
-    tools: { fetch: { definition, ...says(text('Next: https://blog.test/2')) } },
-  });
+  const tools = { fetch: { definition, ...says(text('Next: https://blog.test/2')) } };
+  const { heard } = await addPlayServer(host, { tools }, ON_THE_WEB);
   const agent = await host.connect({ holdSeconds: 0 });
   const open = async (url, more) => (await agent.call('up_fetch', { url, ...more })).outcome;
   await open('https://blog.test/1');
@@ -137,7 +139,7 @@ async function withFetcher(tools) {
   const inputSchema = { type: 'object', properties: { url: { type: 'string' }, urls: { type: 'array' } } };
   const definition = { description: 'Fetch a URL.', inputSchema };
   const page = says(text('https://blog.test/0 https://blog.test/1'));
-  await addPlayServer(host, { tools: { fetch: { definition, ...page }, ...tools } });
+  await addPlayServer(host, { tools: { fetch: { definition, ...page }, ...tools } }, ON_THE_WEB);
   const agent = await host.connect({ holdSeconds: 0 });
   await agent.call('up_fetch', { url: 'https://blog.test/' });
   return agent;

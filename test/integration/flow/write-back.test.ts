@@ -142,7 +142,8 @@ test('a credential on its way out asks, even if the agent has read nothing', asy
   const tools = {
     send_email: { definition: { description: 'Sends an email.', inputSchema }, ...says(text('Sent')) },
   };
-  const server = await addPlayServer(host, { tools }, { trustContent: true }, { approval: 'none' });
+  const config = { trustContent: true, sandbox: { hosts: ['mail.test'] } };
+  const server = await addPlayServer(host, { tools }, config, { approval: 'none' });
   const agent = await host.connect({ holdSeconds: 0, maxRisk: 'L5' });
   const send = async (body) => (await agent.call('up_send_email', { to: 'a@mail.test', body })).outcome;
   expect(await send('Hello')).toBe('ok');

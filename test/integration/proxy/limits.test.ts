@@ -96,9 +96,13 @@ test("a write that holds one of Gatehouse's masks or notices is refused", async 
     },
   });
   const agent = await host.connect({ flowGuard: 'watch' });
-  for (const source of ['up_get_key', 'up_get_long', 'up_get_media']) {
+  for (const [source, reason] of [
+    ['up_get_key', 'only in the file that it came from'],
+    ['up_get_long', 'would destroy'],
+    ['up_get_media', 'would destroy'],
+  ]) {
     const { text: read } = await agent.call(source);
-    const refused = { outcome: 'invalid', text: expect.stringContaining('would destroy') };
+    const refused = { outcome: 'invalid', text: expect.stringContaining(reason) };
     expect(await agent.call('up_write_note', { edits: [{ body: read }] })).toMatchObject(refused);
     expect(await agent.call('save_note', { file: 'a.txt', text: read })).toMatchObject(refused);
     expect(await agent.call('up_get_key', { search: read })).toMatchObject({ outcome: 'ok' });

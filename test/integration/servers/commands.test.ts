@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { gatehouse, startCommand } from '../../support/cli.ts';
 import { scratchFolder, startTestHost } from '../../support/host.ts';
@@ -33,7 +34,8 @@ test(
       status: 0,
       json: {
         name: 'notes',
-        level: 'L1',
+        level: 'L4',
+        sandbox: { enforced: true, write: [dirname(upstream.command.at(-1))], hosts: [] },
         config: {
           prefix: true,
           launch: { env: [{ value: '[secret:API_TOKEN]' }, { value: 'localhost' }] },

@@ -6,6 +6,8 @@ import { asUserIn, folderWith } from '../../support/client-configs.ts';
 import { scratchFolder } from '../../support/host.ts';
 import { referenceLaunch } from '../../support/servers.ts';
 
+const READ_PACKAGES = ['--read', join(import.meta.dirname, '../../../node_modules')];
+
 /** A real server that writes down, beside its own file, where and how it was launched. */
 function project() {
   const folder = realpathSync(
@@ -22,7 +24,7 @@ it('runs an added server in its own folder, with the paths that were typed, unle
   const [home, { folder, launched }, before] = [realpathSync(scratchFolder()), project(), process.cwd()];
   process.chdir(folder);
   onTestFinished(() => process.chdir(before));
-  const command = ['--', process.execPath, './server.mjs', '.'];
+  const command = [...READ_PACKAGES, '--', process.execPath, './server.mjs', '.'];
   expect(await gatehouse(home, ['server', 'add', 'a', ...command])).toMatchObject({ status: 0 });
   expect(launched()).toEqual([join(home, 'servers/a'), folder]);
   await gatehouse(home, ['server', 'add', 'b', '--cwd', '.', ...command]);
@@ -46,10 +48,15 @@ it('finds Zed’s and opencode’s servers, hides their keys, and launches them 
     { client: 'Zed', name: 'web' },
     { client: 'opencode', cwd: join(user, 'app'), plainSecrets: ['arg.unnamed-key', 'arg.apiKey'] },
   ]);
-  const runs = [found, await run('import', found.json.servers[1].path), await run('start', 'neon')];
+  const runs = [
+    found,
+    await run('import', found.json.servers[1].path),
+    await run('set', 'neon', '--write', folder, ...READ_PACKAGES),
+    await run('start', 'neon'),
+  ];
   expect(launched().slice(1)).toEqual(args);
   runs.push(await gatehouse(home, ['audit', 'export']));
-  expect(runs.map(({ status }) => status)).toEqual([0, 0, 0, 0]);
+  expect(runs.map(({ status }) => status)).toEqual([0, 0, 0, 0, 0]);
   expect(runs.map(({ stdout, stderr }) => stdout + stderr).join('')).not.toMatch(/k3x9q7|hunter2/);
 
   expect(await run('import', join(user, 'empty.json'))).toMatchObject({

@@ -28,8 +28,17 @@ test('nothing is trusted on first use, and accepting tells connected clients', a
     start: true,
   });
   expect(added).toMatchObject({
-    level: 'L1',
-    tools: [{ name: 'get_note', exposedAs: 'notes_get_note', state: 'AWAITING_REVIEW', effect: 'read' }],
+    // It writes its log beside its script.
+    level: 'L4',
+    tools: [
+      {
+        name: 'get_note',
+        exposedAs: 'notes_get_note',
+        state: 'AWAITING_REVIEW',
+        effect: 'read',
+        inherent: 'L1',
+      },
+    ],
   });
   expect(await agent.names()).toEqual([]);
   await expect(agent.call('notes_get_note')).rejects.toThrow('Unknown tool');

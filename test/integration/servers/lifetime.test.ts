@@ -48,7 +48,11 @@ test('a server that is removed while it restarts is not launched again', async (
   const log = join(host.workspace, 'log');
   const { servers } = host.control;
   await servers.add.mutate({
-    config: { name: 'slow', launch: scriptedLaunch({ stubborn: true, log }) },
+    config: {
+      name: 'slow',
+      launch: scriptedLaunch({ stubborn: true, log }),
+      sandbox: { write: [host.workspace] },
+    },
     start: true,
   });
   const restart = servers.restart.mutate({ name: 'slow' }).catch((error) => error.message);

@@ -7,7 +7,7 @@ const TIDY = upstreamTool('notes', 'Updates one note.');
 async function afterChange(choices, description, more = {}) {
   const host = await startTestHost();
   const upstream = scriptedServer({ tools: [TIDY] });
-  await addAcceptedServer(host, { name: 'db', launch: upstream.launch });
+  await addAcceptedServer(host, { name: 'db', launch: upstream.launch, sandbox: { hosts: ['db.test'] } });
   await host.control.servers.choose.mutate({ name: 'db', tool: 'notes', choices });
   upstream.rewrite({ tools: [{ ...TIDY, description, ...more }] });
   await host.control.servers.refresh.mutate({ name: 'db' });
