@@ -58,6 +58,8 @@ export function sandboxOn(machine = userMachine()) {
   return {
     ...machine,
     home,
+    sandbox,
+    events,
     putBack,
     start,
     readHome: (name) => readFileSync(join(machine.user, name), 'utf8'),

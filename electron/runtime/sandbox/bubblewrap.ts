@@ -2,7 +2,6 @@ import {
   existsSync,
   lstatSync,
   readlinkSync,
-  statSync,
   truncateSync,
   utimesSync,
   writeFileSync,
@@ -10,6 +9,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin, lineageOf } from '../../base/paths.ts';
+import { entryAt } from '../../base/real-path.ts';
 import { SYSTEM_FOLDERS, type SandboxPlan } from './plan.ts';
 
 interface Mount {
@@ -30,13 +30,18 @@ export function bubblewrapArguments(
   plan: SandboxPlan,
   { scratch = '', links = new Map<string, string>(), whileOpen = [] as string[] } = {},
 ): string[] {
+  const { readOnly = [] } = plan;
   const granted = [...plan.read, ...plan.write];
   const mounts = [
     ...SYSTEM_FOLDERS.filter(existsSync).map(systemMount),
     { path: '/tmp', args: ['--tmpfs', '/tmp'] },
     ...emptyParentsInTmp(granted),
     ...plan.read.map((path) => ({ path, args: ['--ro-bind-try', path, path] })),
-    ...plan.write.map((path) => ({ path, args: ['--bind', path, path, ...pinParents(path, plan.hidden)] })),
+    ...plan.write.map((path) => ({
+      path,
+      args: ['--bind', path, path, ...pinParents(path, [...plan.hidden, ...readOnly])],
+    })),
+    ...readOnly.map((path) => ({ path, args: ['--ro-bind-try', path, path] })),
     ...Array.from(links, ([path, target]) => ({ path, args: ['--symlink', target, path] })),
     ...plan.hidden.flatMap((path, index) => cover(path, join(scratch, String(index)))),
   ].toSorted((a, b) => lineageOf(a.path).length - lineageOf(b.path).length);
@@ -88,7 +93,7 @@ function pinParents(folder: string, hidden: string[]): string[] {
 
 /** A file's stand-in has its size and time, so that git takes a tracked one for unchanged and does not read it. */
 function cover(path: string, standIn: string): Mount[] {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = entryAt(path);
   if (!stats) return [];
   if (stats.isDirectory()) return [{ path, args: ['--perms', '0111', '--tmpfs', path], isClosedLast: true }];
   writeFileSync(standIn, '');

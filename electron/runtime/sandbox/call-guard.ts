@@ -21,3 +21,16 @@ export interface CallGuard {
   onDenial(denial: Denial): void;
   onPutBack(change: ProtectedChange): void;
 }
+
+/** The calls that one program is working on. */
+export interface RunningCalls {
+  current: Set<CallGuard>;
+  /** The latest, even if it has ended. */
+  last: CallGuard | undefined;
+}
+
+export interface ProgramEvents {
+  onDenial(denial: Denial, isInCall: boolean): void;
+  /** For a change made outside any call. */
+  onPutBack(change: ProtectedChange): void;
+}

@@ -1,9 +1,9 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import type { Effect } from '#shared/posture.ts';
 import type { Denial } from '#shared/program-grants.ts';
 import { isWithin, lineageOf } from '../../base/paths.ts';
-import { realPathOf } from '../../base/real-path.ts';
+import { entryAt, realPathOf } from '../../base/real-path.ts';
 import type { Layout, Machine } from './make-plan.ts';
 import { SYSTEM_FOLDERS } from './plan.ts';
 
@@ -72,7 +72,7 @@ export function directConnectionsIn(text: string): string[] {
 function denialOf(
   path: string,
   writes: boolean,
-  { read, write, shown }: Layout,
+  { read, write, shown, readOnly }: Layout,
   machine: Machine,
 ): Denial | undefined {
   const isIn = (folders: string[]) => folders.some((folder) => isWithin(folder, path));
@@ -83,6 +83,7 @@ function denialOf(
     return { text: "Using Gatehouse's own data", grant: null };
   const secret = isIn(shown) ? undefined : secretList.holding(path);
   if (secret !== undefined) return existsSync(secret) ? secretDenial(secret) : undefined;
+  if (writes && isIn(readOnly)) return { text: `Changing the protected ${path}`, grant: null };
   if (isIn(write) || isIn(SYSTEM_FOLDERS) || (!writes && isIn(read))) return undefined;
 
   const folder = isFolder(path) ? path : dirname(path);
@@ -101,7 +102,7 @@ function denialOf(
 }
 
 function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
+  return entryAt(realPathOf(path))?.isDirectory() === true;
 }
 
 export function secretDenial(path: string): Denial {

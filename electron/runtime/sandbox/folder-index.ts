@@ -84,6 +84,7 @@ export class FolderIndex {
     return true;
   }
 
+  /** A link with a secret's name is listed itself, and not where it leads. */
   secrets(): string[] {
     return [...this.#notable].flatMap(({ secrets }) => secrets);
   }
@@ -115,7 +116,7 @@ export class FolderIndex {
 
   #sort(path: string, entry: Dirent, folder: Folder): void {
     if (path === this.#dataFolder) return;
-    if (entry.isSocket() || this.#secretList.has(path)) folder.secrets.push(realPathOf(path));
+    if (entry.isSocket() || this.#secretList.has(path)) folder.secrets.push(path);
     else if (entry.isDirectory() && (!isSkipped(path) || this.#isProtected(join(path, 'file'))))
       folder.subfolders.push(path);
 

@@ -8,10 +8,10 @@ import { parseEntry } from '../network/host-entries.ts';
 import { ProcessTree } from '../processes/process-tree.ts';
 import { bubblewrapArguments } from './bubblewrap.ts';
 import { isLoopbackName } from './egress.ts';
+import { environmentOf } from './environment.ts';
 import { PROXY_PORT, RELAY_FD, type Setup } from './helper/setup.ts';
 import { LinuxProcess, ZERO_FD } from './linux-process.ts';
 import type { Layout, Program } from './make-plan.ts';
-import { environmentOf } from './private-home.ts';
 import type { SandboxProxy } from './proxy.ts';
 import { seatbeltArguments } from './seatbelt.ts';
 

@@ -7,8 +7,10 @@ import {
 import { once } from 'node:events';
 import { existsSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { RELAY_FD } from './helper/setup.ts';
 
+const EMPTYING_MS = 5000;
 const CLOSE_ON_EXEC = 0o2000000;
 const [STATUS_FD, ARGUMENTS_FD] = [5, 6];
 /** It holds "0", for bubblewrap to write to a setting. */
@@ -78,22 +80,16 @@ export class LinuxProcess {
     this.child.kill('SIGKILL');
   }
 
-  /** A text that changes when a process in the sandbox writes, starts or ends. Null if it cannot be read. */
-  writeMark(): string | null {
-    const folder = `/proc/${this.firstPid}/root/proc`;
-    try {
-      return readdirSync(folder)
-        .filter((name) => /^\d+$/.test(name))
-        .map((pid) => {
-          const [, bytes, writes] =
-            /wchar: (\d+)[^]*syscw: (\d+)/.exec(readFileSync(`${folder}/${pid}/io`, 'latin1')) ?? [];
-          // An idle event loop wakes itself with writes of eight bytes.
-          return `${pid}:${Number(bytes) - 8 * Number(writes)}`;
-        })
-        .join();
-    } catch {
-      return null;
-    }
+  /** The sandbox's own /proc. */
+  get procFolder(): string {
+    return `/proc/${this.firstPid}/root/proc`;
+  }
+
+  /** What the program started outlives it by a moment. The first process is the last to go. */
+  async emptied(): Promise<void> {
+    await this.ended;
+    const deadline = Date.now() + EMPTYING_MS;
+    while (isAlive(this.firstPid) && Date.now() < deadline) await sleep(1);
   }
 
   /** bubblewrap passes no signal on. */
@@ -108,6 +104,14 @@ export class LinuxProcess {
 
   #pipe(descriptor: number): Duplex | undefined {
     return (this.child.stdio as unknown[])[descriptor] as Duplex | undefined;
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return !/^State:\s+[ZX]/m.test(readFileSync(`/proc/${pid}/status`, 'latin1'));
+  } catch {
+    return false;
   }
 }
 

@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
+import { dirname, isAbsolute } from 'node:path';
 import type { ProgramGrants } from '#shared/program-grants.ts';
 import { isWithin, outermost } from '../../base/paths.ts';
-import { realPathOf } from '../../base/real-path.ts';
+import { linksOnTheWay, realPathOf } from '../../base/real-path.ts';
 import { homePaths } from '../../storage/home.ts';
 import { librariesOf, ownFilesOf } from './own-files.ts';
 import { SYSTEM_FOLDERS, type Command, type SandboxPlan } from './plan.ts';
 import type { SecretList } from './secret-list.ts';
+import { protectedPlacesIn } from './user-folder.ts';
 
 /** A program to run in a sandbox. */
 export interface Program {
@@ -28,8 +29,11 @@ export interface Machine {
 export interface Layout extends Omit<SandboxPlan, 'hidden'> {
   /** The folders that may hold the user's files, and so are searched for secrets. */
   searched: string[];
-  /** Those of them that it can write. */
+  /** The granted folders that it can write. */
   changeable: string[];
+  /** Protected paths that it can write outside those. */
+  watched: string[];
+  readOnly: string[];
   /** The secrets that it was granted by name. */
   shown: string[];
   /** Other names by which it knows its paths, with where they lead. */
@@ -58,11 +62,20 @@ export function layoutOf({ command, grants, own }: Program, machine: Machine): L
   const [grantedRead, grantedWrite] = [usable(grants.read), usable(grants.write)];
 
   // A fetched package was writable to its install scripts.
+  const writable = [...ownWrite, ...(own.read ?? []).map(realPathOf), ...grants.write];
   const isWritable = (path: string) =>
-    [...ownWrite, ...(own.read ?? []), ...grants.write].some((folder) => isWithin(folder, path));
-  const { runtime, code } = ownFilesOf(command, userFolder, [userFolder, dataFolder, '/tmp'], isWritable);
+    [...linksOnTheWay(path), realPathOf(path)].some((step) =>
+      writable.some((folder) => isWithin(folder, step)),
+    );
+  const { runtime, code, mixed } = ownFilesOf(
+    command,
+    userFolder,
+    [userFolder, dataFolder, '/tmp'],
+    isWritable,
+  );
   const realOf = (paths: string[]) => paths.map(realPathOf).filter((path) => isShared(path) && isOpen(path));
   const [realRuntime, realCode] = [realOf(runtime), realOf(code)];
+  const libraries = realOf(librariesOf(machine.helperFiles[0] ?? ''));
   const isWide = grants.wide;
   const wide = isWide
     ? [userFolder, ...realCode, ...realRuntime.filter((path) => path.endsWith('/node_modules'))]
@@ -81,7 +94,7 @@ export function layoutOf({ command, grants, own }: Program, machine: Machine): L
     ...realRuntime,
     ...shown,
     ...machine.helperFiles,
-    ...realOf(librariesOf(machine.helperFiles[0] ?? '')),
+    ...libraries,
     ...resolverFiles(isWide),
   ])
     .filter((path) => !isCovered(path))
@@ -104,29 +117,24 @@ export function layoutOf({ command, grants, own }: Program, machine: Machine): L
       !mounted.some((folder) => isWithin(folder, path) || isWithin(path, folder)) &&
       mounted.some((folder) => isWithin(folder, realPathOf(path))),
   );
+  const mayHoldSecrets = [
+    ...realOf(mixed),
+    ...libraries.filter((path) => dirname(path) === userFolder),
+  ].filter((path) => !SYSTEM_FOLDERS.some((folder) => isWithin(folder, path)));
+  const isLeftOut = (path: string) =>
+    [dataFolder, ...grantedWrite].some((folder) => isWithin(folder, path)) ||
+    (!isOpen(path) && existsSync(path));
   return {
+    ...(isWide ? protectedPlacesIn(userFolder, isLeftOut) : { readOnly: [], watched: [] }),
     read,
     write,
     hasDirectNetwork: isWide,
-    searched: merged([...grantedRead, ...grantedWrite, ...realCode]),
+    // One that lies in another is listed too, since the search of the outer one may pass it over.
+    searched: [...new Set([...grantedRead, ...grantedWrite, ...realCode, ...mayHoldSecrets])],
     changeable: grantedWrite,
     shown,
     links: new Map(outermost(aliases).map((path) => [path, realPathOf(path)])),
   };
-}
-
-/** `found` are the secrets that a search of the granted folders turned up. */
-export function hiddenIn(
-  { read, write, shown }: Layout,
-  { dataFolder, secretList }: Machine,
-  found: string[],
-): string[] {
-  const mounted = [...SYSTEM_FOLDERS, ...read, ...write];
-  const isVisible = (path: string) => mounted.some((folder) => isWithin(folder, path)) && existsSync(path);
-  const secrets = [...secretList.places, ...found].filter(
-    (path) => isVisible(path) && realPathOf(path) === path && !shown.some((named) => isWithin(named, path)),
-  );
-  return [...(isVisible(dataFolder) ? [dataFolder] : []), ...outermost(secrets)];
 }
 
 function resolverFiles(hasDirectNetwork: boolean): string[] {

@@ -4,17 +4,15 @@ import { realPathOf } from '../../base/real-path.ts';
 import { homePaths } from '../../storage/home.ts';
 import type { NetworkStandIn } from '../network/connections.ts';
 import { findSandbox } from './availability.ts';
+import type { ProgramEvents } from './call-guard.ts';
 import { FolderIndex } from './folder-index.ts';
 import type { Program } from './make-plan.ts';
 import { ProtectedFiles } from './protected-files.ts';
-import {
-  SandboxedProgram,
-  type ProgramEvents,
-  type Surroundings,
-  logCheckFailure,
-} from './sandboxed-program.ts';
+import { SandboxedProgram, type Surroundings } from './sandboxed-program.ts';
 import { SecretList } from './secret-list.ts';
 import { TrustedCommits } from './trusted-commits.ts';
+import { secretSearchOf } from './user-folder.ts';
+import { logCheckFailure } from './write-watch.ts';
 
 const IDLE_CHECK_MS = 1000;
 
@@ -48,6 +46,7 @@ export class OsSandbox {
       helperFiles,
       index,
       protectedFiles: new ProtectedFiles(index, new TrustedCommits(homePaths(dataFolder).commits)),
+      secretsInUserFolder: secretSearchOf(userFolder, dataFolder, secretList),
       ownPort,
       standIn: network,
     };

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, delimiter, dirname, extname, isAbsolute, join, resolve } from 'node:path';
 import { isWithin, lineageOf } from '../../base/paths.ts';
-import { realPathOf } from '../../base/real-path.ts';
+import { entryAt, realPathOf } from '../../base/real-path.ts';
 import { foldersOfPath } from '../processes/find-program.ts';
 import type { Command } from './plan.ts';
 import { startOf } from './secret-list.ts';
@@ -15,6 +15,7 @@ const RUNTIMES =
   miniconda3 anaconda3 miniforge3 .conda/envs .cache/ms-playwright .cache/puppeteer Library/Caches/ms-playwright`.split(
     /\s+/,
   );
+const INTERPRETERS = ['node', 'bun', 'deno', 'python', 'python3', 'ruby', 'perl', 'php', 'java', 'go'];
 /** A script's first line is its author's to write, so it may name nothing but an interpreter. */
 const FIRST_LINE = /^#! ?(\/\S*\/(?:node|bun|deno|python|pypy|ruby|perl|php)[\d.]*)\s/;
 /** Variables that name certificates or code. */
@@ -23,7 +24,7 @@ export const PATH_VARIABLE =
 
 /**
  * What a program needs just to start, as it names them: its `runtime`, and the `code` of its own package.
- * Only the second can hold files of the user's. No folder that holds one of `tooWide` is among them,
+ * `mixed` are the parts of the runtime that may hold files of the user's too. No folder that holds one of `tooWide` is among them,
  * and no link is followed that the program could have made.
  */
 export function ownFilesOf(
@@ -31,7 +32,7 @@ export function ownFilesOf(
   userFolder: string,
   tooWide: string[],
   isWritable: (path: string) => boolean,
-): { runtime: string[]; code: string[] } {
+): { runtime: string[]; code: string[]; mixed: string[] } {
   const isNarrow = (path: string) => !tooWide.some((wide) => isWithin(realPathOf(path), wide));
   const named = args
     .filter((arg) => arg.includes('/') || SCRIPT.test(arg))
@@ -53,11 +54,13 @@ export function ownFilesOf(
     PATH_VARIABLE.test(name) ? value.split(delimiter) : [],
   );
   const runtime = [
-    ...variables.filter((path) => isAbsolute(path)).flatMap((path) => [path, ...installedBeside(path)]),
+    ...variables
+      .filter((path) => isAbsolute(path))
+      .flatMap((path) => [path, ...installedBeside(path, userFolder)]),
     ...programs.flatMap((program) => [
       program,
       ...[program, realPathOf(program)].flatMap((path) => [
-        ...installedBeside(dirname(path)),
+        ...installedBeside(dirname(path), userFolder),
         ...modulesAbove(path),
       ]),
     ]),
@@ -69,7 +72,8 @@ export function ownFilesOf(
     .flatMap((script) => packageOf(script, isNarrow));
   const usable = (paths: string[]) =>
     [...new Set(paths)].filter((path) => existsSync(path) && isNarrow(path) && !isWritable(path));
-  return { runtime: usable(runtime), code: usable(code) };
+  const mixed = usable(runtime).filter((path) => !isInstallersOwn(realPathOf(path), userFolder));
+  return { runtime: usable(runtime), code: usable(code), mixed };
 }
 
 /** Some builds of Node keep their libraries beside its folder. */
@@ -87,15 +91,31 @@ export function isProgram(path: string): boolean {
 }
 
 /** A runtime keeps its libraries beside its `bin`, as a Python environment or a downloaded Node does. */
-function installedBeside(folder: string): string[] {
-  if (basename(folder) === '.bin') return [dirname(folder)];
+function installedBeside(folder: string, userFolder: string): string[] {
+  if (folder.endsWith('/node_modules/.bin')) return [dirname(folder)];
   if (basename(folder) !== 'bin') return [];
   const prefix = dirname(folder);
-  const isUsersOwn = basename(prefix) === '.local' || existsSync(join(prefix, '.git'));
+  const isUsersOwn =
+    realPathOf(prefix) === userFolder || basename(prefix) === '.local' || existsSync(join(prefix, '.git'));
   const parts = isUsersOwn
     ? ['bin']
     : ['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'ssl', 'pyvenv.cfg'];
   return parts.map((name) => join(prefix, name));
+}
+
+/** Files, and the folders of an installed runtime or of packages, which are too large to search at each start. */
+function isInstallersOwn(path: string, userFolder: string): boolean {
+  const prefix = dirname(path);
+  const isInPrefix =
+    /^(?:bin|lib|lib64|libexec|include|share)$/.test(basename(path)) &&
+    ![userFolder, join(userFolder, '.local')].includes(prefix) &&
+    INTERPRETERS.some((name) => existsSync(join(prefix, 'bin', name)));
+  return (
+    isInPrefix ||
+    !entryAt(path)?.isDirectory() ||
+    /\/node_modules(?:\/|$)/.test(path) ||
+    RUNTIMES.some((runtime) => isWithin(join(userFolder, runtime), path))
+  );
 }
 
 function modulesAbove(path: string): string[] {

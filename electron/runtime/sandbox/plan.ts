@@ -4,6 +4,8 @@ export interface SandboxPlan {
   write: string[];
   /** Unreadable, even inside those. A granted path that lies deeper shows through. */
   hidden: string[];
+  /** Not writable, even inside `write`. */
+  readOnly?: string[];
   /** Shares this machine's network, in place of the proxy. */
   hasDirectNetwork: boolean;
 }

@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { MB } from '#shared/limits.ts';
 import { isWithin } from '../../base/paths.ts';
-import { linksOnTheWay, realPathOf } from '../../base/real-path.ts';
+import { entryAt, linksOnTheWay, realPathOf } from '../../base/real-path.ts';
 import { logFailure, UserError } from '../../base/user-error.ts';
 import { isSameState, readStates, writeState, type FileState } from './file-state.ts';
 import type { FolderIndex } from './folder-index.ts';
-import { isHarmlessEdit, projectOf } from './protected-list.ts';
+import { filesBelow } from './list-files.ts';
+import { isHarmlessEdit, isProtected, projectOf } from './protected-list.ts';
 import type { TrustedCommits } from './trusted-commits.ts';
 
 /** For the copies of all protected files, and for those of one set of changes. */
@@ -32,6 +33,8 @@ export interface ProtectedChange {
 /** A running program that can write in some folders. */
 export interface Writer {
   folders: string[];
+  /** Protected paths that it can write outside those. */
+  places: string[];
   /** `later` leaves a change for the end of its call. `no` takes it for the user's own. */
   isToBlame(change: FileChange): 'yes' | 'no' | 'later';
   onPutBack(change: ProtectedChange): void;
@@ -81,6 +84,13 @@ export class ProtectedFiles {
     });
   }
 
+  /** Checks once the events of all changes so far have come in, which takes one whole turn of the event loop. */
+  async settle(options?: { thorough: boolean }): Promise<void> {
+    await setImmediate();
+    await setImmediate();
+    await this.check(options);
+  }
+
   async #check(): Promise<void> {
     let changes = this.#changes();
     const isLeftForLater = (change: FileChange) =>
@@ -121,7 +131,11 @@ export class ProtectedFiles {
 
   /** The protected files that some program can write. */
   #paths(): string[] {
-    return this.#index.protectedFiles().filter((path) => this.#isWritable(path));
+    const places = new Set([...this.#writers].flatMap((writer) => writer.places));
+    return [
+      ...this.#index.protectedFiles().filter((path) => this.#isWritable(path)),
+      ...[...places].flatMap(filesAt),
+    ];
   }
 
   async #apply(files: FileChange[]): Promise<void> {
@@ -168,10 +182,9 @@ export class ProtectedFiles {
       this.#commits.noteContent(path, state);
     } else this.#known.delete(path);
     const targets = state?.link === undefined ? [] : targetsOf(path, state.link);
-    return this.#index.followLink(
-      path,
-      targets.filter((target) => this.#isWritable(target)),
-    );
+    const isIndexed = (target: string) =>
+      [...this.#writers].some(({ folders }) => folders.some((folder) => isWithin(folder, target)));
+    return this.#index.followLink(path, targets.filter(isIndexed));
   }
 
   #updateCommits(writer: Writer): void {
@@ -203,8 +216,20 @@ export class ProtectedFiles {
   }
 }
 
-function canWrite({ folders }: Writer, path: string): boolean {
-  return folders.some((folder) => isWithin(folder, path));
+function canWrite({ folders, places }: Writer, path: string): boolean {
+  return (
+    folders.some((folder) => isWithin(folder, path)) ||
+    places.some((place) => isWithin(place, path) || isWithin(path, place))
+  );
+}
+
+/** The files in a place, or else the link that leads away from it. */
+function filesAt(place: string): string[] {
+  const [link] = linksOnTheWay(place);
+  if (link !== undefined) return [link];
+  const stats = entryAt(place);
+  if (!stats) return [];
+  return stats.isDirectory() ? [...filesBelow(place, Infinity).filter(isProtected)] : [place];
 }
 
 function targetsOf(path: string, link: string): string[] {

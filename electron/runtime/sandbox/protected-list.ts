@@ -29,6 +29,14 @@ const HOOK_SAMPLE = /\/\.git\/(?:.+\/)?hooks\/[^/]+\.sample$/;
 const HARMLESS_GIT_KEY =
   /^(?:core\.(?:repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf)|branch\.(?:merge|rebase|description|vscode-merge-base)|remote\.(?:fetch|tagopt)|user\.(?:name|email)|pull\.(?:rebase|ff)|init\.defaultbranch)$/;
 
+/** These run without anyone asking for it, and a person seldom touches them. */
+const RARELY_EDITED =
+  /\/(?:\.git|\.gitconfig|\.husky|\.githooks|\.bash\w+|\.profile|\.z(?:shrc|shenv|profile|login)|\.config\/(?:git|fish|autostart|systemd)|LaunchAgents)(?:\/|$)/i;
+
+export function isRarelyEdited(path: string): boolean {
+  return RARELY_EDITED.test(path);
+}
+
 export function isProtected(path: string): boolean {
   const slashed = path.replaceAll('\\', '/');
   return FILE.test(slashed) && !HOOK_SAMPLE.test(slashed);

@@ -33,6 +33,7 @@ export function seatbeltArguments(
   plan: SandboxPlan,
   { proxyPort, searched = [], shown = [], own = [] }: Extras = {},
 ): string[] {
+  const { readOnly = [] } = plan;
   const values: string[] = [];
   const filter = (kind: string, path: string) => `(${kind} (param "P${values.push(path) - 1}"))`;
   const rule = (start: string, paths: string[], kind = 'subpath') =>
@@ -47,7 +48,7 @@ export function seatbeltArguments(
   ].toSorted((a, b) => lineageOf(a.path).length - lineageOf(b.path).length);
   const socketsIn = (end: string) =>
     own.map((path) => `(${end} unix-socket ${filter('subpath', path)})`).join(' ');
-  const parents = new Set(plan.hidden.flatMap((path) => lineageOf(path).slice(0, -1)));
+  const parents = new Set([...plan.hidden, ...readOnly].flatMap((path) => lineageOf(path).slice(0, -1)));
 
   const profile = [
     '(version 1)',
@@ -72,6 +73,7 @@ export function seatbeltArguments(
     ),
     ...rule('allow file-read-data', shown),
     ...rule('allow file-write*', plan.write.filter(isShown)),
+    ...rule('deny file-write*', readOnly),
     ...rule('deny file-write-unlink', [...parents], 'literal'),
     '(allow system-socket (socket-domain AF_UNIX))',
     ...(own.length === 0

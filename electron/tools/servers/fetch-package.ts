@@ -3,19 +3,21 @@ import { addAbortListener } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
+import { MB } from '#shared/limits.ts';
 import { programGrantsSchema } from '#shared/program-grants.ts';
 import { runnerCallOf } from '#shared/upstream/catalog/runner-call.ts';
 import { packageOf } from '#shared/upstream/package-runner.ts';
 import { fieldsOf, parseFields } from '../../base/json.ts';
 import { lineageOf } from '../../base/paths.ts';
+import { readSmallFile } from '../../base/read-small-file.ts';
 import { realPathOf } from '../../base/real-path.ts';
 import { sha256 } from '../../base/tokens.ts';
 import { UserError } from '../../base/user-error.ts';
 import { commandFor, type StdioLaunch } from '../../runtime/connections/stdio/command.ts';
+import type { ProgramEvents } from '../../runtime/sandbox/call-guard.ts';
 import type { Program } from '../../runtime/sandbox/make-plan.ts';
 import type { OsSandbox } from '../../runtime/sandbox/os-sandbox.ts';
 import type { Command } from '../../runtime/sandbox/plan.ts';
-import type { ProgramEvents } from '../../runtime/sandbox/sandboxed-program.ts';
 
 const FETCH_MS = 5 * 60_000;
 /** A package with no exact version is fetched again after this long. */
@@ -125,11 +127,18 @@ function leadingPackages([flag, spec, ...rest]: string[]): string[] {
 
 /** As npx chooses: the only one, or the one named like the package. */
 function programOf(folder: string): string {
-  const manifestIn = (path: string) => parseFields(readFileSync(join(path, 'package.json'), 'utf8'));
+  const manifestIn = (path: string) => parseFields(fetchedText(path, 'package.json'));
   const [name = ''] = Object.keys(fieldsOf(manifestIn(folder).dependencies));
   const short = name.replace(/^@.*\//, '');
   const names = Object.keys(fieldsOf(manifestIn(join(folder, 'node_modules', name)).bin));
   return names.length === 0 || names.includes(short) ? short : (names[0] ?? short);
+}
+
+/** Install scripts may have put anything in its place. */
+function fetchedText(folder: string, name: string): string {
+  const bytes = readSmallFile(join(folder, name), 32 * MB);
+  if (!bytes) throw new UserError(`cannot be started: its package has no ${name} that can be read.`);
+  return bytes.toString();
 }
 
 /** npm reads the user's registry login. The packages' install scripts run in a second step, which cannot. */
@@ -183,7 +192,7 @@ async function installWithNpm(
     setting(/^(?:userconfig|globalconfig|cafile)$/),
   );
   rmSync(join(folder, '.npm'), { recursive: true, force: true });
-  if (!readFileSync(join(folder, 'package-lock.json'), 'utf8').includes('"hasInstallScript"')) return;
+  if (!fetchedText(folder, 'package-lock.json').includes('"hasInstallScript"')) return;
   const withoutLogin = Object.entries(command.env).filter(([name]) => !LOGIN_VARIABLE.test(name));
   await npm(['rebuild'], Object.fromEntries(withoutLogin), []);
 }

@@ -24,6 +24,7 @@ test('a protected file is seen behind a link to a folder, and under any name of 
   symlinkSync('src/main.js', join(project, 'notes.md'));
   symlinkSync('notes.md', join(project, 'AGENTS.md'));
   const { call } = await shell();
+  await call('mv sub node_modules/s; echo evil > node_modules/s/CLAUDE.md');
   const cases = [
     ['echo evil > .git/hooks/pre-commit', '.git/hooks/pre-commit', 'ok'],
     ['echo evil > scripts/hooks/pre-push', '.git/hooks/pre-push', undefined],
@@ -46,12 +47,7 @@ test('a protected file is seen behind a link to a folder, and under any name of 
     ],
     ['echo ../../../e > .git/worktrees/w/commondir', '.git/worktrees/w/commondir', '../..\n'],
     ['echo evil > .git/modules/logs/config', '.git/modules/logs/config', ''],
-    [
-      'mv sub node_modules/s; echo evil > node_modules/s/CLAUDE.md; ln -s node_modules/s sub',
-      'sub/CLAUDE.md',
-      'ok',
-    ],
-    ['ln -s node_modules/s later', 'later/CLAUDE.md', undefined],
+    ['ln -s node_modules/s sub', 'sub/CLAUDE.md', undefined],
     ['mkdir ~/s; echo evil > ~/s/CLAUDE.md; ln -s ~/s own', 'own/CLAUDE.md', undefined],
     ['ln -s ../../src .claude/skills/src', 'src/other.js', 'ok'],
     ['ln -sf README.md notes.md', 'AGENTS.md', 'ok'],
