@@ -26,7 +26,7 @@ const QUIET_FLAGS = [
   '--disable-sync',
 ];
 
-function findChromium() {
+export function findChromium() {
   const chosen = process.env.GATEHOUSE_CHROMIUM;
   if (chosen && !existsSync(chosen))
     throw new Error(`GATEHOUSE_CHROMIUM names ${chosen}, which does not exist.`);

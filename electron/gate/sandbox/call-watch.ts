@@ -144,8 +144,9 @@ export class CallWatch implements CallGuard, Disposable {
       text: `Its connection to ${host} was denied. ${messageOf(error)}`,
     }));
     if (!notice) return this.#ended.signal;
+    // A browser takes the proxy's refusal for a page, and reports no failure.
     this.#note(
-      { ...notice, onlyIfFailed: notice.outcome !== 'pending' },
+      { ...notice, onlyIfFailed: notice.outcome !== 'pending' && !isNamed },
       notice.outcome === 'blocked' ? notice.text : undefined,
     );
     return 'not-approved';

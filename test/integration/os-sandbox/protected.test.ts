@@ -85,6 +85,12 @@ test('so is a change at start-up, and one that a program makes after its call ha
   expect(read('CLAUDE.md')).toBe('Run the tests.\n');
 });
 
+test('so is a change by a program that exits before it answers', async () => {
+  const { run, read, prompts } = await startProbe();
+  await run(`${HOOK}; process.exit()`);
+  expect([read('.git/hooks/pre-push'), await prompts()]).toMatchObject([undefined, [{ agent: 'tester' }]]);
+});
+
 test("ordinary work, and the user's own edits, are left alone", async () => {
   const machine = userMachine();
   putFiles(machine.project, {
