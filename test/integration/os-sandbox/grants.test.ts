@@ -11,36 +11,53 @@ import { addAcceptedServer, referenceLaunch } from '../../support/servers.ts';
 const FIXTURES = join(import.meta.dirname, '../../fixtures');
 const PROBE = join(FIXTURES, 'servers/probe.js');
 
-test('flags add to what is proposed, and a terminal needs approval to widen it', async () => {
-  const { host, user, project } = await startUsersHost();
-  const papers = join(user, 'papers');
-  const server = (...args) => gatehouse(host.home, ['server', args[0], 'probe', '--json', ...args.slice(1)]);
-  const shown = async () => (await server('show')).json.sandbox;
-  const asking = (text) => async (consent) => expect(JSON.stringify(consent)).toContain(text);
-
-  const flags = ['--read', '~/papers', '--host', 'API.example.org:443'];
-  const adding = server('add', ...flags, '--', process.execPath, PROBE, project);
-  await answerConsent(host, adding, true, asking('Reads and writes ~/code/shop. Reads ~/papers.'));
-  const first = { enforced: true, read: [papers], write: [project], hosts: ['api.example.org:443'] };
-  expect(await shown()).toMatchObject(first);
-
-  const refused = await answerConsent(host, server('set', '--write', papers), false, asking('papers'));
-  expect(refused.status).toBe(1);
-  const revoking = server('set', '--revoke', 'api.example.org:443', '--revoke', project);
-  expect((await answerConsent(host, revoking, true)).json.sandbox).toMatchObject({
-    read: [papers],
-    write: [],
-    hosts: [],
-  });
-  const reset = await answerConsent(host, server('set', '--reset-grants'), true, asking('code/shop'));
-  expect(reset.json.sandbox).toMatchObject({ read: [], write: [project] });
-  const { json } = await answerConsent(
-    host,
-    server('set', '--no-sandbox'),
-    true,
-    asking('all of your rights'),
+/** Runs `gatehouse server`, and answers in the window its request for approval, which must show `text`. */
+function changeServer(host, [command, ...args], approve, text) {
+  const running = gatehouse(host.home, ['server', command, 'probe', '--json', ...args]);
+  return answerConsent(host, running, approve, async (consent) =>
+    expect(JSON.stringify(consent)).toContain(text),
   );
-  expect([json.sandbox.enforced, json.level]).toEqual([false, 'L4']);
+}
+
+test('the flags of server add add to what is proposed', async () => {
+  const { host, user, project } = await startUsersHost();
+  const args = [
+    'add',
+    '--read',
+    '~/papers',
+    '--host',
+    'API.example.org:443',
+    '--',
+    process.execPath,
+    PROBE,
+    project,
+  ];
+  await changeServer(host, args, true, 'Reads and writes ~/code/shop. Reads ~/papers.');
+  expect((await gatehouse(host.home, ['server', 'show', 'probe', '--json'])).json.sandbox).toMatchObject({
+    enforced: true,
+    read: [join(user, 'papers')],
+    write: [project],
+    hosts: ['api.example.org:443'],
+  });
+});
+
+test('server set widens, revokes and resets grants, with approval', async () => {
+  const { host, user, project, view } = await startUsersHost();
+  const papers = join(user, 'papers');
+  const config = { name: 'probe', launch: launchOf(['serve', project]), sandbox: { hosts: ['example.org'] } };
+  await host.control.servers.add.mutate({ config, start: false });
+  async function set(flags, approve, text) {
+    await changeServer(host, ['set', ...flags], approve, text);
+    return view('probe');
+  }
+
+  expect((await set(['--write', papers], false, 'papers')).sandbox.write).toEqual([project]);
+  const swap = ['--write', papers, '--revoke', 'example.org', '--revoke', project];
+  expect((await set(swap, true, 'papers')).sandbox).toMatchObject({ write: [papers], hosts: [] });
+  expect(await set(['--reset-grants', '--no-sandbox'], true, 'sandbox')).toMatchObject({
+    level: 'L4',
+    sandbox: { enforced: false, write: [project] },
+  });
 });
 
 test('a change of grants ends its allowances', async () => {
