@@ -1,5 +1,6 @@
 // npm run bench -- [PART...]: Gatehouse with every guard on, beside programs that guard nothing.
 import { setTimeout } from 'node:timers/promises';
+import { confinementMegabytes, confinementTimes } from './speed/confinement.ts';
 import { newHome, serve, startGatehouse } from './speed/gatehouse.ts';
 import { fillAuditLog } from './speed/long-used-home.ts';
 import { callMany, latencies, sideBySide, throughputs, timed } from './speed/measure.ts';
@@ -66,6 +67,22 @@ const PARTS = {
       const paced = await latencies(callers, 30, 10);
       report('  the same, 10 ms apart', paced.ours, paced.bare, 'ms', { most: 1.5 });
     }
+  },
+
+  async confinement(stack) {
+    const { read, write, start } = await confinementTimes(stack);
+    report('A read in the OS sandbox, against --no-sandbox', read.confined, read.free, 'ms', { most: 1.05 });
+    report('A write, likewise', write.confined, write.free, 'ms', { most: 1.05 });
+    report("Added to a server's start, against the limit", start.confined - start.free, 300, 'ms', {
+      most: 1,
+    });
+    report(
+      'Memory for each confined server, against the limit',
+      await confinementMegabytes(stack),
+      30,
+      'MB',
+      { most: 1 },
+    );
   },
 
   async scale(stack) {

@@ -39,14 +39,17 @@ export async function startGatehouse(stack, servers, home = newHome(stack)) {
 
   await control.secrets.set.mutate({ name: 'API_KEY', value: 'a-value-for-the-mask-to-look-for' });
   await control.toolFiles.add.mutate({ tools: [readTool(ECHO).tool], publish: true });
-  for (const [name, args] of Object.entries(servers)) {
-    const launch = { transport: 'stdio', command: process.execPath, args };
-    await control.servers.add.mutate({ config: { name, launch }, start: true });
-    const { tools } = await control.servers.get.query({ name });
-    const items = tools.map((tool) => ({ name: tool.name, fingerprint: tool.fingerprint }));
-    await control.servers.accept.mutate({ name, items });
-  }
+  for (const [name, args] of Object.entries(servers)) await addServer(control, name, args);
   const profile = { tools: ['*'], ratePerMinute: 10_000_000 };
   const { token } = await control.agents.add.mutate({ name: 'bench', profile });
-  return { url: mcpUrl, token, home, program };
+  return { url: mcpUrl, token, home, program, control };
+}
+
+/** Adds a Node program as a server, and accepts its tools. */
+export async function addServer(control, name, args, { config = {}, accept = {} } = {}) {
+  const launch = { transport: 'stdio', command: process.execPath, args };
+  await control.servers.add.mutate({ config: { name, launch, ...config }, start: true });
+  const { tools } = await control.servers.get.query({ name });
+  const items = tools.map((tool) => ({ name: tool.name, fingerprint: tool.fingerprint }));
+  return (await control.servers.accept.mutate({ name, items, ...accept })).server;
 }

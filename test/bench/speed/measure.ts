@@ -31,17 +31,21 @@ export async function sideBySide(contenders, sample, rounds = ROUNDS) {
 }
 
 /** Median milliseconds of calls made one after another. */
-export async function latencies(callers, callsEachRound = 100, pauseMs = 0) {
+export async function latencies(callers, callsEachRound = 100, pauseMs = 0, rounds = ROUNDS) {
   for (const call of Object.values(callers))
     await callMany(call, Math.min(WARM_UP_CALLS, 15 * callsEachRound), 4);
-  return sideBySide(callers, async (call) => {
-    const times = [];
-    while (times.length < callsEachRound) {
-      if (pauseMs > 0) await setTimeout(pauseMs);
-      times.push(await timed(call));
-    }
-    return times;
-  });
+  return sideBySide(
+    callers,
+    async (call) => {
+      const times = [];
+      while (times.length < callsEachRound) {
+        if (pauseMs > 0) await setTimeout(pauseMs);
+        times.push(await timed(call));
+      }
+      return times;
+    },
+    rounds,
+  );
 }
 
 /** Calls a second, with 16 at once. */
