@@ -42,6 +42,7 @@ describeInBrowser('the Playwright server', () => {
     expect(await answered(false, 'navigate', { url: `${origin}/found?words=private` })).toBe('denied');
     expect(visited().slice(3)).toEqual(['/found?words=shoes']);
     expect(internet.requests.map(({ url }) => url)).toEqual(['/logo.png']);
-    expect([await prompts(), (await view('web')).denials]).toEqual([[], []]);
+    expect(await prompts()).toEqual([]);
+    expect((await view('web')).denials).toMatchObject([{ text: `Connecting to localhost:${site.port}` }]);
   });
 });
