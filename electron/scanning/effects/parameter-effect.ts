@@ -9,7 +9,7 @@ const OUTPUT_FILE =
   /^(?:\w+ )?(?:output|out|save|dest|destination|downloads?|export) (?:\w+ )?(?:path|file|filename|dir|directory|folder)$|^save\b/;
 const SELECTS_ACTION = /^(?:action|operation|op|method|http method|command|subcommand)(?: type)?$/;
 /** Languages that can change data. A search syntax, such as JQL or PromQL, cannot. */
-const LANGUAGE =
+export const LANGUAGE =
   /\b(?:sql|sqlite|cypher|graphql|sparql|gremlin|aql|t-sql|ddl|dml|mysql|mssql|postgres(?:ql)?|duckdb|clickhouse|bigquery|snowflake)\b/i;
 const STATEMENT =
   /^(?:raw )?(?:sql|cypher|graphql|gql|sparql)(?: (?:query|queries|statements?|text|string))?$/;
@@ -24,12 +24,7 @@ export function effectOfParameters(parameters: Parameter[], namedAsRead: boolean
   const takesUrl = parameters.some(({ name }) => /\b(?:url|endpoint|path)$/.test(name));
   const effects = parameters.flatMap((parameter): (Effect | undefined)[] => {
     const { name, choices, required, description } = parameter;
-    if (OUTPUT_FILE.test(name)) return ['write'];
-    if (
-      /^(?:file ?(?:name|path)|path)$/.test(name) &&
-      /\b(?:to save|save (?:the|to|\w+ to))\b/i.test(description)
-    )
-      return ['write'];
+    if (isOutputFile(parameter)) return ['write'];
     if (/^(?:mark (?:as )?(?:read|seen)|create if \w+|auto fix|fix|overwrite|delete after\b.*)$/.test(name))
       return ['write'];
     if (!SELECTS_ACTION.test(name)) return [];
@@ -39,6 +34,14 @@ export function effectOfParameters(parameters: Parameter[], namedAsRead: boolean
     return namedAsRead && !required ? [] : choices.map(effectOfChoice);
   });
   return riskiest(effects.filter((effect) => effect !== 'read'));
+}
+
+export function isOutputFile({ name, description }: Parameter): boolean {
+  return (
+    OUTPUT_FILE.test(name) ||
+    (/^(?:file ?(?:name|path)|path)$/.test(name) &&
+      /\b(?:to save|save (?:the|to|\w+ to))\b/i.test(description))
+  );
 }
 
 function effectOfChoice(choice: string): Effect | undefined {
