@@ -62,6 +62,11 @@ const SHAPES: [kind: string, prefix: RegExp, rest: RegExp][] = [
   ['url-password', /:\/\//, /[^\s:/?#@"'<>\\[]{0,128}:([^\s/?#"'<>\\]{3,256})@(?=[\w[])/],
 ];
 
+/** The prefixes that are a token's own first characters, and not the name or address before it. */
+export const TOKEN_PREFIXES = SHAPES.filter(
+  ([kind, , rest]) => !/^(?:jwt|private-key)$/.test(kind) && !/\((?!\?)/.test(rest.source),
+).map(([kind, prefix]) => ({ kind, prefix }));
+
 /** An open count overflows the engine's stack on a run of megabytes. */
 const bounded = (source: string) => source.replaceAll(',}', ',16384}');
 
