@@ -8,5 +8,6 @@ export const TOPICS = [
   'audit',
   'settings',
   'playground',
+  'changes',
 ] as const;
 export type Topic = (typeof TOPICS)[number];

@@ -9,6 +9,7 @@ import { createControlRouter } from '../api/control/router.ts';
 import { agentsRouter } from '../api/control/routers/agents.ts';
 import { approvalsRouter, consentsRouter } from '../api/control/routers/approvals.ts';
 import { auditRouter, safetyRouter } from '../api/control/routers/audit.ts';
+import { changesRouter } from '../api/control/routers/changes.ts';
 import { clientsRouter } from '../api/control/routers/clients.ts';
 import { connectRouter } from '../api/control/routers/connect.ts';
 import { coverageRouter } from '../api/control/routers/coverage.ts';
@@ -45,6 +46,7 @@ import type { RunnableTool } from '../runtime/runnable-tool.ts';
 import { OsSandbox } from '../runtime/sandbox/os-sandbox.ts';
 import { maskCredentials } from '../scanning/credentials.ts';
 import { Mask } from '../scanning/masking/mask.ts';
+import { Snapshots } from '../snapshots/snapshots.ts';
 import { AccessTokens } from '../state/agents/access-tokens.ts';
 import { Agents } from '../state/agents/agents.ts';
 import { Chats } from '../state/agents/chats.ts';
@@ -185,6 +187,16 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   const pause = new Pause(database, audit, changes);
   const allowances = new Allowances({ database, audit, changes, paths: callPaths, key: keys.digests });
   const exposures = new Exposures(database, audit, changes);
+  const snapshots = new Snapshots({
+    home,
+    key: keys.vault,
+    settings: () => settings.values.snapshots,
+    secretList: osSandbox.secretList,
+    audit,
+    changes,
+    mask,
+  });
+  opened.defer(() => snapshots.close());
   const { gate, filter, approvals, explainer } = buildGate({
     secretList: osSandbox.secretList,
     protectedChanges,
@@ -270,6 +282,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     pause: pauseRouter(pause, consents),
     approvals: approvalsRouter({ inbox, approvals, allowances, database, mask, consents }),
     consents: consentsRouter(consents),
+    changes: changesRouter({ snapshots, consents, conversationOf: (name) => agents.named(name).id }),
     audit: auditRouter({ audit, database, chain }),
     safety: safetyRouter(database),
     coverage: coverageRouter({
@@ -308,6 +321,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     servers,
     sandbox,
     gate,
+    snapshots,
     telemetry,
     createEndpoint: () =>
       new McpEndpoint({ gate, filter, tools: servers, agents, accessTokens, limits, changes }),

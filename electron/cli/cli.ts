@@ -4,6 +4,7 @@ import { messageOf } from '../base/user-error.ts';
 import { addAgentCommands } from './commands/agent.ts';
 import { addApprovalsCommands } from './commands/approvals.ts';
 import { addAuditCommands } from './commands/audit.ts';
+import { addChangesCommands } from './commands/changes.ts';
 import { addContractCommand } from './commands/contract.ts';
 import { addCoverageCommand } from './commands/coverage.ts';
 import { addDemoCommand } from './commands/demo.ts';
@@ -60,6 +61,7 @@ export function createProgram(): { program: Command; output: Output } {
     addAgentCommands,
     addIssuerCommands,
     addApprovalsCommands,
+    addChangesCommands,
     addExplainCommand,
     addPauseCommands,
     addSecretCommands,

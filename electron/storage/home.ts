@@ -20,6 +20,8 @@ export function homePaths(home: string) {
     backups: join(home, 'backups'),
     /** What a recovery replaced. */
     setAside: join(home, 'set-aside'),
+    /** Copies of the folders that calls can write, for undo. */
+    snapshots: join(home, 'snapshots'),
     key: join(home, 'key.json'),
     lock: join(home, 'host.lock'),
     /** Says where the running host's terminal socket is. */

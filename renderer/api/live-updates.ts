@@ -34,6 +34,7 @@ const STALE_AFTER: Record<Topic, QueryKey[]> = {
   settings: [trpc.settings.pathKey(), trpc.secrets.pathKey()],
   playground: [trpc.playground.chats.pathKey(), trpc.providers.list.pathKey()],
   secrets: [trpc.secrets.pathKey()],
+  changes: [trpc.changes.pathKey()],
   approvals: [
     trpc.approvals.list.pathKey(),
     trpc.approvals.allowances.pathKey(),
@@ -62,7 +63,8 @@ export function followHost(): () => void {
         useSession.setState({ reachable: true });
         for (const topic of topics)
           for (const queryKey of STALE_AFTER[topic]) refresh(queryKey, topic === 'audit' ? AUDIT_REST_MS : 0);
-        if (topics.some((topic) => topic !== 'audit')) for (const queryKey of AFTER_POLICY) refresh(queryKey);
+        if (topics.some((topic) => topic !== 'audit' && topic !== 'changes'))
+          for (const queryKey of AFTER_POLICY) refresh(queryKey);
       },
       onConnectionStateChange({ error }) {
         if (error) useSession.setState({ reachable: false });

@@ -10,6 +10,7 @@ const LAYERS = [
   'audit',
   'policy',
   'runtime',
+  'snapshots',
   'state',
   'tools',
   'clients',

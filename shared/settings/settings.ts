@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { redactionSchema, retentionSchema } from './audit-settings.ts';
 import { limitSettingsSchema, workspaceSchema } from './host-settings.ts';
+import { snapshotSettingsSchema } from './snapshot-settings.ts';
 import { telemetrySchema } from './telemetry-settings.ts';
 
 /** What a person can set for the whole home, in sections that are each saved whole. */
@@ -9,6 +10,7 @@ export const settingsSchema = z.object({
   limits: limitSettingsSchema.default({}),
   retention: retentionSchema.prefault({}),
   redaction: redactionSchema.prefault({}),
+  snapshots: snapshotSettingsSchema.prefault({}),
   telemetry: telemetrySchema.prefault({}),
 });
 export type SettingValues = z.infer<typeof settingsSchema>;

@@ -1,6 +1,7 @@
 import type { agentsRouter } from './routers/agents.ts';
 import type { approvalsRouter, consentsRouter } from './routers/approvals.ts';
 import type { auditRouter, safetyRouter } from './routers/audit.ts';
+import type { changesRouter } from './routers/changes.ts';
 import type { clientsRouter } from './routers/clients.ts';
 import type { connectRouter } from './routers/connect.ts';
 import type { coverageRouter } from './routers/coverage.ts';
@@ -32,6 +33,7 @@ type Routers = {
   pause: ReturnType<typeof pauseRouter>;
   approvals: ReturnType<typeof approvalsRouter>;
   consents: ReturnType<typeof consentsRouter>;
+  changes: ReturnType<typeof changesRouter>;
   audit: ReturnType<typeof auditRouter>;
   safety: ReturnType<typeof safetyRouter>;
   coverage: ReturnType<typeof coverageRouter>;

@@ -70,8 +70,8 @@ export function readValue(key: SettingKey, words: string[]): unknown {
   const limit = limitOf(key);
   if (limit) return readAmount(limit, text);
   if (text.toLowerCase() === 'none') return Array.isArray(usual) ? [] : null;
-  if (key.name === 'retention.days') return readCount(text.replace(/ ?d(ays?)?$/i, ''));
-  if (key.name === 'retention.megabytes')
+  if (key.field === 'days') return readCount(text.replace(/ ?d(ays?)?$/i, ''));
+  if (key.field === 'megabytes')
     return readCount(text.replace(/ ?[MG]B$/i, '')) * (/GB$/i.test(text) ? 1024 : 1);
   if (key.name === 'telemetry.headers') return words.map(readHeader);
   if (Array.isArray(usual)) return words;

@@ -1,10 +1,11 @@
-import { chmodSync, readdirSync, watch, type Dirent, type FSWatcher } from 'node:fs';
+import { chmodSync, readdirSync, type Dirent, type FSWatcher } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isWithin, lineageOf } from '../../base/paths.ts';
 import { entryAt, linksOnTheWay, realPathOf } from '../../base/real-path.ts';
 import { codeOf } from '../../base/user-error.ts';
 import { createYielder } from '../../base/yielder.ts';
+import { stopWatching, watchFolder } from '../watch-folder.ts';
 import { holdsProtected, isProtected } from './protected-list.ts';
 import { mayBecomeSecret, type SecretList } from './secret-list.ts';
 
@@ -159,14 +160,8 @@ export class FolderIndex {
 
   #watch(path: string): FSWatcher | undefined {
     if (this.#folders.size >= MOST_WATCHED && !holdsProtected(path)) return undefined;
-    try {
-      return watch(path, { persistent: false }, (event, name) => this.#hear(path, event, name ?? '')).on(
-        'error',
-        () => this.#forget(path),
-      );
-    } catch {
-      return undefined;
-    }
+    const watcher = watchFolder(path, (event, name) => this.#hear(path, event, name));
+    return watcher?.on('error', () => this.#forget(path));
   }
 
   #hear(folder: string, event: string, name: string): void {
@@ -202,7 +197,7 @@ export class FolderIndex {
   }
 
   #drop(path: string, folder: Folder): void {
-    folder.watcher?.close();
+    stopWatching(folder.watcher);
     this.#folders.delete(path);
     this.#toRead.delete(path);
     if (this.#notable.delete(folder)) this.version++;

@@ -1,0 +1,67 @@
+import { isWithin } from '../base/paths.ts';
+
+/** Most writing calls end sooner, and so are recorded one by one. */
+const SHARE_AFTER_MS = 250;
+
+type Scope = string[] | 'everything';
+
+interface Holder {
+  scope: Scope;
+  owner: string | undefined;
+  isShared: boolean;
+}
+
+/** Keeps work in the same or nested folders apart. */
+export class FolderLocks {
+  readonly #holders = new Set<Holder>();
+  readonly #waiting = new Set<() => void>();
+
+  /** Those with the same `owner` wait for each other only briefly. */
+  async take(scope: Scope, { owner, signal }: { owner?: string; signal?: AbortSignal } = {}) {
+    signal?.throwIfAborted();
+    const holder: Holder = { scope, owner, isShared: false };
+    const { promise, resolve, reject } = Promise.withResolvers<void>();
+    const tryToTake = () => {
+      if (!this.#isFreeFor(holder)) return;
+      this.#waiting.delete(tryToTake);
+      this.#holders.add(holder);
+      resolve();
+    };
+    const giveUp = () => this.#waiting.delete(tryToTake) && reject(signal?.reason);
+    signal?.addEventListener('abort', giveUp);
+    this.#waiting.add(tryToTake);
+    tryToTake();
+    await promise.finally(() => signal?.removeEventListener('abort', giveUp));
+
+    const timer = setTimeout(() => {
+      holder.isShared = true;
+      this.#wake();
+    }, SHARE_AFTER_MS);
+    return {
+      [Symbol.dispose]: () => {
+        clearTimeout(timer);
+        this.#holders.delete(holder);
+        this.#wake();
+      },
+    };
+  }
+
+  #isFreeFor({ scope, owner }: Holder): boolean {
+    const others = [...this.#holders].filter((other) => overlap(scope, other.scope));
+    const areOwn = owner !== undefined && others.every((other) => other.owner === owner);
+    return others.length === 0 || (areOwn && others.some(({ isShared }) => isShared));
+  }
+
+  #wake(): void {
+    for (const tryToTake of this.#waiting) tryToTake();
+  }
+}
+
+export function overlap(one: Scope, other: Scope): boolean {
+  if (one === 'everything' || other === 'everything') return true;
+  return one.some((path) => covers(other, path)) || other.some((path) => covers(one, path));
+}
+
+export function covers(folders: string[], path: string): boolean {
+  return folders.some((folder) => isWithin(folder, path));
+}
