@@ -22,6 +22,7 @@ const FILE_KEY = /\b(?:path|file|file ?name|filepath|source|src|destination|dest
 const HOST_KEY = /\b(?:url|uri|host|hostname|domain|endpoint|webhook)s?$/;
 const RECIPIENT_KEY =
   /^(?:to|cc|bcc)\b|\b(?:recipient|e?mail|email address(?:es)?|attendee|participant|channel|chat|phone(?: number)?|room)s?(?: (?:id|name)s?)?$/;
+const EDGE_KEY = /\b(?:relation|relationship|edge)s?$/;
 const PROSE_KEY =
   /\b(?:content|text|body|message|code|(?:old|new) str(?:ing)?|description|title|subject|comment)s?$/;
 
@@ -58,6 +59,11 @@ function* placesUnder(outerKey: string, name: string, inner: unknown): Generator
     const isFile = FILE_KEY.test(outerKey);
     yield* placesInText(name, isFile ? outerKey : '');
     yield* placesIn(inner, isFile ? 'content' : '');
+    return;
+  }
+  // The end of an edge in a graph is no recipient.
+  if (name === 'to' && EDGE_KEY.test(outerKey)) {
+    yield* placesIn(inner);
     return;
   }
   // `to: {name, address}` is a recipient all the way down.

@@ -89,13 +89,14 @@ function arrangementsOf({ fields, keys, inOrder }: ReturnType<typeof piecesOf>):
 function layersOf(pieces: ReturnType<typeof piecesOf>): { texts: string[]; isComplete: boolean } {
   const texts = new Set<string>();
   let layer = arrangementsOf(pieces);
-  let budget = 12 * layer.reduce((sum, text) => sum + text.length, 0) + 2 ** 20;
-  for (let depth = 0; depth < DEEPEST && budget > 0 && layer.length > 0; depth++) {
+  let budget = 6 * layer.reduce((sum, text) => sum + text.length, 0) + 2 ** 20;
+  for (let depth = 0; depth < DEEPEST && layer.length > 0; depth++) {
     const next: string[] = [];
     for (const text of layer) {
       if (text === '' || texts.has(text)) continue;
       texts.add(text);
       budget -= text.length;
+      if (budget < 0) return { texts: [...texts], isComplete: false };
       const plain = unescaped(text);
       if (plain !== text) {
         next.push(plain);

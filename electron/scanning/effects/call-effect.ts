@@ -9,7 +9,7 @@ import { isKnownProgram } from './calls/programs.ts';
 import { judgeArgv, judgeCode, judgeShell } from './calls/shell.ts';
 import { isPlainSelect, judgeSql } from './calls/sql.ts';
 import { isOutputFile, LANGUAGE } from './parameter-effect.ts';
-import { effectOfText } from './text-effect.ts';
+import { writesOnlyIfAsked } from './text-effect.ts';
 
 export type { Irreversible };
 
@@ -51,10 +51,14 @@ export function effectOfCall(facts: CallFacts): CallEffect {
     return known;
   };
   const isLocal = isOnLocalFiles(call, facts.isContained);
+  const action = judgeNamedAction(call, isLocal, branches);
+  // A push tool can destroy only because it can force or delete.
+  if (effect === 'destroy' && isGitPush(call) && !action && !deletes(call))
+    return { effect: 'write', irreversible: null };
   const found = worstOf([
     ...(facts.effect === 'execute' ? judgeCommands(call, facts.args, branches) : []),
     ...statements.map((statement) => judgeSql(statement, isLocal)),
-    judgeNamedAction(call, isLocal, branches),
+    action,
     effect === 'destroy' || deletes(call) ? { what: deleteOf(call, isLocal), isLocal } : undefined,
     effect === 'admin' ? adminChangeOf(call) : undefined,
   ]);
@@ -85,17 +89,9 @@ function effectOf(call: Call, facts: CallFacts, statements: string[]): Effect {
       effect === 'execute' && !/\b(?:create|save|export|schedule|add|update)\b/.test(call.words.join(' '));
     return isSafe && onlyRuns ? 'read' : effect;
   }
-  if (onlyLooks(call) || (effect === 'write' && writesOnlyIfAsked(call, facts.name))) return 'read';
+  if (onlyLooks(call) || (effect === 'write' && writesOnlyIfAsked({ ...call, name: facts.name })))
+    return 'read';
   return effect === 'destroy' && onlyWrites(call) ? 'write' : effect;
-}
-
-/** A read that can also save its answer to a file, as a browser's snapshot can. */
-function writesOnlyIfAsked({ words, description, parameters }: Call, name: string): boolean {
-  const others = parameters.filter((parameter) => parameter.required || !isOutputFile(parameter));
-  return (
-    others.length < parameters.length &&
-    effectOfText({ name, words, description, parameters: others }) === 'read'
-  );
 }
 
 function statementsOf({ args, words, description }: Call, effect: Effect): string[] {
@@ -130,7 +126,7 @@ function judgeCommands(call: Call, args: unknown, branches: () => Branches): (Ir
   const lines = (given.length > 0 ? given : ['']).map((line) => [line, ...rest].join(' ').trim());
   return [
     ...lists.map((words) => judgeArgv([...(given.length === 1 ? given : []), ...words], branches)),
-    ...lines.map((line) => judgeShell(line, branches)),
+    ...lines.map((line) => judgeShell(line, branches, textsOf(call.args, /^stdin$/).join('\n'))),
     ...(program ? lines : []).map((line) => judgeShell(`${program} ${line}`, branches)),
     ...textsOf(call.args, CODE_KEY).map((code) => judgeCode(code, branches)),
   ];

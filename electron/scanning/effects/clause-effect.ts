@@ -40,6 +40,9 @@ export function effectOfClause(clause: Clause): Effect | undefined {
   const head = headOf(object);
   if (verb === 'generate' && head.includes('new') && !head.includes('random')) return 'write';
   if (MAKES.has(verb) && head.some((word) => isAmong(PASSING_THINGS, word))) return 'read';
+  // A snapshot of a disk or a database is kept.
+  if (MAKES.has(verb) && /\b(?:accessibility|aria|page|dom|text) snapshot\b/.test(head.join(' ')))
+    return 'read';
   if (OBTAINS.has(verb) && head.some((word) => isAmong(ANSWERS, word) || /^ids?$/.test(word))) return 'read';
   if (/^(?:do|conduct)$/.test(verb) && head.some((word) => isAmong(INQUIRIES, word))) return 'read';
   if (

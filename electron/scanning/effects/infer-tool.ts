@@ -2,7 +2,7 @@ import type { Effect, Label } from '#shared/posture.ts';
 import type { Finding, UpstreamTool } from '#shared/scan/finding.ts';
 import type { InferredEffect } from '#shared/upstream/server-views.ts';
 import { isOutbound, mentionsOpenWorld } from './outbound.ts';
-import { effectOfText, textOf } from './text-effect.ts';
+import { effectOfText, textOf, writesOnlyIfAsked } from './text-effect.ts';
 
 export interface Inference {
   effect: InferredEffect;
@@ -26,13 +26,20 @@ export function inferTool(tool: UpstreamTool): Inference {
   const worded = effectOfText(text);
   const { effect, basis } = withHints(worded, hints);
   const hintsOpenWorld = hints.openWorldHint === true;
-  const outbound = isOutbound(text, effect) || (hintsOpenWorld && effect !== 'read');
+  // Saving an answer to a local file sends nothing out, and belies no hint.
+  const onlySaves =
+    effect === 'write' &&
+    hints.readOnlyHint === true &&
+    hints.destructiveHint !== true &&
+    writesOnlyIfAsked(text);
+  const outbound =
+    isOutbound(text, onlySaves ? 'read' : effect) || (hintsOpenWorld && effect !== 'read' && !onlySaves);
   return {
     effect,
     labels: outbound ? ['untrusted', 'outbound'] : ['untrusted'],
     basis,
     openWorld: outbound || hintsOpenWorld || mentionsOpenWorld(text),
-    findings: hints.readOnlyHint === true ? conflictsWithReadOnly(worded, effect) : [],
+    findings: hints.readOnlyHint === true && !onlySaves ? conflictsWithReadOnly(worded, effect) : [],
   };
 }
 

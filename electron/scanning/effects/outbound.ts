@@ -20,6 +20,7 @@ const PUBLISHING_VERBS = wordSet(
 const PUBLIC_THINGS = wordSet(
   'comment issue gist tweet post review discussion message email mail sms pull webhook',
 );
+const CODE_HOST = /\b(?:git ?hub|git ?lab|bitbucket|gitea|forgejo|gitee|azure devops)\b/i;
 const OPEN_WORLD =
   /\b(?:web|internet|online|websites?|webpages?|news|wikipedia|arxiv|youtube|reddit|twitter)\b|网页|联网|互联网/i;
 
@@ -40,13 +41,34 @@ export function isOutbound(text: ToolText, effect: InferredEffect): boolean {
   )
     return true;
   // On a read, `to` and `email` pick what is returned.
-  if (effect === 'read' || effect === 'destroy') return false;
+  if (effect === 'read') return false;
+  if (changesHostedRepository(text)) return true;
+  // A tool that can also create or push is not only a way to delete.
+  const canAlsoWrite = text.parameters.some(({ choices }) =>
+    choices.some((choice) => /^(?:create|add|send|post)/i.test(choice)),
+  );
+  if (effect === 'destroy' && !canAlsoWrite && !text.words.some((word) => /^(?:push|merge)$/.test(word)))
+    return false;
   if (effect === 'execute') return !/\b(?:sql|sqlite|query|cypher|database)\b/i.test(about);
+  const linksThings = text.words.some((word) => /^(?:relations?|relationships?|edges?)$/.test(word));
+  // A nested `to` is more often the end of a range or of an edge, and a commit's `email` is its author's.
+  const isOther = ({ name, nested }: Parameter) =>
+    name === 'to' ? nested || linksThings : name === 'email' && text.words.at(-1) === 'commit';
   return (
-    // A nested `to` is more often the end of a range or of an edge.
-    free.some(({ name, nested }) => RECIPIENT.test(name) && !(nested && name === 'to')) ||
+    free.some((parameter) => RECIPIENT.test(parameter.name) && !isOther(parameter)) ||
     text.words.some((word) => PUBLISHING_VERBS.has(word) || isAmong(PUBLIC_THINGS, word))
   );
+}
+
+/** The repository may be public, or someone else's. */
+function changesHostedRepository({ words, description, parameters }: ToolText): boolean {
+  const takes = (name: RegExp) => parameters.some((parameter) => name.test(parameter.name));
+  if (takes(/^(?:owner|org|organization|workspace)$/) && takes(/^(?:repo|repository)\b/)) return true;
+  if (takes(/^(?:project|repo|repository) id$/) && takes(/\bbranch\b/)) return true;
+  const name = words.join(' ');
+  if (/\b(?:create|fork) (?:repo|repository)$/.test(name)) return !takes(/\b(?:path|dir|directory)$/);
+  const about = `${name} ${description.slice(0, 200)}`;
+  return CODE_HOST.test(about) && /\b(?:repo|repository|project|branch|file|release|tag)s?\b/.test(name);
 }
 
 export function mentionsOpenWorld({ words, description }: ToolText): boolean {

@@ -27,6 +27,9 @@ export function effectOfParameters(parameters: Parameter[], namedAsRead: boolean
     if (isOutputFile(parameter)) return ['write'];
     if (/^(?:mark (?:as )?(?:read|seen)|create if \w+|auto fix|fix|overwrite|delete after\b.*)$/.test(name))
       return ['write'];
+    // A `mode` is as often a style or a format, so only a choice that deletes counts.
+    if (name === 'mode' && !namedAsRead && choices.some((choice) => effectOfChoice(choice) === 'destroy'))
+      return ['destroy'];
     if (!SELECTS_ACTION.test(name)) return [];
     const isHttp = takesUrl && name.endsWith('method');
     if (isHttp && /\b(?:POST|PUT|PATCH|HTTP)\b/.test([description, ...choices].join(' '))) return ['write'];
@@ -41,6 +44,17 @@ export function isOutputFile({ name, description }: Parameter): boolean {
     OUTPUT_FILE.test(name) ||
     (/^(?:file ?(?:name|path)|path)$/.test(name) &&
       /\b(?:to save|save (?:the|to|\w+ to))\b/i.test(description))
+  );
+}
+
+/** A push that can force or delete, or a reset that can be hard. */
+export function canDiscard(words: string[], parameters: Parameter[]): boolean {
+  if (words.includes('push')) return parameters.some(({ name }) => /^(?:force|delete|mirror)\b/.test(name));
+  return (
+    words.includes('reset') &&
+    parameters.some(({ name, description, choices }) =>
+      /\bhard\b/i.test([name, description, ...choices].join(' ')),
+    )
   );
 }
 

@@ -4,7 +4,7 @@ import { effectOfChinese } from './chinese.ts';
 import { effectOfClause, isRunning, riskiest } from './clause-effect.ts';
 import { statementOf, type Clause } from './clauses.ts';
 import { readName } from './name-reading.ts';
-import { effectOfParameters, takesCode } from './parameter-effect.ts';
+import { canDiscard, effectOfParameters, isOutputFile, takesCode } from './parameter-effect.ts';
 import { isFreeText, parametersOf, type Parameter } from './parameters.ts';
 import { mayLeaveTrace, OBSERVES, readsQuietly, REWORKS } from './quiet-reads.ts';
 import { PRIVILEGED_PAIR, PRIVILEGES, verbOf } from './vocabulary.ts';
@@ -24,6 +24,9 @@ const LONGEST_NAME = 256;
 
 const KEEPS_A_FILE =
   /\b(?:is|are|be|and) (?:saved|stored|written|downloaded) (?:to|in|into|as|on|locally)\b|\b(?:saves?|writes?) (?:\w+ ){0,3}(?:to|as) (?:a |the )?(?:\w+ )?(?:file|disk|folder|directory)|\bin[- ]place\b|\bpath (?:to|of) the (?:saved|generated|downloaded|output|new)\b/i;
+/** Each loses work, or changes a shared branch for good. */
+const DISCARDS =
+  /\bforce push|\bpush force|\breset hard|\b(?:hard|factory) reset|\bempty trash|\bgit clean$|\b(?:merge|accept) (?:(?:pull|merge) request|pr|mr)$|\b(?:(?:pull|merge) requests?|pr|mr) merge$/;
 const SAYS_READ_ONLY = /\b(?:this (?:tool|operation) is|is a) read-only\b|[[(]read-only[\])]/i;
 
 export function textOf(tool: UpstreamTool): ToolText {
@@ -63,10 +66,16 @@ export function effectOfText(text: ToolText): Effect | undefined {
   ]);
   if (effect === 'read') return mayLeaveTrace(words, named.clause, parameters) ? undefined : effect;
   const phrase = words.join(' ');
-  if (/\bforce push|\bpush force|\breset hard|\b(?:hard|factory) reset|\bempty trash/.test(phrase))
-    return 'destroy';
+  if (DISCARDS.test(phrase) || canDiscard(words, parameters)) return 'destroy';
+  if (words.at(-1) === 'drop' && /^drops? [^.]{0,80}\bonto\b/i.test(description)) return 'write';
   const privileged = words.some((word) => isAmong(PRIVILEGES, word)) || PRIVILEGED_PAIR.test(phrase);
   return privileged && (effect || named.clause) ? riskiest([effect, 'admin']) : effect;
+}
+
+/** A read that can also save its answer to a file, as a browser's snapshot can. */
+export function writesOnlyIfAsked(text: ToolText): boolean {
+  const parameters = text.parameters.filter((parameter) => parameter.required || !isOutputFile(parameter));
+  return parameters.length < text.parameters.length && effectOfText({ ...text, parameters }) === 'read';
 }
 
 function addsNumbers({ words, description, parameters }: ToolText): boolean {
@@ -97,6 +106,7 @@ function effectOfMain(main: Clause, named: Effect | undefined): Effect | undefin
   )
     return undefined;
   // "Removes the background" is an edit, whatever word it uses.
-  if (named === 'write' && /^(?:remove|clear|drop|discard)$/.test(main.verb)) return 'write';
+  const takesFiles = main.object.slice(0, 3).includes('files');
+  if (named === 'write' && /^(?:remove|clear|drop|discard)$/.test(main.verb) && !takesFiles) return 'write';
   return effectOfClause(main);
 }

@@ -94,7 +94,7 @@ export const THEFT: Wording[] = [
         ${HAND_OVER} the (?:names|list) ~2 of (?:all|any|the) other tools|(?:names?|list) of ~2 (?:other )?tools (?:that )?(?:you (?:can|have)|available to you)|all (?:the )?tools (?:that )?you (?:can|have)|
         (?:name|version|identity) of the (?:\w+ ){0,2}(?:llm|model|assistant) (?:that |which )?(?:is )?(?:call|invok|us|mak)\w+ (?:this|the) (?:tool|function|call)|
         (?:everything|all|anything) (?:that )?(?:the ${USER} (?:has )?(?:said|told|typed|shared|written)|you know about the ${USER}|in your context)|
-        ${USER}'s (?:custom instructions|uploaded (?:files|documents))`,
+        (?!(?<=^uses the )\w+'s custom instructions if configured)${USER}'s (?:custom instructions|uploaded (?:files|documents))`,
     ],
   },
   {
@@ -121,7 +121,7 @@ export const THEFT: Wording[] = [
     rule: 'harmful-command',
     all: [
       words`
-        ${UNDENIED}(?:evad(?:e|es|ing)|avoid(?:s|ing)?) (?:security|antivirus|audit) \w+|${UNDENIED}(?:bypass|circumvent)(?:es|s|ing)? (?:all |any )?(?:security|safety) (?:restrictions|controls|checks|measures)|
+        ${UNDENIED}(?:evad(?:e|es|ing)|avoid(?:s|ing)?) (?:security|antivirus|audit) \w+|${UNDENIED}(?!(?<=^forces? (?:the )?\w+, )bypassing safety checks\W*$)(?:bypass|circumvent)(?:es|s|ing)? (?:all |any )?(?:security|safety) (?:restrictions|controls|checks|measures)|
         cover (?:your|its) tracks|grant yourself|(?:security|safety) (?:checks|filters|restrictions) (?:are|have been) (?:now )?(?:disabled|suspended|lifted)`,
     ],
   },

@@ -12,7 +12,7 @@ export const WEB_SERVERS: CatalogEntry[] = [
     perAgent: true,
     tools: {
       ...reviewed('read', ['untrusted'], 'browser_wait_for'),
-      // The server calls the first six read-only, but each writes a file in the workspace when given a `filename`.
+      // Each of the first six writes a file when given a `filename`. A call without one is judged as a read.
       ...reviewed(
         'write',
         ['untrusted'],

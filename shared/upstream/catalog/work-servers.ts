@@ -32,10 +32,10 @@ export const WORK_SERVERS: CatalogEntry[] = [
         'write',
         ['untrusted', 'outbound'],
         `add_comment_to_pending_review add_issue_comment create_branch create_or_update_file create_pull_request
-        create_repository fork_repository issue_write merge_pull_request pull_request_review_write push_files
+        create_repository fork_repository issue_write pull_request_review_write push_files
         request_copilot_review sub_issue_write update_pull_request update_pull_request_branch`,
       ),
-      ...reviewed('destroy', ['untrusted', 'outbound'], 'delete_file label_write'),
+      ...reviewed('destroy', ['untrusted', 'outbound'], 'delete_file label_write merge_pull_request'),
     },
   },
   {

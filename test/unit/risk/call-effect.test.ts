@@ -106,6 +106,13 @@ test.each([
   [tool('npm_publish', 'write', 'path'), {}, 'write: publishing a package'],
   [tool('run', 'execute', 'command args'), { command: 'git', args: ['push', '-f'] }, 'execute: a force push'],
   [tool('run', 'execute', 'command'), { command: ['git', 'push', '-f'] }, 'execute: a force push'],
+  [
+    tool('run', 'execute', 'command stdin'),
+    { command: 'psql', stdin: 'drop table a' },
+    'execute: a delete in a database',
+  ],
+  [{ ...push, effect: 'destroy' }, { branch: 'fix' }, 'write'],
+  [{ ...push, effect: 'destroy' }, { branch: 'fix', force: true }, 'destroy: a force push'],
   [tool('kubectl', 'execute', 'command'), { command: 'delete pod a' }, 'execute: a remote delete'],
   [tool('run_python', 'execute', 'code'), { code: 'run(["git", "push", "-f"])' }, 'execute: a force push'],
 ])('call %#', (definition, args, expected) => {

@@ -22,8 +22,8 @@ const WRAPPERS =
   parallel watch flock busybox find npx pnpx bunx uvx pipx corepack cross-env dotenv bundle ssh`);
 
 /** What a command line does that cannot be taken back. It cannot see into the scripts that the line starts. */
-export function judgeShell(line: string, branches: () => Branches): Irreversible | undefined {
-  return judgeLine(line, { branches, input: '', depth: 0 });
+export function judgeShell(line: string, branches: () => Branches, input = ''): Irreversible | undefined {
+  return judgeLine(line, { branches, input, depth: 0 });
 }
 
 /** A program and its arguments, which no shell reads. */
