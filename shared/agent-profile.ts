@@ -47,6 +47,8 @@ export const agentProfileSchema = z.object({
   /** How long a call waits for a person. Many clients give up at 60 s. */
   holdSeconds: z.number().min(0).max(600).default(50),
   flowGuard: z.enum(FLOW_GUARD_SETTINGS).default('balanced'),
+  /** Its chat holds only what the user wrote, so it is not exposed until a tool gives it untrusted content. */
+  trustedStart: z.boolean().default(false),
   /** A credential in a result is masked for the agent, as it always is in the audit log. */
   maskCredentials: z.boolean().default(true),
   /** Also ask in the agent's own client, below L5. A client can answer that unaided. */
@@ -61,7 +63,7 @@ export type AgentProfile = z.infer<typeof agentProfileSchema>;
 /** A profile as one credential holds it. An access token's scopes narrow it further. */
 export type Reach = Pick<
   AgentProfile,
-  'tools' | 'except' | 'scopes' | 'maxRisk' | 'aboveCap' | 'flowGuard'
+  'tools' | 'except' | 'scopes' | 'maxRisk' | 'aboveCap' | 'flowGuard' | 'trustedStart'
 > & {
   tokenScopes?: string[] | undefined;
 };

@@ -15,10 +15,14 @@ export type AskedFor =
   | 'injection'
   | 'secret'
   | 'connection'
+  | 'private-source'
+  | 'irreversible'
+  | 'no-snapshot'
+  | 'many-deletions'
   | 'protected-path'
   | 'protected-change';
 
-export const ALLOWANCE_LENGTHS = ['15m', '1d', 'until-changed'] as const;
+export const ALLOWANCE_LENGTHS = ['conversation', '15m', '1d', 'until-changed'] as const;
 export type AllowanceLength = (typeof ALLOWANCE_LENGTHS)[number];
 
 /** What a person can allow ahead of time from one prompt. */
@@ -28,6 +32,8 @@ export interface AllowanceOffer {
   leadsTo: string[];
   /** Other tools of the same server that can be allowed with it. */
   siblings: { name: string; risk: Risk }[];
+  /** The private sources that it would cover, if the call sends data. */
+  sources: string[];
 }
 
 export interface AllowanceView {
@@ -38,9 +44,12 @@ export interface AllowanceView {
   boundary: Boundary;
   /** The reasons that it was given for. A call that is asked about for another still asks. */
   answers: AskedFor[];
+  /** The private sources that the agent had read. A send after it has read another asks again. */
+  sources: string[];
   givenAt: number;
-  /** Null lasts until the tool's definition changes. */
+  /** Null lasts until the tool's definition changes, or the conversation ends. */
   expiresAt: number | null;
+  endsWithConversation: boolean;
 }
 
 /** A call that waits for a person, or has an approval that no caller has used yet. */
@@ -65,6 +74,10 @@ export interface ApprovalView {
   host: string | null;
   /** Set if a program changed protected files. They were put back, and an approval makes this change. */
   diff: string | null;
+  /** For a write to a file: the diff that it would make. */
+  preview: string | null;
+  /** Passages of the arguments that the agent read in a private source. */
+  privateText: { source: string; text: string }[];
   /** Null if this call cannot be allowed ahead of time. */
   allowance: AllowanceOffer | null;
   /** Callers that are waiting now. With none, an approval runs nothing until the agent calls again. */

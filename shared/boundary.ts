@@ -1,11 +1,10 @@
 import { placesIn, recipientsIn, WHOLE_EMAIL, type Place } from './argument-places.ts';
 import type { Arguments } from './tool-definition.ts';
 
-const KINDS = ['repository', 'folder', 'origin', 'recipient'] as const;
-
 /** One place that a call's arguments point at. */
 export interface Aim {
-  kind: (typeof KINDS)[number];
+  /** A `command` is a call's arguments as JSON. A `target` is an argument such as `team=ENG`. */
+  kind: 'repository' | 'folder' | 'origin' | 'recipient' | 'command' | 'server' | 'target';
   value: string;
 }
 
@@ -70,7 +69,7 @@ function aimsOf(places: Place[], isFolder: IsFolder): Aim[] | null {
   return [...new Map(all.map((aim) => [`${aim.kind} ${aim.value}`, aim])).values()];
 }
 
-function repositoriesIn(places: Place[]): Aim[] {
+export function repositoriesIn(places: Place[]): Aim[] {
   const named = (wanted: Place['role']) =>
     places.filter(({ role }) => role === wanted).map(({ text }) => text);
   const owners = named('owner');

@@ -14,6 +14,10 @@ export interface Posture extends Risk {
   effect: Effect;
   labels: Label[];
   approval: ApprovalMode;
+  /** It can write only where a snapshot covers, and can connect to no host without a decision. */
+  isContained: boolean;
+  /** For a server's tool: the level of a call that turns out only to read. */
+  readLevel?: Level;
 }
 
 type PostureFacts = Pick<ToolDefinition, 'grants' | 'variables' | 'approval' | 'approvalWaivedAt'>;
@@ -23,20 +27,30 @@ export function postureOf(tool: PostureFacts & ToolText): Posture {
   const reasons = [...secretReasons(tool), ...networkReasons(tool.grants), ...machineReasons(tool.grants)];
   const inherent = highest(reasons.map((reason) => reason.level));
   const approval = approvalOf(tool, inherent);
+  const isContained = tool.grants.networkMode === 'blocked' && tool.grants.commands.length === 0;
   let effective: Level | undefined;
   return {
     inherent,
     // On demand: a process's first scan compiles every pattern, and opening a data folder needs no level.
     get effective() {
       effective ??=
-        approval === 'human' && scanLocalTool(tool).length === 0 ? oneBandLower(inherent) : inherent;
+        asksForEachCall(approval, isContained) && scanLocalTool(tool).length === 0 ? oneBandLower(inherent) : inherent;
       return effective;
     },
     reasons: reasons.length > 0 ? reasons.toSorted((a, b) => b.level.localeCompare(a.level)) : [SEALED],
     effect: effectOf(tool.grants),
     labels: labelsOf(tool.grants),
     approval,
+    isContained,
   };
+}
+
+export function asksForEachCall(approval: ApprovalMode, isContained: boolean): boolean {
+  return approval === 'human' || (approval === 'auto' && !isContained);
+}
+
+export function defaultServerApproval(inherent: Level): ApprovalMode {
+  return isAbove(inherent, 'L3') ? 'auto' : 'none';
 }
 
 export function defaultApproval(inherent: Level): ApprovalMode {
@@ -55,6 +69,7 @@ export function realEffectsOf(grants: Grants): string[] {
 const SEALED: Reason = { level: 'L0', text: 'Has no grants: no access outside the sandbox' };
 
 function approvalOf({ approval, approvalWaivedAt, grants }: PostureFacts, inherent: Level): ApprovalMode {
+  if (approval === 'auto' && grants.commands.length === 0) return approval;
   // A waiver covers the risk that the person saw, so it lapses when the level rises.
   const waived =
     approvalWaivedAt !== null && !isAbove(inherent, approvalWaivedAt) && grants.commands.length === 0;

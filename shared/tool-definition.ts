@@ -11,7 +11,7 @@ export const CODE_TYPES = ['Javascript', 'Typescript'] as const;
 export type CodeType = (typeof CODE_TYPES)[number];
 
 /** From the least demanding to the most. */
-export const APPROVAL_MODES = ['none', 'confirm', 'human'] as const;
+export const APPROVAL_MODES = ['none', 'confirm', 'auto', 'human'] as const;
 export type ApprovalMode = (typeof APPROVAL_MODES)[number];
 
 export const argumentsSchema = z.record(z.string(), z.unknown());

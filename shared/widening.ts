@@ -61,6 +61,9 @@ function trustWidenings(before: AgentProfile, after: AgentProfile): string[] {
   return [
     LOOSENESS[after.flowGuard] > LOOSENESS[before.flowGuard] &&
       `Its flow guard loosens from ${before.flowGuard} to ${after.flowGuard}.`,
+    after.trustedStart &&
+      !before.trustedStart &&
+      'It is trusted until a tool gives it untrusted content, whatever its chat holds.',
     before.maskCredentials &&
       !after.maskCredentials &&
       'Credentials in results are no longer hidden from it.',

@@ -4,6 +4,9 @@ import { Approvals } from '../gate/approvals.ts';
 import { Authorizer } from '../gate/authorize.ts';
 import type { ToolSource } from '../gate/call.ts';
 import { Completer } from '../gate/complete.ts';
+import { CallEffects } from '../gate/effects/call-effects.ts';
+import { CallNotes } from '../gate/effects/call-notes.ts';
+import { PrivateSources } from '../gate/effects/private-sources.ts';
 import { Explainer } from '../gate/explain.ts';
 import { FactFinder } from '../gate/find-facts.ts';
 import { Gate } from '../gate/gate.ts';
@@ -24,6 +27,7 @@ import type { Allowances } from '../state/approvals/allowances.ts';
 import type { CallPaths } from '../state/approvals/call-paths.ts';
 import type { Inbox } from '../state/approvals/inbox.ts';
 import { StagedCalls } from '../state/approvals/staged-calls.ts';
+import type { Conversations } from '../state/exposure/conversations.ts';
 import type { Exposures } from '../state/exposure/exposures.ts';
 import type { Settings } from '../state/settings/settings.ts';
 import type { ServerQuestions } from '../tools/servers/server-questions.ts';
@@ -36,6 +40,8 @@ interface GateInputs {
   identities: Identities;
   pause: Pause;
   exposures: Exposures;
+  conversations: Conversations;
+  snapshots: Snapshots;
   allowances: Allowances;
   inbox: Inbox;
   failures: RepeatedFailures;
@@ -50,10 +56,19 @@ interface GateInputs {
 /** Hands each step of the gate what it uses. */
 export function buildGate(inputs: GateInputs) {
   const { home, tools, identities, pause, exposures, allowances, inbox, paths, limits, audit, mask } = inputs;
+  const { conversations, snapshots, secretList } = inputs;
+  const pages = new BrowserPages();
+  const effects = new CallEffects(paths, pages, exposures);
+  const sources = new PrivateSources(home, paths);
   const staged = new StagedCalls();
   const filter = new OutputFilter(exposures, mask, audit, limits);
   const facts = new FactFinder({
-    secretList: inputs.secretList,
+    secretList,
+    conversations,
+    effects,
+    sources,
+    snapshots,
+    paths,
     home,
     tools,
     pause,
@@ -75,9 +90,8 @@ export function buildGate(inputs: GateInputs) {
     mask,
     limits,
   });
-  const prompts = new Prompts({ inbox, staged, approvals, paths, exposures, mask });
-  const judge = new ConnectionJudge({ facts, prompts, allowances, limits });
-  const pages = new BrowserPages();
+  const prompts = new Prompts({ inbox, staged, approvals, paths, exposures, conversations, sources, secretList, mask });
+  const judge = new ConnectionJudge({ facts, prompts, effects, limits });
   const gate = new Gate({
     watch: (permit, call, record) =>
       new CallWatch({ permit, call, record }, judge, inputs.protectedChanges, pages),
@@ -86,11 +100,11 @@ export function buildGate(inputs: GateInputs) {
       facts,
       throttle: new Throttle(identities),
       prompts,
-      exposures,
+      notes: new CallNotes({ exposures, conversations, sources, snapshots, paths, facts }),
       limits,
     }),
     relay: new Relay({ filter, questions: inputs.questions, settings: inputs.settings, limits }),
-    completer: new Completer({ filter, failures: inputs.failures, pause, mask, limits }),
+    completer: new Completer({ filter, failures: inputs.failures, conversations, pause, mask, limits }),
     pause,
     audit,
     mask,

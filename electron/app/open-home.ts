@@ -57,6 +57,7 @@ import { Allowances } from '../state/approvals/allowances.ts';
 import { CallPaths } from '../state/approvals/call-paths.ts';
 import { Consents } from '../state/approvals/consents.ts';
 import { Inbox } from '../state/approvals/inbox.ts';
+import { Conversations } from '../state/exposure/conversations.ts';
 import { Exposures } from '../state/exposure/exposures.ts';
 import { learnOwnSecrets } from '../state/secrets/own-secrets.ts';
 import { Vault } from '../state/secrets/vault.ts';
@@ -185,7 +186,6 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   const chats = new Chats(database, chatCipher, audit, changes);
   const failures = new RepeatedFailures(changes);
   const pause = new Pause(database, audit, changes);
-  const allowances = new Allowances({ database, audit, changes, paths: callPaths, key: keys.digests });
   const exposures = new Exposures(database, audit, changes);
   const snapshots = new Snapshots({
     home,
@@ -197,6 +197,8 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     mask,
   });
   opened.defer(() => snapshots.close());
+  const conversations = new Conversations(new SealedRecords(database, keys.vault), exposures, audit, changes);
+  const allowances = new Allowances({ database, audit, changes, paths: callPaths, conversations, key: keys.digests });
   const { gate, filter, approvals, explainer } = buildGate({
     secretList: osSandbox.secretList,
     protectedChanges,
@@ -205,6 +207,8 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     identities: new Identities(agents, chats),
     pause,
     exposures,
+    conversations,
+    snapshots,
     allowances,
     inbox,
     failures,
@@ -239,6 +243,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     calls: new ChatCalls({ gate, tools: servers, chats, database, audit, mask, limits }),
     chats,
     exposures,
+    conversations,
     pause,
     mask,
     changes,
@@ -277,12 +282,12 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
       consents,
       grants,
     ),
-    agents: agentsRouter({ agents, servers, explainer, exposures, failures, database, mask, consents }),
+    agents: agentsRouter({ agents, servers, explainer, exposures, conversations, failures, database, mask, consents }),
     issuer: issuerRouter({ accessTokens, agents, consents }),
     pause: pauseRouter(pause, consents),
     approvals: approvalsRouter({ inbox, approvals, allowances, database, mask, consents }),
     consents: consentsRouter(consents),
-    changes: changesRouter({ snapshots, consents, conversationOf: (name) => agents.named(name).id }),
+    changes: changesRouter({ snapshots, consents, conversationOf: (name) => conversations.idOf(agents.named(name)) }),
     audit: auditRouter({ audit, database, chain }),
     safety: safetyRouter(database),
     coverage: coverageRouter({
@@ -327,7 +332,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
       new McpEndpoint({ gate, filter, tools: servers, agents, accessTokens, limits, changes }),
     presentWaiting: (presenter: Presenter) =>
       presentWaiting({ inbox, consents, questions, servers, changes }, presenter),
-    presentStatus: (presenter: Presenter) => presentStatus({ agents, changes, exposures, pause }, presenter),
+    presentStatus: (presenter: Presenter) => presentStatus({ agents, changes, conversations, pause }, presenter),
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
 }

@@ -5,24 +5,24 @@ import { logFailure } from '../base/user-error.ts';
 import type { Agents } from '../state/agents/agents.ts';
 import type { Pause } from '../state/agents/pause.ts';
 import { describePrincipal } from '../state/agents/principal.ts';
-import type { Exposures } from '../state/exposure/exposures.ts';
+import type { Conversations } from '../state/exposure/conversations.ts';
 
 interface StatusInputs {
   agents: Agents;
   changes: Changes;
-  exposures: Exposures;
+  conversations: Conversations;
   pause: Pause;
 }
 
-/** Keeps the presenter told of the pause switch and of agents that have read untrusted content. Returns the function that stops it. */
+/** Keeps the presenter told of the pause switch and of agents with a conversation under way. Returns the function that stops it. */
 export function presentStatus(
-  { agents, changes, exposures, pause }: StatusInputs,
+  { agents, changes, conversations, pause }: StatusInputs,
   presenter: Presenter,
 ): () => void {
   let shown = '';
   const present = () =>
     attempt('update its tray', () => {
-      const exposed = agents.principals().filter((principal) => exposures.of(principal));
+      const exposed = agents.principals().filter((principal) => conversations.isUnderWay(principal));
       // Setting a tray's menu again closes it under the user's hand.
       const state = JSON.stringify([pause.on, exposed.map(({ id }) => id)]);
       if (state === shown) return;
@@ -33,7 +33,7 @@ export function presentStatus(
           attempt('store the pause switch', () => (paused ? pause.pause('window') : pause.resume('window'))),
         exposed: exposed.map((principal) => ({
           name: revealHidden(describePrincipal(principal)),
-          clear: () => attempt('reset an agent', () => exposures.clear(principal, 'window')),
+          clear: () => attempt('reset an agent', () => conversations.reset(principal, 'window')),
         })),
       });
     });

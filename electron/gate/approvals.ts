@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AllowanceLength, AllowanceOffer, AskedFor, Decider } from '#shared/approval-views.ts';
-import { boundaryOf, type Aim } from '#shared/boundary.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { Changes } from '../base/changes.ts';
 import { UserError, logFailure } from '../base/user-error.ts';
@@ -9,16 +8,19 @@ import { obstacleTo } from '../policy/reach.ts';
 import type { RunnableTool } from '../runtime/runnable-tool.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
 import type { Identities } from '../state/agents/identities.ts';
-import { type Allowances, canBeAllowed, type Allowance } from '../state/approvals/allowances.ts';
+import { type Allowances, type Allowance } from '../state/approvals/allowances.ts';
+import { boundaryFor } from '../state/approvals/call-boundary.ts';
 import type { CallPaths } from '../state/approvals/call-paths.ts';
-import { declaredArguments } from '../state/approvals/declared-arguments.ts';
 import { type Inbox, type ApprovalRequest, isSameTool } from '../state/approvals/inbox.ts';
 import type { StagedCalls } from '../state/approvals/staged-calls.ts';
+import { TOO_MANY_SOURCES } from '../state/exposure/conversations.ts';
 import type { Target, ToolSource } from './call.ts';
+import type { JudgedCall } from './effects/call-effects.ts';
 import type { FactFinder } from './find-facts.ts';
 import { availableTools } from './tool-list.ts';
 
 const SWEEP_MS = 5000;
+const ALWAYS_ASKED = new Set<AskedFor>(['secret', 'protected-path', 'irreversible', 'many-deletions']);
 
 interface ApprovalsParts {
   inbox: Inbox;
@@ -46,32 +48,22 @@ export class Approvals {
     this.#parts = parts;
   }
 
-  /** What a person could allow from this call's prompt. A secret on its way out is always asked about. */
-  offerFor({ principal, tool, args }: Target, askedFor: AskedFor[], host?: string): AllowanceOffer | null {
-    const { tools, paths, mask } = this.#parts;
-    const isTool = tools.offer().has(tool.listing.name);
-    if (
-      !isTool ||
-      !canBeAllowed(tool.posture) ||
-      askedFor.includes('secret') ||
-      askedFor.includes('protected-path')
-    )
-      return null;
-    const boundary =
-      host === undefined
-        ? boundaryOf(declaredArguments(tool, args), paths.isFolderFor(tool))
-        : [originOf(host)];
+  /** What a person could allow from this call's prompt. */
+  offerFor(target: Target, call: JudgedCall, askedFor: AskedFor[]): AllowanceOffer | null {
+    const { tools, facts, paths, mask } = this.#parts;
+    const { principal, tool, args } = target;
+    const sources = facts.sourcesSentBy(target, call);
+    const isAlwaysAsked = askedFor.some((rule) => ALWAYS_ASKED.has(rule)) || sources.includes(TOO_MANY_SOURCES);
+    if (isAlwaysAsked || !tools.offer().has(tool.listing.name)) return null;
+    const boundary = boundaryFor({ tool, args, ...call }, paths);
     if (!boundary || mask.namesIn(JSON.stringify(boundary)).length > 0) return null;
-    const siblings = availableTools(tools.offer(), principal.profile)
-      .filter(
-        (other) =>
-          other !== tool && other.source === tool.source && other.posture.effect === tool.posture.effect,
-      )
+    const siblings = (boundary.some(({ kind }) => kind === 'command') ? [] : availableTools(tools.offer(), principal.profile))
+      .filter((other) => other !== tool && isRelated(other, tool, call))
       .map(({ listing, posture: { inherent, effective, reasons } }) => ({
         name: listing.name,
         risk: { inherent, effective, reasons },
       }));
-    return { boundary, leadsTo: paths.linkedFolders(tool, boundary), siblings };
+    return { boundary, leadsTo: paths.linkedFolders(tool, boundary), siblings, sources };
   }
 
   /** Whether an allowance would let the same call run again, with no approval. */
@@ -80,8 +72,9 @@ export class Approvals {
     const [principal, tool] = [identities.byId(principalId), this.#find(toolName)];
     if (!principal || !tool) return false;
     const target = { principal, tool, args };
+    const checked = facts.aboutArguments(target);
     const { decision, reasons } = decide(
-      { ...facts.aboutCall(target), args: facts.aboutArguments(target).args, isConfirmed: true },
+      { ...facts.aboutCall(target, checked.call), args: checked.args, isConfirmed: true },
       { profile: principal.profile, limits },
     );
     return decision === 'allow' && reasons.some(({ rule }) => rule === 'allowance');
@@ -101,7 +94,7 @@ export class Approvals {
   allow(request: ApprovalRequest, { length, siblings }: AllowanceChoice, by: Decider): Allowance {
     const { inbox, allowances, identities, paths } = this.#parts;
     const offer = this.#parts.tools.offer();
-    const { boundary, leadsTo } = requireOffer(request, siblings);
+    const { boundary, leadsTo, sources } = requireOffer(request, siblings);
     const asked = offer.get(request.toolName);
     const isAsShown =
       asked &&
@@ -115,7 +108,7 @@ export class Approvals {
     if (!principal) throw new UserError('That agent no longer exists.');
     const tools = [request.toolName, ...siblings].flatMap((name) => offer.get(name) ?? []);
     const allowance = allowances.add(
-      { principal, tools, boundary, answers: request.question.askedFor, length },
+      { principal, tools, boundary, sources, answers: request.question.askedFor, length },
       by,
     );
 
@@ -194,13 +187,14 @@ export class Approvals {
   }
 }
 
-/** As a URL in a call's arguments would give it, so that the allowance covers such calls too. */
-function originOf(host: string): Aim {
-  const [name, port] = [host.replace(/:\d+$/, ''), /\d+$/.exec(host)?.[0]];
-  return {
-    kind: 'origin',
-    value: port === '443' ? `https://${name}` : `http://${port === '80' ? name : host}`,
-  };
+/** The tools that one piece of work may also need. An allowance for a read never brings writes with it. */
+function isRelated({ source, posture }: RunnableTool, asked: RunnableTool, call: JudgedCall): boolean {
+  if (source !== asked.source || posture.effect === 'execute' || posture.effect === 'destroy') return false;
+  if (posture.effect === asked.posture.effect) return true;
+  const isBrowsing = asked.machine?.isBrowser === true;
+  const isOrdinary = posture.effect === 'write' ? call.effect !== 'read' || isBrowsing : posture.effect === 'read';
+  const couldAsk = posture.effect === 'write' || posture.labels.includes('outbound') || call.host !== undefined;
+  return source !== 'local' && posture.approval !== 'human' && isOrdinary && couldAsk;
 }
 
 function coveredBy(id: string): string {
@@ -211,8 +205,8 @@ export function requireOffer({ question, toolName }: ApprovalRequest, siblings: 
   const offer = question.allowance;
   if (!offer) {
     throw new UserError(
-      `This call of ${toolName} can only be approved once. An allowance needs a repository, folder, origin or recipient ` +
-        'in the arguments, and never covers deleting, running code or sending a secret.',
+      `This call of ${toolName} can only be approved once. An allowance needs a clear destination, ` +
+        'and never covers deleting, sending a secret or what cannot be taken back.',
     );
   }
   const unknown = siblings.find((name) => !offer.siblings.some((sibling) => sibling.name === name));

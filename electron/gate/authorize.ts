@@ -2,25 +2,27 @@ import type { Decision, DecisionReason } from '#shared/decision.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
+import { logFailure } from '../base/user-error.ts';
 import { decide, ruleOf } from '../policy/decide.ts';
 import type { Facts, RequestFacts } from '../policy/facts.ts';
 import { NO_AGENT } from '../policy/reach.ts';
 import { type Identities, AUTHOR } from '../state/agents/identities.ts';
 import type { Principal } from '../state/agents/principal.ts';
 import type { BoundCall } from '../state/approvals/inbox.ts';
-import type { Exposures } from '../state/exposure/exposures.ts';
-import { addressesIn, onlyFollows } from '../state/exposure/following.ts';
 import type { CallRecord } from './call-record.ts';
 import { Refusal, type Call, type Target, boundCallOf } from './call.ts';
+import type { CallNotes } from './effects/call-notes.ts';
 import type { FactFinder } from './find-facts.ts';
 import type { Prompts, Confirmed } from './prompts.ts';
 import type { Throttle } from './throttle.ts';
 
-/** The right to run one call now. It holds the call's slot until it is disposed of. */
-export interface Permit extends Target, Disposable {
+/** The right to run one call now. It holds the call's slot, and records its changes to files, until it is disposed of. */
+export interface Permit extends Target, AsyncDisposable {
   /** The arguments with masked text put back, which only the tool sees. */
   realArgs: Arguments;
   isApproved: boolean;
+  /** The private sources that it reads. */
+  sources: string[];
   /** It only follows links that the agent found. Told before it starts, which makes them known addresses. */
   isLink: boolean;
   /** Throws a `Refusal` if the agent may no longer use this tool, as after a wait in the middle of a call. */
@@ -32,7 +34,7 @@ interface AuthorizerParts {
   facts: FactFinder;
   throttle: Throttle;
   prompts: Prompts;
-  exposures: Exposures;
+  notes: CallNotes;
   limits: Limits;
 }
 
@@ -77,21 +79,30 @@ export class Authorizer {
     confirmed: Confirmed | undefined,
     record: CallRecord,
   ): Promise<Permit> {
-    const { facts, throttle, prompts, exposures } = this.#parts;
+    const { facts, throttle, prompts, notes } = this.#parts;
     const lookUpAgain = () => this.#resolve(call, this.#identify(call, record), boundCallOf(asked), record);
-    using held = new DisposableStack();
+    await using held = new AsyncDisposableStack();
     let slot: Disposable | null = null;
-    held.defer(() => slot?.[Symbol.dispose]());
+    /** A string says why there is none. */
+    let snapshot: Recording | string | undefined;
+    async function release() {
+      if (typeof snapshot === 'object') await snapshot.end().catch((error: unknown) => logFailure('record changes to files', error));
+      slot?.[Symbol.dispose]();
+      slot = null;
+      if (typeof snapshot === 'object') snapshot = undefined;
+    }
+    held.defer(release);
     let approval = confirmed?.approval;
     let isAbandoned = false;
 
     for (let target = asked; ; target = lookUpAgain()) {
-      const { args, realArgs, restored } = facts.aboutArguments(target, call);
+      const snapshotFailure = typeof snapshot === 'string' ? snapshot : undefined;
+      const { args, realArgs, restored, call: judged } = facts.aboutArguments(target, { ...call, snapshotFailure });
       if (realArgs) approval ??= prompts.findOpen(target);
       if (approval) record.askedIn(approval.request);
       const decision = this.#enforce(
         {
-          ...facts.aboutCall(target, call.feature?.method),
+          ...facts.aboutCall(target, judged, call.feature?.method),
           args,
           approval: approval?.facts(target, call) ?? null,
           isConfirmed: confirmed !== undefined,
@@ -103,9 +114,8 @@ export class Authorizer {
       record.step('ask');
 
       if (decision.decision === 'ask') {
-        slot?.[Symbol.dispose]();
-        slot = null;
-        approval ??= prompts.open(target, decision, record);
+        approval ??= prompts.open(target, judged, decision, record);
+        if (slot) await release();
         await prompts.wait(approval, target, call, record, lookUpAgain);
         continue;
       }
@@ -119,18 +129,27 @@ export class Authorizer {
         continue;
       }
 
+      const folders = snapshot === undefined ? notes.foldersToSnapshot(target, judged) : [];
+      if (folders.length > 0) {
+        snapshot = await notes.snapshot(target, folders, record.callId, call.cancelled);
+        continue;
+      }
+
       record.allowed(decision, confirmed !== undefined);
-      const isLink = followsLinks(exposures, target);
+      if (approval?.request.question.askedFor.includes('many-deletions')) notes.approveDeletions(target);
+      const isLink = notes.followsLinks(target);
+      const sources = notes.noteSources(target, judged, call, record.callId);
       // In the same tick as the decision, so that a call beside this one already counts it as exposure.
-      held.use(noteStart(exposures, target, call, restored));
+      held.use(notes.noteStart(target, call, restored));
       const owned = held.move();
       return {
         ...target,
         realArgs: realArgs ?? target.args,
         isApproved: approval !== undefined || target.principal === AUTHOR,
         isLink,
+        sources,
         recheck: lookUpAgain,
-        [Symbol.dispose]: () => owned.dispose(),
+        [Symbol.asyncDispose]: () => owned.disposeAsync(),
       };
     }
   }
@@ -184,31 +203,4 @@ function refusalFor(reason: DecisionReason, facts: Facts): Refusal {
     message,
     retryAfter === undefined ? undefined : { 'gatehouse/retryAfter': retryAfter },
   );
-}
-
-function followsLinks(exposures: Exposures, { principal, tool, args }: Target): boolean {
-  const mayFollow = tool.machine !== undefined && (tool.posture.effect === 'read' || tool.machine.isBrowser);
-  return mayFollow && onlyFollows(exposures.journalOf(principal), tool.listing, args);
-}
-
-/** Tells the flow guard of a call that is about to run. Dispose of it once the result has been filtered. */
-function noteStart(
-  exposures: Exposures,
-  { principal, tool, args }: Target,
-  { feature }: Call,
-  restored: Map<string, string>,
-): Disposable | null {
-  // A client lists resources of its own accord, and an empty list exposes nobody.
-  if (principal === AUTHOR || feature?.method === 'resources/list') return null;
-  const journal = exposures.journalOf(principal);
-  for (const [placeholder, value] of restored) {
-    const kind = /^\[credential:([\w-]+)/.exec(placeholder)?.[1];
-    if (kind) journal.placeholders.writtenBack.learn(kind, value);
-  }
-  const { labels, effect } = tool.posture;
-  const addresses = effect === 'read' && labels.includes('outbound') ? addressesIn(args) : [];
-  const contacted = new Set<unknown>(addresses);
-  const words = JSON.stringify(args, (_key, value: unknown) => (contacted.has(value) ? undefined : value));
-  journal.noteSent(words, addresses, exposures.received(principal).length > 0);
-  return labels.includes('untrusted') ? exposures.expect(principal, tool.listing.name) : null;
 }

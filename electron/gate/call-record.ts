@@ -110,7 +110,7 @@ export class CallRecord {
 
   signalFlowGuard({ reasons }: Decision): void {
     const raised = reasons.filter(({ rule }) =>
-      ['exposure', 'injection', 'secret', 'credential'].includes(rule),
+      ['exposure', 'injection', 'secret', 'credential', 'private-source'].includes(rule),
     );
     if (raised.length === 0) return;
     const asked = raised.every(({ watched }) => watched) ? 'Would have asked' : 'Asked';

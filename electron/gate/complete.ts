@@ -11,7 +11,9 @@ import { AUTHOR } from '../state/agents/identities.ts';
 import type { Pause } from '../state/agents/pause.ts';
 import { describePrincipal } from '../state/agents/principal.ts';
 import { type RepeatedFailures, TOLD_FROM } from '../state/agents/repeated-failures.ts';
+import type { Conversations } from '../state/exposure/conversations.ts';
 import { fingerprintOf } from '../tools/ledger/fingerprint.ts';
+import type { Permit } from './authorize.ts';
 import type { CallRecord } from './call-record.ts';
 import { type Target, type Call, Refusal, type Notice } from './call.ts';
 import { holderOf, type OutputFilter } from './output/filter.ts';
@@ -36,6 +38,7 @@ const STOPPED_BY_PAUSE =
 interface CompleterParts {
   filter: OutputFilter;
   failures: RepeatedFailures;
+  conversations: Conversations;
   pause: Pause;
   mask: Mask;
   limits: Limits;
@@ -49,10 +52,13 @@ export class Completer {
     this.#parts = parts;
   }
 
-  complete(target: Target, call: Call, run: ToolRun, record: CallRecord): ToolRun {
+  complete(target: Permit, call: Call, run: ToolRun, record: CallRecord): ToolRun {
     record.step('inspect');
     try {
       const told = this.#inspect(target, run, record);
+      const [source] = target.sources;
+      if (source !== undefined && told.outcome === 'ok')
+        this.#parts.conversations.textsOf(target.principal).note(source, plainTextOf(told));
       if (told.outcome !== 'cancelled' || !this.#parts.pause.on) return told;
       return { ...told, outcome: 'denied', result: { content: [{ type: 'text', text: STOPPED_BY_PAUSE }] } };
     } catch (error) {
@@ -133,6 +139,11 @@ export class Completer {
     signalBlocked(maskedReport, record);
     return { ...told, report: maskedReport };
   }
+}
+
+function plainTextOf({ result, featureResult }: ToolRun): string {
+  if (featureResult) return JSON.stringify(featureResult);
+  return result.content.map((part) => (part.type === 'text' ? part.text : '')).join('\n');
 }
 
 function withText(run: ToolRun, text: string): ToolRun {

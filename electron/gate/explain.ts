@@ -3,6 +3,7 @@ import type { Limits } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { decide, explainDecision } from '../policy/decide.ts';
 import type { Facts } from '../policy/facts.ts';
+import { worstCaseOf } from '../policy/reach.ts';
 import type { Principal } from '../state/agents/principal.ts';
 import type { FactFinder } from './find-facts.ts';
 import type { Prompts } from './prompts.ts';
@@ -34,10 +35,9 @@ export class Explainer {
     const found = this.#facts.aboutTool({ name });
     if (!found.tool) return found;
     const target = { principal, tool: found.tool, args: args ?? {} };
-    const facts = this.#facts.aboutCall(target);
-    if (!args) return facts;
+    if (!args) return this.#facts.aboutCall(target, worstCaseOf(found.tool));
     const checked = this.#facts.aboutArguments(target);
     const approval = checked.realArgs && this.#prompts.findOpen(target)?.facts(target);
-    return { ...facts, args: checked.args, approval: approval ?? null };
+    return { ...this.#facts.aboutCall(target, checked.call), args: checked.args, approval: approval ?? null };
   }
 }

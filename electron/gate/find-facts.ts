@@ -1,7 +1,8 @@
 import { isDeeperThan } from '#shared/is-deeper-than.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
-import type { ArgumentFacts, ExposureFacts } from '../policy/facts.ts';
+import type { ArgumentFacts, CallFacts, ExposureFacts } from '../policy/facts.ts';
+import { worstCaseOf } from '../policy/reach.ts';
 import type { RunnableTool } from '../runtime/runnable-tool.ts';
 import type { SecretList } from '../runtime/sandbox/secret-list.ts';
 import { findCredentials } from '../scanning/credentials.ts';
@@ -10,11 +11,15 @@ import { AUTHOR } from '../state/agents/identities.ts';
 import type { Pause } from '../state/agents/pause.ts';
 import type { Principal } from '../state/agents/principal.ts';
 import type { Allowance, Allowances } from '../state/approvals/allowances.ts';
+import type { CallPaths } from '../state/approvals/call-paths.ts';
 import { type Inbox, type BoundCall, isSameTool } from '../state/approvals/inbox.ts';
 import type { StagedCalls } from '../state/approvals/staged-calls.ts';
+import type { Conversations } from '../state/exposure/conversations.ts';
 import type { Exposures } from '../state/exposure/exposures.ts';
 import { onlyFollows } from '../state/exposure/following.ts';
 import type { Call, Target, ToolSource } from './call.ts';
+import type { CallEffects, JudgedCall, Moment } from './effects/call-effects.ts';
+import type { PrivateSources } from './effects/private-sources.ts';
 import { homePathIn } from './home-paths.ts';
 import { listedPathsIn } from './sandbox/listed-paths.ts';
 import { writeBack } from './write-back.ts';
@@ -25,6 +30,11 @@ interface FactSources {
   tools: ToolSource;
   pause: Pause;
   exposures: Exposures;
+  conversations: Conversations;
+  effects: CallEffects;
+  sources: PrivateSources;
+  snapshots: Snapshots;
+  paths: CallPaths;
   allowances: Allowances;
   inbox: Inbox;
   staged: StagedCalls;
@@ -34,6 +44,7 @@ interface FactSources {
 
 interface CheckedArguments {
   args: ArgumentFacts;
+  call: JudgedCall;
   /** With masked text put back. Missing if the arguments are too large to look at. */
   realArgs?: Arguments;
   /** The secrets and credentials that were put back, by placeholder. */
@@ -66,10 +77,10 @@ export class FactFinder {
     };
   }
 
-  aboutArguments(target: Target, { malformed }: Pick<Call, 'malformed'> = {}): CheckedArguments {
-    const { home, exposures, mask, limits } = this.#sources;
+  aboutArguments(target: Target, { malformed, ...moment }: Pick<Call, 'malformed'> & Moment = {}): CheckedArguments {
+    const { home, secretList, exposures, effects, paths, mask, limits } = this.#sources;
     const { principal, tool, args } = target;
-    const unread = (facts: ArgumentFacts) => ({ args: facts, restored: new Map<string, string>() });
+    const unread = (facts: ArgumentFacts) => ({ args: facts, call: worstCaseOf(tool), restored: new Map<string, string>() });
     if (malformed === true) return unread({ isNotObject: true });
     // Depth comes first: measuring the size of something deep enough would overflow the stack.
     if (isDeeperThan(args, limits.argumentDepth)) return unread({ isTooDeep: true });
@@ -78,60 +89,82 @@ export class FactFinder {
     if (bytes > limits.argumentBytes) return unread({ bytes });
 
     const { realArgs, restored, ...placeholders } = writeBack(exposures, mask, target);
+    const call = effects.of({ ...target, args: realArgs }, moment);
+    const withRoot = tool.source === 'local' ? { ...tool, folders: paths.writableBy(tool) } : tool;
     const facts = {
       bytes,
       homePath: homePathIn(home, { tool, args: realArgs }),
-      ...listedPathsIn(home, this.#sources.secretList, { tool, args: realArgs }),
+      ...listedPathsIn(home, secretList, { tool: withRoot, args: realArgs }),
       schemaProblems: tool.argumentProblems(args),
       ...placeholders,
     };
-    // No rule reads these of other tools, and they are slow to find.
-    const leaks = tool.posture.labels.includes('outbound') && {
+    // No rule reads these of other calls, and they are slow to find.
+    const leaks = call.leavesMachine && {
       ...this.aboutLeaks(target, restored),
       onlyFollowsLinks: onlyFollows(exposures.journalOf(principal), tool.listing, args),
     };
-    return { args: { ...facts, ...leaks }, realArgs, restored };
+    return { args: { ...facts, ...leaks }, call, realArgs, restored };
   }
 
   aboutLeaks(target: Target, restored?: Map<string, string>): Pick<ArgumentFacts, 'secrets' | 'credential'> {
     const { exposures, mask } = this.#sources;
     const sent = JSON.stringify(target.args);
+    const names = [sent, ...readingsOf(target.args)].flatMap((text) => mask.namesIn(text));
     return {
-      secrets: [...mask.namesIn(sent), ...(restored ?? writeBack(exposures, mask, target).restored).keys()],
-      credential: findCredentials(mask.text(sent))[0]?.kind,
+      secrets: [...new Set(names), ...(restored ?? writeBack(exposures, mask, target).restored).keys()],
+      credential: findCredentials(mask.text(sent))[0]?.kind ?? this.hiddenCredentialIn(target),
     };
   }
 
+  hiddenCredentialIn({ args }: Target): string | undefined {
+    return findHiddenCredential(this.#sources.mask.fields(args));
+  }
+
   /** All but the arguments and the approval, for a tool that has just been looked up. */
-  aboutCall(target: Target, method = 'tools/call') {
-    const { inbox, staged } = this.#sources;
+  aboutCall(target: Target, call: JudgedCall, method = 'tools/call') {
+    const { inbox, staged, conversations, snapshots } = this.#sources;
     const { principal, tool } = target;
+    const conversation = conversations.find(principal);
+    const mayLoseFiles = conversation?.areDeletionsApproved === false && call.isUndoable;
     return {
       ...this.aboutHost(),
       isTestRun: principal === AUTHOR,
       method,
       name: tool.listing.name,
       tool,
+      call,
       hasChangedSinceCall: false,
       exposure: this.#exposureOf(principal),
-      allowances: this.#allowancesFor(target).map(({ id, answers, tools }) => ({
+      allowances: this.#allowancesFor(target, call).map(({ id, answers, tools, sources }) => ({
         id,
         answers,
         tools: tools.map(({ name }) => name),
+        newSources: this.sourcesSentBy(target, call).filter((source) => !sources.includes(source)),
       })),
+      filesLost: mayLoseFiles ? snapshots.filesLostIn(conversation.id) : 0,
       waiting: { approvals: inbox.openOf(principal.id).length, confirmations: staged.countOf(principal.id) },
     };
   }
 
+  /** The private sources whose data a call could carry somewhere new. */
+  sourcesSentBy(target: Target, { leavesMachine }: CallFacts): string[] {
+    const { conversations, sources } = this.#sources;
+    if (!leavesMachine) return [];
+    const own = sources.writtenBy(target);
+    return (conversations.find(target.principal)?.sources ?? []).filter((source) => !own.includes(source));
+  }
+
   /** Those that cover the arguments both as they were sent and as the tool would get them. */
-  #allowancesFor(target: Target): Allowance[] {
+  #allowancesFor(target: Target, { effect, host }: JudgedCall): Allowance[] {
     const { allowances, exposures, mask, limits } = this.#sources;
     const { principal, tool, args } = target;
     if (isDeeperThan(args, limits.argumentDepth)) return [];
-    const covering = allowances.covering(principal.id, tool, args);
+    const covering = allowances.covering(principal.id, { tool, args, effect, host });
     const realArgs = covering.length > 0 ? writeBack(exposures, mask, target).realArgs : args;
     if (realArgs === args) return covering;
-    return allowances.covering(principal.id, tool, realArgs).filter((one) => covering.includes(one));
+    return allowances
+      .covering(principal.id, { tool, args: realArgs, effect, host })
+      .filter((one) => covering.includes(one));
   }
 
   /** Prompts and resources are looked up apart from tools, so that no tool call can name one. */

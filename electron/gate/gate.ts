@@ -48,7 +48,7 @@ export class Gate {
     const record = new CallRecord(audit, mask, call);
     let run: ToolRun;
     try {
-      using permit = await authorizer.authorize(call, record);
+      await using permit = await authorizer.authorize(call, record);
       const { result, notices } = await this.#execute(permit, call, record);
       run = completer.withNotices(completer.complete(permit, call, result, record), notices);
     } catch (error) {

@@ -1,17 +1,21 @@
 import type { AskedFor } from '#shared/approval-views.ts';
 import { boundaryOf } from '#shared/boundary.ts';
 import type { Decision } from '#shared/decision.ts';
+import { isRecord } from '#shared/is-record.ts';
 import { STAGED_SECONDS } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
 import { cutText } from '../audit/abridge.ts';
 import { describeReason } from '../policy/decide.ts';
 import { describeSource } from '../policy/describe-source.ts';
+import type { SecretList } from '../runtime/sandbox/secret-list.ts';
+import { maskCredentials } from '../scanning/credentials.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
 import type { Principal } from '../state/agents/principal.ts';
 import type { CallPaths } from '../state/approvals/call-paths.ts';
 import type { Inbox, BoundCall, ApprovalRequest, Question } from '../state/approvals/inbox.ts';
 import type { StagedCalls } from '../state/approvals/staged-calls.ts';
+import type { Conversations } from '../state/exposure/conversations.ts';
 import type { Exposures } from '../state/exposure/exposures.ts';
 import type { Journal } from '../state/exposure/journal.ts';
 import type { Approvals } from './approvals.ts';
@@ -19,6 +23,9 @@ import { askInClient } from './ask-in-client.ts';
 import { CallApproval } from './call-approval.ts';
 import type { CallRecord } from './call-record.ts';
 import { boundCallOf, Refusal, type Call, type Target } from './call.ts';
+import type { JudgedCall } from './effects/call-effects.ts';
+import type { PrivateSources } from './effects/private-sources.ts';
+import { previewOf } from './effects/write-preview.ts';
 import { reportWaiting } from './report-waiting.ts';
 
 const MOST_SIGHTINGS = 5;
@@ -31,6 +38,9 @@ interface PromptsParts {
   approvals: Approvals;
   paths: CallPaths;
   exposures: Exposures;
+  conversations: Conversations;
+  sources: PrivateSources;
+  secretList: SecretList;
   mask: Mask;
 }
 
@@ -69,24 +79,24 @@ export class Prompts {
   }
 
   /** A call that only its agent need confirm ends here, as staged. */
-  open(target: Target, decision: Decision, record: CallRecord): CallApproval {
+  open(target: Target, judged: JudgedCall, decision: Decision, record: CallRecord): CallApproval {
     const { inbox, staged, paths } = this.#parts;
     const call = boundCallOf(target);
     if (decision.reasons.some(({ rule }) => rule === 'confirm')) throw stagedAnswer(call, staged.stage(call));
     record.signalFlowGuard(decision);
     const request = inbox.add(
       { ...call, paths: paths.ofCall(target.tool, target.args) },
-      this.#questionFor(target, decision),
+      this.#questionFor(target, judged, decision),
     );
     record.askedIn(request);
     return this.#shareIn(request);
   }
 
-  openForConnection(target: Target, host: string, decision: Decision, record: CallRecord): CallApproval {
+  openForConnection(target: Target, judged: JudgedCall, host: string, decision: Decision, record: CallRecord): CallApproval {
     const { inbox, paths } = this.#parts;
     record.signalFlowGuard(decision);
     const call = { ...boundCallOf(target), host, paths: paths.ofCall(target.tool, target.args) };
-    return this.#shareIn(inbox.add(call, this.#questionFor(target, decision, host)));
+    return this.#shareIn(inbox.add(call, this.#questionFor(target, judged, decision)));
   }
 
   /** Holds the call while a person decides. One that has been held already ends here, as pending. */
@@ -130,8 +140,8 @@ export class Prompts {
     return new CallApproval(request, this.#parts.inbox, this.#parts.paths);
   }
 
-  #questionFor(target: Target, decision: Decision, host?: string): Question {
-    const { approvals, exposures, mask } = this.#parts;
+  #questionFor(target: Target, judged: JudgedCall, decision: Decision): Question {
+    const { approvals, exposures, conversations, sources, paths, secretList, mask } = this.#parts;
     const { principal, tool, args } = target;
     const { posture, listing } = tool;
     const reasons = decision.reasons.filter(({ watched }) => !watched);
@@ -139,6 +149,11 @@ export class Prompts {
     const message = tool.promptTemplate.replace(/\{toolName\}|\{args\}/g, (slot) =>
       slot === '{args}' ? JSON.stringify(args) : listing.name,
     );
+    const shown = mask.fields(args);
+    const privateText = judged.leavesMachine
+      ? conversations.textsOf(principal).quotedIn(stringsIn(shown), sources.writtenBy(target))
+      : [];
+    const preview = previewOf(target, paths, secretList);
     return {
       agent: principal.name,
       subject: principal.subject ?? null,
@@ -146,20 +161,30 @@ export class Prompts {
       risk: { inherent: posture.inherent, effective: posture.effective, reasons: posture.reasons },
       reasons: [
         ...reasons.map(describeReason),
-        ...describeSightings(exposures.journalOf(principal), mask.fields(args)),
+        ...describeSightings(exposures.journalOf(principal), shown),
+        ...privateText
+          .slice(0, MOST_SIGHTINGS)
+          .map(({ source, text }) => `The arguments quote ${source}: “${cutText(text, 200)}”`),
       ],
       askedFor,
-      exposed: askedFor.includes('exposure'),
+      exposed: askedFor.includes('exposure') && exposures.sourcesOf(principal).length > 0,
+      preview: preview && maskCredentials(mask.text(preview)),
+      privateText,
       message: mask.text(message),
-      allowance: approvals.offerFor(target, askedFor, host),
+      allowance: approvals.offerFor(target, judged, askedFor),
     };
   }
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return Array.isArray(value) || isRecord(value) ? Object.values(value).flatMap(stringsIn) : [];
 }
 
 /** Says which of the places that a call names came from untrusted content. */
 function describeSightings(journal: Journal, args: Arguments): string[] {
   return (boundaryOf(args) ?? []).slice(0, MOST_SIGHTINGS).flatMap(({ kind, value }) => {
-    if (kind === 'folder') return [];
+    if (kind !== 'origin' && kind !== 'recipient' && kind !== 'repository') return [];
     const name = kind === 'origin' ? value.replace(/^https?:\/\//, '') : value;
     const sighting = name.length >= SHORTEST_TELLING_VALUE && journal.firstSighting(name);
     return sighting

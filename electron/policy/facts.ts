@@ -2,7 +2,7 @@ import type { Reach } from '#shared/agent-profile.ts';
 import type { Exposure } from '#shared/agent-views.ts';
 import type { Answerer } from '#shared/approval-views.ts';
 import type { Limits } from '#shared/limits.ts';
-import type { Posture } from '#shared/posture.ts';
+import type { Effect, Posture } from '#shared/posture.ts';
 
 /** What a person has set. */
 export interface Policy {
@@ -39,10 +39,13 @@ export interface RequestFacts {
   /** The tool's definition, launch or secrets are not those that the call was made for. */
   hasChangedSinceCall: boolean;
   args: ArgumentFacts;
+  call: CallFacts;
   /** Null if the agent has read no untrusted content. */
   exposure: ExposureFacts | null;
   /** The allowances whose tools and places cover this call. */
-  allowances: { id: string; answers: string[]; tools: string[] }[];
+  allowances: AllowanceFacts[];
+  /** The files that its conversation has deleted or emptied. Zero once a person has approved that. */
+  filesLost: number;
   /** Set once a person has been asked about this call. */
   approval: ApprovalFacts | null;
   /** The agent sent back the token of a staged call. */
@@ -85,6 +88,29 @@ export interface ToolFacts {
   posture: Posture;
   /** Why no agent may use it now. `changed` is for a definition that is not the one accepted. */
   withheld: { reason: string; changed: boolean; isScanning?: boolean } | null;
+}
+
+/** What this one call does, judged from its arguments and its sandbox. */
+export interface CallFacts {
+  effect: Effect;
+  /** It can send data to a destination of the agent's choice. */
+  sends: boolean;
+  /** It sends, or it writes on another machine. */
+  leavesMachine: boolean;
+  /** It is contained, and a snapshot covers all that it can write. */
+  isUndoable: boolean;
+  /** Why a contained call has no snapshot. */
+  snapshotFailure?: string | undefined;
+  /** What it does that cannot be taken back, such as "a force push". */
+  irreversible?: string | undefined;
+}
+
+export interface AllowanceFacts {
+  id: string;
+  answers: string[];
+  tools: string[];
+  /** The private sources that the agent has read since it was given. Empty for a call that sends nothing. */
+  newSources: string[];
 }
 
 export interface ArgumentFacts {

@@ -1,10 +1,14 @@
 import { countOf } from '#shared/count.ts';
-import { isAbove, LEVEL_NAMES } from '#shared/levels.ts';
+import type { DecisionReason } from '#shared/decision.ts';
+import { isAbove, LEVEL_NAMES, type Level } from '#shared/levels.ts';
 import { describeBytes } from '#shared/limits.ts';
 import { matchesAny } from '#shared/patterns.ts';
 import { describeSource } from './describe-source.ts';
-import type { ToolFacts } from './facts.ts';
+import type { AllowanceFacts, CallFacts, Facts, Policy, ToolFacts } from './facts.ts';
 import { allow, ask, deny, type Rule } from './rule.ts';
+
+/** A conversation that has deleted or emptied this many files is asked about once. */
+const MANY_FILES = 20;
 
 /**
  * The whole policy, read from top to bottom. Any `deny` wins, and the agent is told the first.
@@ -67,18 +71,18 @@ export const RULES: Rule[] = [
   }),
   deny('scope', 'unreachable', {
     about: 'The agent lacks the scope for this source and effect.',
-    when: ({ tool }, { profile }) => tool && missingScope(tool, profile.scopes),
+    when: (facts, { profile }) => missingScope(facts, profile.scopes),
     says: ({ scope }) => `This agent lacks the scope ${scope}.`,
   }),
   deny('token-scope', 'unreachable', {
     about: 'The access token from the issuer lacks that scope.',
-    when: ({ tool }, { profile }) => tool && missingScope(tool, profile.tokenScopes),
+    when: (facts, { profile }) => missingScope(facts, profile.tokenScopes),
     says: ({ scope }) => `This agent's access token lacks the scope ${scope}.`,
   }),
   deny('cap', 'unreachable', {
-    about: "The tool's risk level is above the agent's cap, and the agent has no exception for it.",
+    about: "The tool's risk level is above the agent's cap, and the agent has no exception for it. A server's tool in auto mode counts as L4 at most, unless it has a floor override.",
     when({ tool }, { profile: { maxRisk, aboveCap } }) {
-      if (!tool || !isAbove(tool.posture.inherent, maxRisk)) return false;
+      if (!tool || !isAbove(levelForCap(tool), maxRisk)) return false;
       const level = tool.posture.inherent;
       const isExcepted = aboveCap.some(
         (named) =>
@@ -175,31 +179,37 @@ export const RULES: Rule[] = [
 
   // When a person is asked
   ask('approval-mode', {
-    about: 'The tool needs approval for each call.',
-    when: ({ tool }) => tool?.posture.approval === 'human' && { level: tool.posture.inherent },
+    about: "The tool's approval mode is `human`, or it is `auto` and the call is more than a low-risk read.",
+    when({ tool, call }) {
+      if (!tool) return false;
+      const { approval: mode, inherent: level, readLevel = level, effect } = tool.posture;
+      const onlyReads = effect !== 'read' && call?.effect === 'read' && !isAbove(readLevel, 'L3');
+      return (mode === 'human' || (mode === 'auto' && !onlyReads)) && { level, mode };
+    },
     says: ({ level }) => `This ${level} ${LEVEL_NAMES[level]} tool needs approval for each call.`,
   }),
   ask('exposure', {
-    about: 'The agent has read untrusted content, and the call can change things or send data out.',
+    about: 'The agent may have read untrusted content, and the call can change things or send data out.',
     isFlowGuard: true,
-    when({ tool, exposure, args }, { profile }) {
-      if (!tool || !exposure) return false;
-      const { inherent, effect } = tool.posture;
-      const sends = isOutbound(tool);
+    when({ tool, call, exposure, args }, { profile }) {
+      if (!tool || !call || (!exposure && profile.trustedStart)) return false;
+      const { effect, sends } = call;
       const isHarmless =
         profile.flowGuard === 'strict'
-          ? inherent === 'L0'
+          ? tool.posture.inherent === 'L0'
           : effect === 'read' && (!sends || args?.onlyFollowsLinks);
-      const { tool: source = exposure.sources[0] ?? '', origin = null, at } = exposure.latest ?? {};
+      const { tool: source = exposure?.sources[0] ?? '', origin = null, at } = exposure?.latest ?? {};
       return !isHarmless && { source, origin, at, effect, sends };
     },
     says({ source, origin, at, effect, sends }) {
+      const otherwise = effect === 'read' ? 'its flow guard is strict' : 'this call can change things';
+      const risk = sends ? 'this call can send data out' : otherwise;
+      if (source === '') return `This agent's chat may hold untrusted content, and ${risk}.`;
       const read =
         at === undefined
           ? `is reading text from ${source}`
           : `read ${describeSource({ tool: source, origin, at })}`;
-      const otherwise = effect === 'read' ? 'its flow guard is strict' : 'this call can change things';
-      return `This agent ${read}, which is untrusted content, and ${sends ? 'this call can send data out' : otherwise}.`;
+      return `This agent ${read}, which is untrusted content, and ${risk}.`;
     },
   }),
   ask('injection', {
@@ -213,8 +223,24 @@ export const RULES: Rule[] = [
         ? ' <U+001B> starts a terminal code. Progress bars use such codes, but they can also hide text from you that a model still reads.'
         : ''),
   }),
+  allow('contained', {
+    about: 'The call is contained and can be undone, its mode is not `human`, and the flow guard is not strict.',
+    when: ({ tool, call }, { profile }, asks) =>
+      asks.length > 0 &&
+      call?.isUndoable &&
+      !call.sends &&
+      tool?.posture.approval !== 'human' &&
+      !(profile.flowGuard === 'strict' && asks.some(({ rule }) => rule === 'exposure')),
+    says: () => 'It stays in its sandbox, and can be undone.',
+  }),
+  ask('no-snapshot', {
+    about: 'A rule above asks, and the snapshot that would let the call be undone failed.',
+    when: ({ call }, _, asks) =>
+      asks.length > 0 && call?.snapshotFailure !== undefined && { cause: call.snapshotFailure },
+    says: ({ cause }) => `It cannot be undone, because there is no snapshot. ${cause}`,
+  }),
   ask('protected-path', {
-    about: 'A server outside the sandbox may change a protected file that an argument names.',
+    about: 'A tool outside the OS sandbox may change a protected file that an argument names.',
     when: ({ args }) => args?.protectedPath !== undefined && { path: args.protectedPath },
     says: ({ path }) => `It may change ${path}, which runs or instructs later, outside any sandbox.`,
   }),
@@ -252,31 +278,48 @@ export const RULES: Rule[] = [
   // These two hold whatever the agent has read: Gatehouse cannot see what was pasted into its chat.
   ask('secret', {
     about: 'The arguments hold a stored secret, and the tool can send data out.',
-    when: ({ tool, args }) =>
-      tool && isOutbound(tool) && args?.secrets?.[0] !== undefined && { names: args.secrets },
+    when: ({ call, args }, _, asks) =>
+      couldLeak(call, asks.length) && args?.secrets?.[0] !== undefined && { names: args.secrets },
     says: ({ names }) =>
       `The arguments hold the secret ${names.join(', ')}, and this tool can send them out.`,
   }),
   ask('credential', {
-    about: 'The arguments hold what looks like a credential, and the tool can send data out.',
+    about: 'The arguments hold what looks like a credential, plain or disguised, and the call can send data out.',
     isFlowGuard: true,
-    when: ({ tool, args }) =>
-      tool && isOutbound(tool) && args?.credential !== undefined && { kind: args.credential },
+    when: ({ call, args }, _, asks) =>
+      couldLeak(call, asks.length) && args?.credential !== undefined && { kind: args.credential },
     says: ({ kind }) => `The arguments hold what looks like a credential (${kind}).`,
+  }),
+  ask('private-source', {
+    about: 'An allowance would cover a send, but the agent has read another private source since it was given.',
+    isFlowGuard: true,
+    when({ allowances = [] }, _, asks) {
+      const [fewest] = allowances.map(({ newSources }) => newSources).toSorted((a, b) => a.length - b.length);
+      return asks.length > 0 && fewest?.[0] !== undefined && { sources: fewest.slice(0, 10) };
+    },
+    says: ({ sources }) => `Since its allowance was given, this agent has also had access to ${sources.join(', ')}.`,
   }),
 
   // What answers those
   allow('allowance', {
     about: 'An allowance covers the call and every reason to ask.',
-    when({ allowances, exposure }, _, asks) {
-      const answering = allowances?.find(({ answers, tools }) => {
-        // Otherwise the first allowed call would, by its own result, make the second one ask.
-        const isOwnExposure = exposure?.sources.every((source) => tools.includes(source));
-        return asks.every(({ rule }) => answers.includes(rule) || (rule === 'exposure' && isOwnExposure));
-      });
+    when(facts, policy, asks) {
+      const answering = facts.allowances?.find((one) => answersAll(one, asks, facts, policy));
       return asks.length > 0 && answering && { id: answering.id };
     },
     says: ({ id }) => `The allowance ${id} covers it.`,
+  }),
+  // No allowance answers these
+  ask('irreversible', {
+    about: 'The call does something that cannot be taken back, such as a force push, a merge or a payment.',
+    when: ({ call }) => call?.irreversible !== undefined && { what: call.irreversible },
+    says: ({ what }) => `This is ${what}, which cannot be taken back.`,
+  }),
+  ask('many-deletions', {
+    about: `The call can write, and its conversation has deleted or emptied ${MANY_FILES} files or more. It asks once.`,
+    when: ({ call, filesLost: count = 0 }) => call?.effect !== 'read' && count >= MANY_FILES && { count },
+    says: ({ count }) =>
+      `This agent has deleted or emptied ${count} files in this conversation. The Changes screen can undo that.`,
   }),
   ask('waiting', {
     about: 'The same call already waits for approval.',
@@ -360,11 +403,33 @@ const ENDINGS: Record<string, string> = {
   cancelled: 'The request was withdrawn',
 };
 
-function missingScope({ source, posture }: ToolFacts, scopes: string[] | null | undefined) {
-  const scope = `${source}:${posture.effect}`;
+function missingScope({ tool, call }: Facts, scopes: string[] | null | undefined) {
+  if (!tool) return false;
+  // A reading tool can be given arguments that write.
+  const scope = `${tool.source}:${tool.posture.effect === 'read' && call ? call.effect : tool.posture.effect}`;
   return scopes && !matchesAny(scopes, scope) && { scope };
 }
 
-function isOutbound({ posture }: ToolFacts): boolean {
-  return posture.labels.includes('outbound');
+function levelForCap({ source, posture: { inherent, approval, reasons } }: ToolFacts): Level {
+  const isGuarded = source !== 'local' && approval === 'auto' && !reasons.some(({ mark }) => mark === 'floor');
+  return isGuarded && inherent === 'L5' ? 'L4' : inherent;
+}
+
+/** A write on another machine counts where it would otherwise run under an allowance. */
+function couldLeak(call: CallFacts | undefined, openAsks: number): boolean {
+  return call !== undefined && (call.sends || (call.leavesMachine && openAsks > 0));
+}
+
+function answersAll(
+  { answers, tools, newSources }: AllowanceFacts,
+  asks: DecisionReason[],
+  { exposure }: Facts,
+  { profile }: Policy,
+): boolean {
+  if (newSources.length > 0 && profile.flowGuard !== 'watch') return false;
+  // Otherwise the first allowed call would, by its own result, make the second one ask.
+  const isOwnExposure = exposure?.sources.every((source) => tools.includes(source)) ?? true;
+  return asks.every(
+    ({ rule, mode }) => answers.includes(rule) || mode === 'auto' || (rule === 'exposure' && isOwnExposure),
+  );
 }

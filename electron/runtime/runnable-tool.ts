@@ -19,10 +19,23 @@ export interface RunnableTool extends ToolFacts {
   /** Where a server may start a relative path. */
   folders?: string[];
   /** Set for a server that runs on this machine. */
-  machine?: { isConfined: boolean; secretFiles: string[]; isBrowser: boolean } | undefined;
+  machine?: MachineAccess | undefined;
+  /** What it returns is public, as a search engine's results are. */
+  isPublic?: boolean;
+  /** Its server was launched with a database connection that cannot write. */
+  isReadOnlyConnection?: boolean;
   promptTemplate: string;
   argumentProblems(args: Arguments): string[];
   run(args: Arguments, context: RunContext): Promise<ToolRun>;
+}
+
+export interface MachineAccess {
+  isConfined: boolean;
+  isBrowser: boolean;
+  /** The folders and files that it was granted. */
+  read: string[];
+  write: string[];
+  secretFiles: string[];
 }
 
 export type RunContext = Omit<Exchange, 'isRead' | 'beforeSend'>;

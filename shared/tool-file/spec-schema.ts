@@ -113,7 +113,7 @@ const ownFields = tidied(
     readOnly: flag,
     readPaths: words,
     commands: words,
-    approval: oneOf(['none', 'confirm', 'human']).default('none'),
+    approval: oneOf(['none', 'confirm', 'auto', 'human']).default('none'),
     timeoutMs: z.number().optional(),
     tests: z.array(testCase).default([]),
   }),

@@ -4,6 +4,7 @@ import { logFailure, messageOf, UserError } from '../../base/user-error.ts';
 import type { Mask } from '../../scanning/masking/mask.ts';
 import type { Chat, Chats } from '../../state/agents/chats.ts';
 import type { Pause } from '../../state/agents/pause.ts';
+import type { Conversations } from '../../state/exposure/conversations.ts';
 import type { Exposures } from '../../state/exposure/exposures.ts';
 import type { ChatCalls } from './chat-call.ts';
 import type { Providers, Provider } from './providers.ts';
@@ -28,6 +29,7 @@ interface PlaygroundParts {
   calls: ChatCalls;
   chats: Chats;
   exposures: Exposures;
+  conversations: Conversations;
   pause: Pause;
   mask: Mask;
   changes: Changes;
@@ -98,11 +100,11 @@ export class Playground {
 
   /** Its prompts and allowances go with the next sweep, which its removal sets off. */
   async remove(id: string): Promise<void> {
-    const { chats, exposures } = this.#parts;
+    const { chats, conversations } = this.#parts;
     while (this.#replies.has(id)) await this.stop(id);
     const { principal } = chats.get(id);
     chats.remove(id);
-    exposures.forget(principal);
+    conversations.forget(principal);
   }
 
   async close(): Promise<void> {

@@ -36,7 +36,7 @@ export function addApprovalsCommands(program: Command, output: Output): void {
     .addOption(
       new Option(
         '--allow <length>',
-        'also allow its like within the same repository, folder, origin or recipient',
+        'also allow similar calls to the same destination; "conversation" includes the related tools',
       ).choices(ALLOWANCE_LENGTHS),
     )
     .option('--with <tools>', "with --allow: these of its server's other tools too", listOf)
@@ -89,6 +89,7 @@ function describe(view: ApprovalView): string[] {
   const lines = [
     ...reasons,
     ...(view.diff ?? JSON.stringify(view.arguments, null, 2)).trimEnd().split('\n'),
+    ...(view.preview?.trimEnd().split('\n') ?? []),
     ...(allowance ? [`--allow would cover ${describeBoundary(allowance.boundary, allowance.leadsTo)}.`] : []),
   ];
   return [
@@ -108,9 +109,14 @@ function allowanceTable(allowances: AllowanceView[]): string[] {
     whoseIs(allowance),
     allowance.tools.join(', '),
     describeBoundary(allowance.boundary),
-    allowance.expiresAt === null ? 'the tool changes' : new Date(allowance.expiresAt).toISOString(),
+    endOf(allowance),
   ]);
   return table(['ALLOWANCE', 'AGENT', 'TOOLS', 'WITHIN', 'UNTIL'], rows, 'Nothing is allowed ahead of time.');
+}
+
+function endOf({ expiresAt, endsWithConversation }: AllowanceView): string {
+  if (endsWithConversation) return 'the conversation ends';
+  return expiresAt === null ? 'the tool changes' : new Date(expiresAt).toISOString();
 }
 
 function whoseIs({ agent, subject }: { agent: string; subject: string | null }): string {

@@ -55,7 +55,7 @@ export function addServerReviewCommands(server: Command, output: Output): void {
     )
     .option(
       '--approval <mode>',
-      `${APPROVAL_MODES.join(', ')} (default: human from L4, else none)`,
+      `${APPROVAL_MODES.join(', ')} (default: auto from L4, else none)`,
       parsedBy(z.enum(APPROVAL_MODES), lowerCase),
     )
     .option('--accept-warnings', 'also those with a warning')

@@ -23,6 +23,7 @@ export interface ProfileOptions extends Given<
     | 'toolRates'
     | 'maxConcurrent'
     | 'flowGuard'
+    | 'trustedStart'
     | 'elicit'
     | 'maskCredentials'
     | 'subjects'
@@ -87,6 +88,8 @@ export function withProfileOptions(command: Command): Command {
       `${FLOW_GUARD_SETTINGS.join(', ')} (at first balanced)`,
       parsedBy(fields.flowGuard, lowerCase),
     )
+    .option('--trusted-start', 'trust it until a tool gives it untrusted content; only if nothing else can')
+    .option('--no-trusted-start', 'assume that its chat holds untrusted content (the default)')
     .option('--mask-credentials', 'mask keys, tokens and passwords in results (the default)')
     .option('--no-mask-credentials', 'mask only stored secrets')
     .option('--elicit', 'also ask for approvals below L5 in its own client, which can approve without you')

@@ -27,7 +27,7 @@ export function agentReport(agent: AgentView, tools: ReachedTool[]): string[] {
     Cap: [agent.maxRisk, ...agent.aboveCap.map(({ tool }) => `and ${tool}`)].join(', '),
     Rate: `${agent.ratePerMinute} a minute${rates}; ${agent.maxConcurrent} at once`,
     Approvals: `held for ${agent.holdSeconds} s${agent.elicit ? ', also asked in its client' : ''}`,
-    'Flow guard': agent.flowGuard,
+    'Flow guard': `${agent.flowGuard}${agent.trustedStart ? ', trusted at the start' : ''}`,
     Credentials: `${agent.maskCredentials ? 'masked' : 'shown'} in results`,
     Subjects: agent.subjects.join(', '),
     State: statesOf(agent).join('; '),

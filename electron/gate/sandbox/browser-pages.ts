@@ -1,3 +1,4 @@
+import type { RunnableTool } from '../../runtime/runnable-tool.ts';
 import type { Target } from '../call.ts';
 
 /** Tools that put the agent's own words, or a file, into the page. */
@@ -44,9 +45,13 @@ export class BrowserPages {
       last?.page.disconnect();
       this.#pages.set(key, { setup: tool.setup, source: tool.source, page: new Page(named) });
     } else if (last?.setup !== tool.setup) this.#pages.delete(key);
-    if (TYPES.test(`_${tool.id.slice(tool.source.length + 1)}`) || tool.posture.effect === 'execute')
-      this.#noteTyping(tool.source);
+    if (typesIntoPage(tool)) this.#noteTyping(tool.source);
     return this.#pages.get(key)?.page;
+  }
+
+  hostOf({ principal, tool }: Target): string | undefined {
+    const open = this.#pages.get(JSON.stringify([tool.source, principal.id]));
+    return open?.setup === tool.setup ? open.page.host : undefined;
   }
 
   /** Agents may share one browser, so it counts for the page of each. */
@@ -57,6 +62,10 @@ export class BrowserPages {
       page.disconnect();
     }
   }
+}
+
+export function typesIntoPage({ id, source, posture }: RunnableTool): boolean {
+  return TYPES.test(`_${id.slice(source.length + 1)}`) || posture.effect === 'execute';
 }
 
 export function isBrowsersOwn(host: string): boolean {

@@ -11,7 +11,7 @@ import { AUTHOR } from '../../state/agents/identities.ts';
 import { addressesIn } from '../../state/exposure/following.ts';
 import type { Notice } from '../call.ts';
 import { isBrowsersOwn, type Page, type BrowserPages } from './browser-pages.ts';
-import { asSending, type ConnectionJudge, type RunningCall } from './connections.ts';
+import { type ConnectionJudge, type RunningCall } from './connections.ts';
 import type { ProtectedChanges } from './protected-changes.ts';
 
 const MOST_NOTICES = 8;
@@ -123,7 +123,7 @@ export class CallWatch implements CallGuard, Disposable {
   #forPage(connection: ConnectionFacts, page: Page): Verdict {
     const { decision } = this.#judge.decide(
       { ...connection, isForOpenPage: true },
-      asSending({ ...this.#running.permit, args: {} }),
+      { ...this.#running.permit, args: {} },
     );
     if (decision !== 'allow') return 'ignored';
     return page.isTyped ? this.#ended.signal : page.lease;

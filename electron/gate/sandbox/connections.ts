@@ -3,11 +3,11 @@ import type { Limits } from '#shared/limits.ts';
 import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
 import { decide, ruleOf } from '../../policy/decide.ts';
 import type { SandboxFacts, ApprovalFacts } from '../../policy/facts.ts';
-import type { Allowances } from '../../state/approvals/allowances.ts';
 import type { ApprovalRequest } from '../../state/approvals/inbox.ts';
 import type { Permit } from '../authorize.ts';
 import type { CallRecord } from '../call-record.ts';
 import type { Call, Target, Notice } from '../call.ts';
+import type { CallEffects } from '../effects/call-effects.ts';
 import type { FactFinder } from '../find-facts.ts';
 import type { Prompts } from '../prompts.ts';
 
@@ -21,7 +21,7 @@ export interface RunningCall {
 interface ConnectionJudgeParts {
   facts: FactFinder;
   prompts: Prompts;
-  allowances: Allowances;
+  effects: CallEffects;
   limits: Limits;
 }
 
@@ -40,13 +40,13 @@ export class ConnectionJudge {
   ): Promise<Notice | undefined> {
     const { prompts } = this.#parts;
     const { host } = connection;
-    let target = asSending(permit.recheck());
+    let target = permit.recheck();
     let approval = prompts.findOpen(target, host);
     let decision = this.decide(connection, target, approval?.facts(target));
     if (decision.decision === 'ask') {
-      approval ??= prompts.openForConnection(target, host, decision, record);
+      approval ??= prompts.openForConnection(target, this.#parts.effects.of(target, connection), host, decision, record);
       await prompts.hold(approval.request, call, target.principal.profile.holdSeconds, ended);
-      target = asSending(permit.recheck());
+      target = permit.recheck();
       decision = this.decide(connection, target, approval.facts(target));
     }
     // Once the call has ended, an approval is left for the next one.
@@ -71,40 +71,24 @@ export class ConnectionJudge {
     target: Target,
     approval: ApprovalFacts | null = null,
   ): Decision {
-    const { facts, allowances, limits } = this.#parts;
-    const { principal, tool } = target;
-    const { secrets, credential } = facts.aboutLeaks(target);
+    const { facts, effects, limits } = this.#parts;
+    const { tool, principal } = target;
+    const known = facts.aboutCall(target, effects.of(target, connection));
     return decide(
       {
-        ...facts.aboutCall(target),
+        ...known,
+        // The call itself has been allowed. What is judged now is that it sends data out.
+        tool: { ...tool, posture: { ...tool.posture, approval: 'none' } },
         // Pressing Run approves what the arguments name, and not whatever else the program connects to.
         isTestRun: false,
-        args: { secrets, credential },
+        args: facts.aboutLeaks(target),
         connection,
         approval,
-        allowances: allowances
-          .coveringHost(principal.id, tool, connection.host)
-          .map(({ id, answers, tools }) => ({
-            id,
-            answers: [...answers, 'connection'],
-            tools: tools.map(({ name }) => name),
-          })),
+        allowances: known.allowances.map((one) => ({ ...one, answers: [...one.answers, 'connection'] })),
       },
       { profile: principal.profile, limits },
     );
   }
-}
-
-/** The call itself has been allowed. What is judged now is that it sends data out. */
-export function asSending(target: Target): Target {
-  const { tool } = target;
-  return {
-    ...target,
-    tool: {
-      ...tool,
-      posture: { ...tool.posture, approval: 'none', labels: [...tool.posture.labels, 'outbound'] },
-    },
-  };
 }
 
 function pendingNotice({ token }: ApprovalRequest, host: string): Notice {

@@ -15,7 +15,11 @@ export function listedPathsIn(
   secretList: SecretList,
   call: Pick<Target, 'tool' | 'args'>,
 ): Pick<ArgumentFacts, 'secretPath' | 'protectedPath'> {
-  const { machine, posture } = call.tool;
+  const { machine, posture, source, folders } = call.tool;
+  if (source === 'local') {
+    const paths = folders?.[0] !== undefined && posture.approval !== 'human' ? pathsNamedIn(home, call) : [];
+    return { protectedPath: Array.from(paths).find(({ real }) => isProtected(real))?.real };
+  }
   if (!machine || (machine.isConfined && posture.effect === 'execute')) return {};
   const paths = [...pathsNamedIn(home, call, { bareWords: true })];
   const secrets = paths.flatMap(({ real, whole }) => {

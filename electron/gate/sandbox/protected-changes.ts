@@ -92,6 +92,8 @@ export class ProtectedChanges {
         askedFor: ['protected-change'],
         exposed: false,
         message: '',
+        preview: null,
+        privateText: [],
         allowance: null,
       },
     );

@@ -18,6 +18,7 @@ export const AUTHOR: Principal = {
     ratePerMinute: 60_000,
     holdSeconds: 0,
     flowGuard: 'watch',
+    trustedStart: true,
     maskCredentials: false,
   }),
 };

@@ -1,23 +1,22 @@
 import { createHmac } from 'node:crypto';
 import type { AllowanceLength, AllowanceView, AskedFor, Decider } from '#shared/approval-views.ts';
-import { describeBoundary, isWithin, type Boundary, type Aim } from '#shared/boundary.ts';
+import { describeBoundary, type Boundary } from '#shared/boundary.ts';
 import { isAbove, type Level } from '#shared/levels.ts';
-import type { Posture } from '#shared/posture.ts';
-import type { Arguments } from '#shared/tool-definition.ts';
 import type { AuditLog } from '../../audit/audit-log.ts';
 import type { Changes } from '../../base/changes.ts';
 import { Deadline } from '../../base/deadline.ts';
 import { makeShortId } from '../../base/tokens.ts';
 import { UserError } from '../../base/user-error.ts';
-import { hostOf, portOf } from '../../runtime/network/host-entries.ts';
 import type { ToolsByName, RunnableTool } from '../../runtime/runnable-tool.ts';
 import type { Database } from '../../storage/database.ts';
 import { deleteRow, readRows, writeRow } from '../../storage/sealed-rows.ts';
 import { describePrincipal, type Principal } from '../agents/principal.ts';
-import { liesIn, type CallPaths, type RealPath } from './call-paths.ts';
-import { declaredArguments } from './declared-arguments.ts';
+import type { Conversations } from '../exposure/conversations.ts';
+import { isCovered, type BoundedCall } from './call-boundary.ts';
+import type { CallPaths, RealPath } from './call-paths.ts';
 
 const LENGTHS_MS: Record<AllowanceLength, number | null> = {
+  conversation: null,
   '15m': 15 * 60_000,
   '1d': 24 * 60 * 60_000,
   'until-changed': null,
@@ -41,11 +40,14 @@ interface AllowancesParts {
   audit: AuditLog;
   changes: Changes;
   paths: CallPaths;
+  conversations: Conversations;
   key: Buffer;
 }
 
-export interface Allowance extends Omit<AllowanceView, 'tools'> {
+export interface Allowance extends Omit<AllowanceView, 'tools' | 'endsWithConversation'> {
   principalId: string;
+  /** The id of the conversation that it ends with. */
+  conversation?: string | undefined;
   tools: AllowedTool[];
 }
 
@@ -54,12 +56,8 @@ export interface AllowanceTerms {
   tools: RunnableTool[];
   boundary: Boundary;
   answers: AskedFor[];
+  sources: string[];
   length: AllowanceLength;
-}
-
-/** No approval given ahead of time is good enough for what cannot be undone or bounded. */
-export function canBeAllowed({ effect }: Posture): boolean {
-  return effect !== 'destroy' && effect !== 'execute';
 }
 
 /** Approvals given ahead of time, each within a boundary. */
@@ -68,20 +66,22 @@ export class Allowances {
   readonly #audit: AuditLog;
   readonly #changes: Changes;
   readonly #paths: CallPaths;
+  readonly #conversations: Conversations;
   readonly #key: Buffer;
   readonly #expiries = new WeakMap<Allowance, Deadline>();
   /** Those that no longer count, but that the database still holds and a restart would bring back. */
   readonly #ending = new Map<Allowance, { verb: string; by: Decider | 'host' }>();
   #all: Allowance[];
 
-  constructor({ database, audit, changes, paths, key }: AllowancesParts) {
+  constructor({ database, audit, changes, paths, conversations, key }: AllowancesParts) {
+    this.#conversations = conversations;
     this.#paths = paths;
     this.#key = key;
     this.#database = database;
     this.#audit = audit;
     this.#changes = changes;
     this.#all = readRows<{ body: string }>(database, 'allowances')
-      .map(({ body }) => JSON.parse(body) as Allowance)
+      .map(({ body }) => ({ sources: [], ...(JSON.parse(body) as Omit<Allowance, 'sources'>) }))
       .toSorted((a, b) => a.givenAt - b.givenAt);
     for (const allowance of this.#all) this.#time(allowance);
   }
@@ -91,31 +91,11 @@ export class Allowances {
   }
 
   /** Those that hold for this call. Whether they answer its reasons is the caller's to judge. */
-  covering(principalId: string, tool: RunnableTool, args: Arguments): Allowance[] {
-    const isFolder = this.#paths.isFolderFor(tool);
+  covering(principalId: string, call: BoundedCall): Allowance[] {
     return this.all().filter((allowance) => {
-      const folders = allowance.principalId === principalId && this.#entryFor(allowance, tool)?.folders;
-      return (
-        Array.isArray(folders) &&
-        isWithin(allowance.boundary, args, isFolder) &&
-        isWithin(allowance.boundary, declaredArguments(tool, args), isFolder) &&
-        this.#paths.ofCall(tool, args).every((path) => liesIn(folders, path))
-      );
+      const folders = allowance.principalId === principalId && this.#entryFor(allowance, call.tool)?.folders;
+      return Array.isArray(folders) && isCovered(allowance.boundary, folders, call, this.#paths);
     });
-  }
-
-  /** Those that name this `HOST:PORT` among their origins. */
-  coveringHost(principalId: string, tool: RunnableTool, host: string): Allowance[] {
-    const names = ({ kind, value }: Aim) => {
-      const url = kind === 'origin' ? URL.parse(value.includes('://') ? value : `https://${value}`) : null;
-      return url !== null && `${hostOf(url)}:${portOf(url)}` === host;
-    };
-    return this.all().filter(
-      (allowance) =>
-        allowance.principalId === principalId &&
-        this.appliesTo(allowance, tool) &&
-        allowance.boundary.some(names),
-    );
   }
 
   appliesTo(allowance: Allowance, tool: RunnableTool): boolean {
@@ -134,7 +114,7 @@ export class Allowances {
     }
   }
 
-  add({ principal, tools, boundary, answers, length }: AllowanceTerms, by: Decider): Allowance {
+  add({ principal, tools, boundary, answers, sources, length }: AllowanceTerms, by: Decider): Allowance {
     const lengthMs = LENGTHS_MS[length];
     const allowance: Allowance = {
       id: makeShortId(),
@@ -149,6 +129,8 @@ export class Allowances {
       })),
       boundary,
       answers,
+      sources,
+      conversation: length === 'conversation' ? this.#conversations.idOf(principal) : undefined,
       givenAt: Date.now(),
       expiresAt: lengthMs === null ? null : Date.now() + lengthMs,
     };
@@ -187,7 +169,6 @@ export class Allowances {
   }
 
   #entryFor({ tools }: Allowance, tool: RunnableTool): AllowedTool | undefined {
-    if (!canBeAllowed(tool.posture)) return undefined;
     return tools.find(
       ({ name, fingerprint, level, setup }) =>
         name === tool.listing.name &&
@@ -215,6 +196,8 @@ export class Allowances {
   }
 
   #hasRunOut(allowance: Allowance): boolean {
+    const { conversation, principalId: id } = allowance;
+    if (conversation !== undefined) return conversation !== this.#conversations.find({ id })?.id;
     return this.#expiries.get(allowance)?.hasPassed ?? false;
   }
 
@@ -253,6 +236,6 @@ function describe({ tools, boundary }: Allowance): string {
 }
 
 function viewOf(allowance: Allowance): AllowanceView {
-  const { principalId: _, tools, ...view } = allowance;
-  return { ...view, tools: tools.map(({ name }) => name) };
+  const { principalId: _, conversation, tools, ...view } = allowance;
+  return { ...view, endsWithConversation: conversation !== undefined, tools: tools.map(({ name }) => name) };
 }

@@ -68,13 +68,29 @@ export class CallPaths {
     };
   }
 
+  /** Where it may start a relative path. */
+  startsOf(tool: RunnableTool): string[] {
+    return tool.source === 'local'
+      ? [resolve(this.#workspace.path, expand(tool.grants?.fsBasePath ?? '.'))]
+      : [join(this.#serversFolder, tool.source), ...(tool.folders ?? [])];
+  }
+
+  /** The user's folders that it was granted for writing. All of the home folder is too much to snapshot. */
+  writableBy(tool: RunnableTool): string[] {
+    const { fileWrite, destructive, commands } = tool.grants ?? {};
+    if (fileWrite || destructive || commands) return this.startsOf(tool).map((start) => realPathOf(start));
+    const { write = [], isConfined } = tool.machine ?? {};
+    return write.filter((path) => isConfined === true || path !== realPathOf(homedir()));
+  }
+
+  /** A sandboxed server's private home, where it may keep the user's data. A browser's holds only its caches. */
+  homeOf({ machine, source }: RunnableTool): string[] {
+    return machine?.isConfined === true && !machine.isBrowser ? [join(this.#serversFolder, source)] : [];
+  }
+
   #read(tool: RunnableTool, path: string): RealPath[] {
     if (isWhole(path)) return [readWhole(path)];
-    const starts =
-      tool.source === 'local'
-        ? [resolve(this.#workspace.path, expand(tool.grants?.fsBasePath ?? '.'))]
-        : [join(this.#serversFolder, tool.source), ...(tool.folders ?? [])];
-    return starts.map((start) => ({ start, real: readWhole(start + sep + path).real }));
+    return this.startsOf(tool).map((start) => ({ start, real: readWhole(start + sep + path).real }));
   }
 }
 

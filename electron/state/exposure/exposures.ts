@@ -1,5 +1,4 @@
 import type { Exposure } from '#shared/agent-views.ts';
-import type { Decider } from '#shared/approval-views.ts';
 import type { AuditLog } from '../../audit/audit-log.ts';
 import type { Changes } from '../../base/changes.ts';
 import { maskCredentials } from '../../scanning/credentials.ts';
@@ -87,30 +86,23 @@ export class Exposures {
     if (isNews) this.#changes.announce('agents');
   }
 
-  clear(principal: Principal, by: Decider): void {
-    const before = this.of(principal);
-    if (!before) return;
-    const summary = `Cleared the exposure of ${principal.name}`;
-    this.#audit.changePolicy(
-      { action: 'agent.clear', summary, agent: principal.name, before, after: null, by },
-      () => this.#remove(principal.id),
-    );
+  /** Once `removeStored` has gone through. */
+  clear(principal: Principal): void {
     const conversation = this.#conversationOf(principal);
     conversation.sources.clear();
     conversation.journal = new Journal();
-    this.#changes.announce('agents');
   }
 
   /** For one that was removed. An agent's subjects, past and present, go with it. */
   forget(removed: Principal): void {
     for (const id of this.#conversations.keys()) {
       if (id !== removed.id && !id.startsWith(`${removed.id} `)) continue;
-      this.#remove(id);
+      this.removeStored(id);
       this.#conversations.delete(id);
     }
   }
 
-  #remove(id: string): void {
+  removeStored(id: string): void {
     for (const tool of this.#conversationOf({ id }).sources.keys())
       deleteRow(this.#database, 'exposures', { principal_id: id, tool: tool.toWellFormed() });
   }

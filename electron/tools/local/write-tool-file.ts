@@ -30,7 +30,7 @@ export function specOf(
     readOnly,
     readPaths,
     commands,
-    approval: tool.approval === 'confirm' && 'confirm',
+    approval: (tool.approval === 'confirm' || tool.approval === 'auto') && tool.approval,
     timeoutMs: tool.timeoutMs,
     tests: tool.tests,
   });

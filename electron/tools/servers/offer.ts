@@ -1,7 +1,9 @@
 import { ProtocolError } from '@modelcontextprotocol/client';
 import { highest } from '#shared/levels.ts';
-import { defaultApproval, type Posture } from '#shared/posture.ts';
+import { defaultServerApproval, type Posture } from '#shared/posture.ts';
 import type { LedgerState } from '#shared/tool-views.ts';
+import { catalogEntryOf } from '#shared/upstream/catalog/server-catalog.ts';
+import { WEB_SERVERS } from '#shared/upstream/catalog/web-servers.ts';
 import { serverAddressOf } from '#shared/upstream/risk/server-address.ts';
 import type { FeatureName } from '#shared/upstream/server-views.ts';
 import { UserError } from '../../base/user-error.ts';
@@ -81,6 +83,8 @@ export function toRunnableTool(
     posture,
     folders: [...server.config.roots, ...foldersOf(server.config.launch)],
     machine: machineAccessOf(server),
+    isPublic: WEB_SERVERS.some((entry) => entry === catalogEntryOf(server.config.launch)),
+    isReadOnlyConnection: isReadOnlyLaunch(server.config.launch),
     promptTemplate: '',
     withheld: withheldOf(tool, server),
     // The server checks them against its own schema.
@@ -135,7 +139,8 @@ export function toServerFeature(
       reasons: risk.toolReasons,
       effect: 'read',
       labels,
-      approval: defaultApproval(inherent),
+      approval: defaultServerApproval(inherent),
+      isContained: risk.isContained,
     },
     withheld: withheldOf(part, server),
     async run({ method, ...params }, context) {
@@ -175,8 +180,8 @@ export function toServerFeature(
 function machineAccessOf(server: UpstreamServer): RunnableTool['machine'] {
   const { launch } = server.config;
   if (launch.transport !== 'stdio' && serverAddressOf(launch.url).place !== 'loopback') return undefined;
-  const { enforced, wide, secretFiles } = server.review().sandbox;
-  return { isConfined: enforced && !wide, secretFiles, isBrowser: isBrowser(launch) };
+  const { enforced, wide, read, write, secretFiles } = server.review().sandbox;
+  return { isConfined: enforced && !wide, read, write, secretFiles, isBrowser: isBrowser(launch) };
 }
 
 function requireAsAccepted(isAsAccepted: boolean): void {

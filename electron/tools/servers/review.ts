@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { diffFields, type FieldChange } from '#shared/field-diff.ts';
 import { isAbove } from '#shared/levels.ts';
-import { EFFECTS, defaultApproval } from '#shared/posture.ts';
+import { EFFECTS, defaultServerApproval } from '#shared/posture.ts';
 import type { SandboxView } from '#shared/program-grants.ts';
 import type { UpstreamTool, Finding } from '#shared/scan/finding.ts';
 import { APPROVAL_MODES } from '#shared/tool-definition.ts';
@@ -145,7 +145,7 @@ export function reviewServer(
     const posture = assessTool({
       tool: definition,
       server: risk,
-      // A contained server's calls send nothing out, whatever they are named. A browser's go to its open page.
+      // A contained server's calls send nothing out, whatever they are named. A browser's may go to its open page.
       inferred:
         risk.isContained && !isBrowser(config.launch)
           ? { ...inferred, labels: inferred.labels.filter((label) => label !== 'outbound') }
@@ -244,7 +244,7 @@ function staleChoices(before: AssessedPosture, now: AssessedPosture, chosen: Ass
     if (!before.labels.includes(label) && !chosen.labels.includes(label))
       stale.push(`It now reads as ${label}. Your choice of labels`);
   const asksLess =
-    APPROVAL_MODES.indexOf(chosen.approval) < APPROVAL_MODES.indexOf(defaultApproval(chosen.inherent));
+    APPROVAL_MODES.indexOf(chosen.approval) < APPROVAL_MODES.indexOf(defaultServerApproval(chosen.inherent));
   if (rose && asksLess) stale.push(`It is now ${chosen.inherent}. Your approval mode "${chosen.approval}"`);
   return stale.map((text) => ({
     rule: 'stale-choice',

@@ -19,6 +19,7 @@ export interface Terms {
 }
 
 const LENGTH_WORDS: Record<AllowanceLength, { label: string; lasting: string }> = {
+  conversation: { label: 'This conversation', lasting: 'for this conversation' },
   '15m': { label: '15 minutes', lasting: 'For 15 minutes' },
   '1d': { label: 'A day', lasting: 'For a day' },
   'until-changed': { label: 'Until the tool changes', lasting: 'Until the tool changes' },

@@ -1,5 +1,5 @@
 import { highest, isAbove, oneBandLower, type Level, type Reason } from '../../levels.ts';
-import { defaultApproval, type Label, type Posture } from '../../posture.ts';
+import { asksForEachCall, defaultServerApproval, type Label, type Posture } from '../../posture.ts';
 import type { UpstreamTool } from '../../scan/finding.ts';
 import type { InferredEffect, ToolChoices } from '../server-views.ts';
 import type { ServerRisk } from './server-risk.ts';
@@ -46,14 +46,17 @@ export function assessTool(facts: ToolFacts): Omit<Posture, 'effect'> & { effect
     ...corrections(facts, effect, labels),
   ];
   const inherent = highest(reasons.map((reason) => reason.level));
-  const approval = choices.approval ?? defaultApproval(inherent);
+  const approval = choices.approval ?? defaultServerApproval(inherent);
+  const { isContained } = server;
   return {
     inherent,
-    effective: approval === 'human' && !facts.hasScannerFinding ? oneBandLower(inherent) : inherent,
+    effective: asksForEachCall(approval, isContained) && !facts.hasScannerFinding ? oneBandLower(inherent) : inherent,
     reasons: reasons.toSorted((a, b) => b.level.localeCompare(a.level)),
     effect,
     labels: [...new Set(labels)],
     approval,
+    isContained,
+    readLevel: effect === 'read' ? inherent : highest(['L1', ...server.toolReasons.map(({ level }) => level)]),
   };
 }
 

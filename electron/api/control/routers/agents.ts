@@ -13,6 +13,7 @@ import { describePrincipal, type Principal } from '../../../state/agents/princip
 import type { RepeatedFailures } from '../../../state/agents/repeated-failures.ts';
 import { smallestProfile, usageOf } from '../../../state/agents/suggest-profile.ts';
 import type { Consents } from '../../../state/approvals/consents.ts';
+import type { Conversations } from '../../../state/exposure/conversations.ts';
 import type { Exposures } from '../../../state/exposure/exposures.ts';
 import type { Database } from '../../../storage/database.ts';
 import type { Servers } from '../../../tools/servers/servers.ts';
@@ -30,6 +31,7 @@ interface AgentsRouterInputs {
   servers: Servers;
   explainer: Explainer;
   exposures: Exposures;
+  conversations: Conversations;
   failures: RepeatedFailures;
   database: Database;
   mask: Mask;
@@ -41,6 +43,7 @@ export function agentsRouter({
   servers,
   explainer,
   exposures,
+  conversations,
   failures,
   database,
   mask,
@@ -141,7 +144,7 @@ export function agentsRouter({
       const agent = agents.named(input.name);
       const principals = agents.principalsOf(agent);
       agents.remove(agent, ctx.caller);
-      exposures.forget(agent);
+      conversations.forget(agent);
       await Promise.all(servers.all().flatMap((server) => principals.map(({ id }) => server.release(id))));
     }),
 
@@ -154,9 +157,9 @@ export function agentsRouter({
           .find(({ subject }) => subject === (input.subject ?? undefined));
         if (!principal) throw new UserError(`${agent.name} has no subject ${input.subject}.`);
         const exposure = exposures.of(principal);
-        if (!exposure) return;
+        if (!conversations.isUnderWay(principal)) return;
         const details = [
-          `It has read untrusted content from ${exposure.tool}.`,
+          exposure ? `It has read untrusted content from ${exposure.tool}.` : 'It has read private data or changed files.',
           'Approve only if it has started a new conversation since.',
         ];
         await requireApproval(consents, ctx, {
@@ -164,7 +167,7 @@ export function agentsRouter({
           details,
           tools: [],
         });
-        exposures.clear(principal, ctx.caller);
+        conversations.reset(principal, ctx.caller);
       }),
   });
 }

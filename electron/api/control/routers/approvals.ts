@@ -13,7 +13,7 @@ import { anyCaller, requireApproval, router, canApprove, windowOnly } from './tr
 
 const HISTORY_LENGTH = 200;
 
-const LASTING = { '15m': 'for 15 minutes', '1d': 'for a day', 'until-changed': 'until the tool changes' };
+const LASTING = { conversation: 'for this conversation', '15m': 'for 15 minutes', '1d': 'for a day', 'until-changed': 'until the tool changes' };
 
 const decision = z.object({ id: z.string(), approve: z.boolean() });
 
@@ -65,17 +65,20 @@ export function approvalsRouter({
         z.object({
           id: z.string(),
           length: z.enum(ALLOWANCE_LENGTHS),
-          siblings: z.array(z.string()).default([]),
+          siblings: z.array(z.string()).optional(),
         }),
       )
-      .mutation(async ({ ctx, input: { id, ...choice } }) => {
+      .mutation(async ({ ctx, input: { id, length, siblings: picked } }) => {
         const request = inbox.get(id);
         const { toolName, question } = request;
-        const { boundary, leadsTo, siblings } = requireOffer(request, choice.siblings);
+        const related = length === 'conversation' ? question.allowance?.siblings.map(({ name }) => name) : [];
+        const choice = { length, siblings: picked ?? related ?? [] };
+        const { boundary, leadsTo, siblings, sources } = requireOffer(request, choice.siblings);
         await requireApproval(consents, ctx, {
           title: `Allow ${question.agent} to use ${toolName} without approval`,
           details: [
             `Within ${describeBoundary(boundary, leadsTo)}, ${LASTING[choice.length]}.`,
+            ...(sources.length > 0 ? [`It may send data from ${sources.join(', ')}.`] : []),
             `It also approves the call that waits, with ${JSON.stringify(mask.fields(request.args))}`,
           ],
           tools: [

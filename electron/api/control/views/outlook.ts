@@ -29,7 +29,10 @@ export function outlookOf(tool: ToolFacts, profiles: Reach[]): Outlook {
     users.push(next);
   }
   const asks = (isExposed: boolean) =>
-    users.some((profile) => decideForTool(tool, profile, isExposed).reasons.some(asksPerson));
+    users.some((profile) => {
+      const { decision, reasons } = decideForTool(tool, profile, isExposed);
+      return decision === 'ask' && reasons.some(asksPerson);
+    });
   if (asks(false)) return { group: 'asks', obstacle: null };
   return { group: asks(true) ? 'guarded' : 'works', obstacle: null };
 }
@@ -73,6 +76,7 @@ export function forecastOf(launch: Launch, profiles: Reach[]): Forecast {
     effect: 'read',
     labels: [],
     approval: 'none',
+    isContained: false,
   });
   return { tools, isChecked: hints !== undefined, obstacle };
 }
