@@ -115,7 +115,7 @@ export interface CallStartEntry extends CallFacts {
 /** Written when a call has to wait, so that a crash during the wait leaves a trace of it. */
 export interface CallWaitEntry extends CallFacts {
   type: 'call-wait';
-  waitsFor: 'approval' | 'turn';
+  waitsFor: 'approval' | 'slot';
 }
 
 export interface ApprovalEntry {

@@ -82,7 +82,7 @@ export function settleInterruptedCalls(database: Database, audit: AuditLog): () 
 
 function endingOf(row: CallRow): CallEntry {
   const { seq: _seq, ts, waitsFor, ...facts } = { waitsFor: 'confirmation', ...row };
-  const waited = waitsFor === 'turn' ? 'its turn' : waitsFor;
+  const waited = waitsFor === 'slot' ? 'a free slot' : waitsFor;
   const ending =
     row.type === 'call-start'
       ? ({

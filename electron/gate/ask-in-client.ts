@@ -54,12 +54,12 @@ export async function askInClient(
   inbox.decide(request.id, { approve, by: 'client', note: '' });
 }
 
-/** A client can answer unaided, so what is critical or sends a secret out is left to the window. */
+/** A client can answer unaided, so what is critical, cannot be taken back or sends a secret out is left to the window. */
 function isClientEnough({ principal, tool }: Target, { question }: ApprovalRequest): boolean {
   return (
     principal.profile.elicit &&
     tool.posture.inherent !== 'L5' &&
-    !question.askedFor.some((rule) => rule === 'secret' || rule === 'protected-path')
+    !question.askedFor.some((rule) => ['secret', 'protected-path', 'irreversible'].includes(rule))
   );
 }
 

@@ -123,7 +123,7 @@ export class Authorizer {
       slot ??= throttle.tryTakeSlot(target, call);
       if (!slot) {
         this.#enforce({ fullQueue: throttle.fullQueueOf(target) }, target.principal, record);
-        record.wait('turn');
+        record.wait('slot');
         slot = await throttle.takeSlot(target, call);
         isAbandoned = slot === null;
         continue;

@@ -42,8 +42,8 @@ export class Throttle {
   tryTakeSlot(target: Target, call: Call): Disposable | null {
     if (call.gone?.aborted === true) return null;
     using slots = new DisposableStack();
-    for (const [lane, most] of this.#lanesOf(target))
-      if (!slots.use(this.#slots.tryTake(lane, most, evictionOf(call)))) return null;
+    for (const [pool, most] of this.#poolsOf(target))
+      if (!slots.use(this.#slots.tryTake(pool, most, evictionOf(call)))) return null;
     return slots.move();
   }
 
@@ -51,17 +51,17 @@ export class Throttle {
   async takeSlot(target: Target, call: Call): Promise<Disposable | null> {
     const until = call.gone ? AbortSignal.any([call.cancelled, call.gone]) : call.cancelled;
     using slots = new DisposableStack();
-    for (const [lane, most] of this.#lanesOf(target))
-      if (!slots.use(await this.#slots.take(lane, most, until, evictionOf(call)))) return null;
+    for (const [pool, most] of this.#poolsOf(target))
+      if (!slots.use(await this.#slots.take(pool, most, until, evictionOf(call)))) return null;
     return slots.move();
   }
 
   fullQueueOf(target: Target): number | null {
-    return this.#lanesOf(target).some(([lane]) => this.#slots.isCrowded(lane)) ? MOST_QUEUED : null;
+    return this.#poolsOf(target).some(([pool]) => this.#slots.isCrowded(pool)) ? MOST_QUEUED : null;
   }
 
-  /** The narrow lane comes first, so that a call which waits in it holds up no proxied call. */
-  #lanesOf({ principal, tool }: Target): [string, () => number][] {
+  /** The narrow pool comes first, so that a call which waits in it holds up no proxied call. */
+  #poolsOf({ principal, tool }: Target): [string, () => number][] {
     const { id } = principal;
     const all: [string, () => number] = [
       `all ${id}`,

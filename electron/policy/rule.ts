@@ -12,6 +12,8 @@ interface Definition<Matched extends Values> {
   /** For the person, and for the agent unless `tellsAgent` is given. */
   says(values: Matched): string;
   tellsAgent?(values: Matched, facts: Facts): string;
+  /** For an `allow`: the `ask` rules that it answers, if not all those above it. */
+  answers?: string[];
   /** Under the flow guard setting `watch`, it is only recorded. */
   isFlowGuard?: boolean;
 }

@@ -9,10 +9,12 @@ import { allow, ask, deny, type Rule } from './rule.ts';
 
 /** A conversation that has deleted or emptied this many files is asked about once. */
 const MANY_FILES = 20;
+/** The reasons to ask that follow from the tool and the agent, and not from what this call does. */
+const ROUTINE = ['approval-mode', 'exposure', 'injection'];
 
 /**
  * The whole policy, read from top to bottom. Any `deny` wins, and the agent is told the first.
- * An `allow` answers the `ask` rules above it. A call that nothing denies or asks about runs.
+ * An `allow` answers `ask` rules above it: those that it names, or else all. A call that nothing denies or asks about runs.
  */
 export const RULES: Rule[] = [
   // Who is calling
@@ -224,6 +226,7 @@ export const RULES: Rule[] = [
         : ''),
   }),
   allow('contained', {
+    answers: ROUTINE,
     about: 'The call is contained and can be undone, its mode is not `human`, and the flow guard is not strict.',
     when: ({ tool, call }, { profile }, asks) =>
       asks.length > 0 &&
@@ -261,16 +264,19 @@ export const RULES: Rule[] = [
       `This call connects to ${host}${isPrivate ? ', on this machine or your own network' : ''}.`,
   }),
   allow('link', {
+    answers: [...ROUTINE, 'connection'],
     about: 'The connection only follows a link that the agent found, to a public address.',
     when: ({ connection: to }, { profile }) => to?.isLink && !to.isPrivate && profile.flowGuard !== 'strict',
     says: () => 'It only follows a link that the agent found.',
   }),
   allow('open-page', {
+    answers: [...ROUTINE, 'connection'],
     about: 'A browser loads or reads a page that it was allowed to open.',
     when: ({ connection }) => connection?.isForOpenPage,
     says: () => 'It belongs to the page that the browser has open.',
   }),
   allow('approved-host', {
+    answers: [...ROUTINE, 'connection'],
     about: 'The connection goes to a host that an approved call names.',
     when: ({ connection }) => connection?.isNamedInApproval,
     says: () => 'The approved call names this host.',

@@ -1,9 +1,9 @@
-/** Calls that may wait for a slot in one lane. */
+/** Calls that may wait for a slot in one pool. */
 export const MOST_QUEUED = 256;
 /** How long a call may keep its slot after its caller has gone, if another call needs it. */
 const ABANDONED_MS = 3000;
 
-interface Lane {
+interface Pool {
   running: number;
   queue: Set<() => void>;
   /** Each stops a running call whose caller has gone. */
@@ -20,29 +20,29 @@ export interface Eviction {
   stop: () => void;
 }
 
-/** Caps how many calls run at once in each lane. The rest wait in order. */
+/** Caps how many calls run at once in each pool. The rest wait in order. */
 export class CallSlots {
-  readonly #lanes = new Map<string, Lane>();
+  readonly #pools = new Map<string, Pool>();
 
   isCrowded(key: string): boolean {
-    return (this.#lanes.get(key)?.queue.size ?? 0) >= MOST_QUEUED;
+    return (this.#pools.get(key)?.queue.size ?? 0) >= MOST_QUEUED;
   }
 
-  /** Null if the lane is full. */
+  /** Null if the pool is full. */
   tryTake(key: string, most: () => number, eviction?: Eviction): Disposable | null {
-    const lane = this.#lanes.get(key) ?? {
+    const pool = this.#pools.get(key) ?? {
       running: 0,
       queue: new Set(),
       abandoned: new Set(),
       stopping: new Set(),
       most,
     };
-    lane.most = most;
-    this.#lanes.set(key, lane);
-    serveWaiting(lane);
-    if (lane.running >= most()) return null;
-    lane.running++;
-    return this.#slotIn(key, lane, eviction);
+    pool.most = most;
+    this.#pools.set(key, pool);
+    serveWaiting(pool);
+    if (pool.running >= most()) return null;
+    pool.running++;
+    return this.#slotIn(key, pool, eviction);
   }
 
   /** Resolves with the slot, or with null if `until` aborts first. */
@@ -54,39 +54,39 @@ export class CallSlots {
   ): Promise<Disposable | null> {
     if (until.aborted) return null;
     const slot = this.tryTake(key, most, eviction);
-    const lane = this.#lanes.get(key);
-    if (slot || !lane) return slot;
-    return (await waitInLine(lane, until)) ? this.#slotIn(key, lane, eviction) : null;
+    const pool = this.#pools.get(key);
+    if (slot || !pool) return slot;
+    return (await waitInLine(pool, until)) ? this.#slotIn(key, pool, eviction) : null;
   }
 
-  #slotIn(key: string, lane: Lane, eviction: Eviction | undefined): Disposable {
+  #slotIn(key: string, pool: Pool, eviction: Eviction | undefined): Disposable {
     const slot = new DisposableStack();
-    slot.defer(() => this.#release(key, lane));
-    if (eviction) slot.defer(watchCaller(lane, eviction));
+    slot.defer(() => this.#release(key, pool));
+    if (eviction) slot.defer(watchCaller(pool, eviction));
     return slot;
   }
 
-  #release(key: string, lane: Lane): void {
-    lane.running--;
-    serveWaiting(lane);
-    if (lane.running === 0) this.#lanes.delete(key);
+  #release(key: string, pool: Pool): void {
+    pool.running--;
+    serveWaiting(pool);
+    if (pool.running === 0) this.#pools.delete(key);
   }
 }
 
-function serveWaiting(lane: Lane): void {
-  for (const serve of lane.queue) {
-    if (lane.running >= lane.most()) return;
-    lane.running++;
+function serveWaiting(pool: Pool): void {
+  for (const serve of pool.queue) {
+    if (pool.running >= pool.most()) return;
+    pool.running++;
     serve();
   }
 }
 
 /** Returns the function that ends the watch. */
-function watchCaller(lane: Lane, { gone, stop }: Eviction): () => void {
+function watchCaller(pool: Pool, { gone, stop }: Eviction): () => void {
   let timer: NodeJS.Timeout | undefined;
   function abandon(): void {
-    lane.abandoned.add(stop);
-    makeRoom(lane);
+    pool.abandoned.add(stop);
+    makeRoom(pool);
   }
   const onGone = () => void (timer = setTimeout(abandon, ABANDONED_MS).unref());
   if (gone.aborted) onGone();
@@ -94,13 +94,13 @@ function watchCaller(lane: Lane, { gone, stop }: Eviction): () => void {
   return () => {
     clearTimeout(timer);
     gone.removeEventListener('abort', onGone);
-    lane.abandoned.delete(stop);
-    lane.stopping.delete(stop);
+    pool.abandoned.delete(stop);
+    pool.stopping.delete(stop);
   };
 }
 
 /** A lost connection is no cancellation, so only as many calls are stopped as wait for a slot. */
-function makeRoom({ abandoned, stopping, queue }: Lane): void {
+function makeRoom({ abandoned, stopping, queue }: Pool): void {
   for (const stop of abandoned) {
     if (stopping.size >= queue.size) return;
     abandoned.delete(stop);
@@ -110,8 +110,8 @@ function makeRoom({ abandoned, stopping, queue }: Lane): void {
 }
 
 /** True once a slot has been handed on to it. */
-function waitInLine(lane: Lane, until: AbortSignal): Promise<boolean> {
-  const { queue } = lane;
+function waitInLine(pool: Pool, until: AbortSignal): Promise<boolean> {
+  const { queue } = pool;
   return new Promise((resolve) => {
     const leave = (served: boolean) => {
       queue.delete(serve);
@@ -122,6 +122,6 @@ function waitInLine(lane: Lane, until: AbortSignal): Promise<boolean> {
     const giveUp = () => leave(false);
     queue.add(serve);
     until.addEventListener('abort', giveUp);
-    makeRoom(lane);
+    makeRoom(pool);
   });
 }

@@ -149,7 +149,7 @@ export const RISKS: RiskDescription[] = [
   {
     id: 'MCP10',
     title: 'Over-sharing',
-    threat: 'Private data reaches an agent, a server or a stranger that had no need of it.',
+    threat: 'Private data reaches an agent, a server or an outsider that had no need of it.',
     controls: [
       'A stored secret on its way out waits for a person',
       'Subjects of one agent share no approval, allowance or flow guard state',
