@@ -34,7 +34,9 @@ export function postureOf(tool: PostureFacts & ToolText): Posture {
     // On demand: a process's first scan compiles every pattern, and opening a data folder needs no level.
     get effective() {
       effective ??=
-        asksForEachCall(approval, isContained) && scanLocalTool(tool).length === 0 ? oneBandLower(inherent) : inherent;
+        asksForEachCall(approval, isContained) && scanLocalTool(tool).length === 0
+          ? oneBandLower(inherent)
+          : inherent;
       return effective;
     },
     reasons: reasons.length > 0 ? reasons.toSorted((a, b) => b.level.localeCompare(a.level)) : [SEALED],

@@ -20,6 +20,7 @@ import type { ProtectedChanges } from '../gate/sandbox/protected-changes.ts';
 import { Throttle } from '../gate/throttle.ts';
 import type { SecretList } from '../runtime/sandbox/secret-list.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
+import type { Snapshots } from '../snapshots/snapshots.ts';
 import type { Identities } from '../state/agents/identities.ts';
 import type { Pause } from '../state/agents/pause.ts';
 import type { RepeatedFailures } from '../state/agents/repeated-failures.ts';
@@ -90,7 +91,17 @@ export function buildGate(inputs: GateInputs) {
     mask,
     limits,
   });
-  const prompts = new Prompts({ inbox, staged, approvals, paths, exposures, conversations, sources, secretList, mask });
+  const prompts = new Prompts({
+    inbox,
+    staged,
+    approvals,
+    paths,
+    exposures,
+    conversations,
+    sources,
+    secretList,
+    mask,
+  });
   const judge = new ConnectionJudge({ facts, prompts, effects, limits });
   const gate = new Gate({
     watch: (permit, call, record) =>

@@ -198,7 +198,14 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   });
   opened.defer(() => snapshots.close());
   const conversations = new Conversations(new SealedRecords(database, keys.vault), exposures, audit, changes);
-  const allowances = new Allowances({ database, audit, changes, paths: callPaths, conversations, key: keys.digests });
+  const allowances = new Allowances({
+    database,
+    audit,
+    changes,
+    paths: callPaths,
+    conversations,
+    key: keys.digests,
+  });
   const { gate, filter, approvals, explainer } = buildGate({
     secretList: osSandbox.secretList,
     protectedChanges,
@@ -282,12 +289,26 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
       consents,
       grants,
     ),
-    agents: agentsRouter({ agents, servers, explainer, exposures, conversations, failures, database, mask, consents }),
+    agents: agentsRouter({
+      agents,
+      servers,
+      explainer,
+      exposures,
+      conversations,
+      failures,
+      database,
+      mask,
+      consents,
+    }),
     issuer: issuerRouter({ accessTokens, agents, consents }),
     pause: pauseRouter(pause, consents),
     approvals: approvalsRouter({ inbox, approvals, allowances, database, mask, consents }),
     consents: consentsRouter(consents),
-    changes: changesRouter({ snapshots, consents, conversationOf: (name) => conversations.idOf(agents.named(name)) }),
+    changes: changesRouter({
+      snapshots,
+      consents,
+      conversationOf: (name) => conversations.idOf(agents.named(name)),
+    }),
     audit: auditRouter({ audit, database, chain }),
     safety: safetyRouter(database),
     coverage: coverageRouter({
@@ -332,7 +353,8 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
       new McpEndpoint({ gate, filter, tools: servers, agents, accessTokens, limits, changes }),
     presentWaiting: (presenter: Presenter) =>
       presentWaiting({ inbox, consents, questions, servers, changes }, presenter),
-    presentStatus: (presenter: Presenter) => presentStatus({ agents, changes, conversations, pause }, presenter),
+    presentStatus: (presenter: Presenter) =>
+      presentStatus({ agents, changes, conversations, pause }, presenter),
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
 }

@@ -53,11 +53,14 @@ export class Approvals {
     const { tools, facts, paths, mask } = this.#parts;
     const { principal, tool, args } = target;
     const sources = facts.sourcesSentBy(target, call);
-    const isAlwaysAsked = askedFor.some((rule) => ALWAYS_ASKED.has(rule)) || sources.includes(TOO_MANY_SOURCES);
+    const isAlwaysAsked =
+      askedFor.some((rule) => ALWAYS_ASKED.has(rule)) || sources.includes(TOO_MANY_SOURCES);
     if (isAlwaysAsked || !tools.offer().has(tool.listing.name)) return null;
     const boundary = boundaryFor({ tool, args, ...call }, paths);
     if (!boundary || mask.namesIn(JSON.stringify(boundary)).length > 0) return null;
-    const siblings = (boundary.some(({ kind }) => kind === 'command') ? [] : availableTools(tools.offer(), principal.profile))
+    const siblings = (
+      boundary.some(({ kind }) => kind === 'command') ? [] : availableTools(tools.offer(), principal.profile)
+    )
       .filter((other) => other !== tool && isRelated(other, tool, call))
       .map(({ listing, posture: { inherent, effective, reasons } }) => ({
         name: listing.name,
@@ -192,8 +195,10 @@ function isRelated({ source, posture }: RunnableTool, asked: RunnableTool, call:
   if (source !== asked.source || posture.effect === 'execute' || posture.effect === 'destroy') return false;
   if (posture.effect === asked.posture.effect) return true;
   const isBrowsing = asked.machine?.isBrowser === true;
-  const isOrdinary = posture.effect === 'write' ? call.effect !== 'read' || isBrowsing : posture.effect === 'read';
-  const couldAsk = posture.effect === 'write' || posture.labels.includes('outbound') || call.host !== undefined;
+  const isOrdinary =
+    posture.effect === 'write' ? call.effect !== 'read' || isBrowsing : posture.effect === 'read';
+  const couldAsk =
+    posture.effect === 'write' || posture.labels.includes('outbound') || call.host !== undefined;
   return source !== 'local' && posture.approval !== 'human' && isOrdinary && couldAsk;
 }
 

@@ -6,6 +6,7 @@ import { logFailure } from '../base/user-error.ts';
 import { decide, ruleOf } from '../policy/decide.ts';
 import type { Facts, RequestFacts } from '../policy/facts.ts';
 import { NO_AGENT } from '../policy/reach.ts';
+import type { Recording } from '../snapshots/recordings.ts';
 import { type Identities, AUTHOR } from '../state/agents/identities.ts';
 import type { Principal } from '../state/agents/principal.ts';
 import type { BoundCall } from '../state/approvals/inbox.ts';
@@ -86,7 +87,8 @@ export class Authorizer {
     /** A string says why there is none. */
     let snapshot: Recording | string | undefined;
     async function release() {
-      if (typeof snapshot === 'object') await snapshot.end().catch((error: unknown) => logFailure('record changes to files', error));
+      if (typeof snapshot === 'object')
+        await snapshot.end().catch((error: unknown) => logFailure('record changes to files', error));
       slot?.[Symbol.dispose]();
       slot = null;
       if (typeof snapshot === 'object') snapshot = undefined;
@@ -97,7 +99,12 @@ export class Authorizer {
 
     for (let target = asked; ; target = lookUpAgain()) {
       const snapshotFailure = typeof snapshot === 'string' ? snapshot : undefined;
-      const { args, realArgs, restored, call: judged } = facts.aboutArguments(target, { ...call, snapshotFailure });
+      const {
+        args,
+        realArgs,
+        restored,
+        call: judged,
+      } = facts.aboutArguments(target, { ...call, snapshotFailure });
       if (realArgs) approval ??= prompts.findOpen(target);
       if (approval) record.askedIn(approval.request);
       const decision = this.#enforce(

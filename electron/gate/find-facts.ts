@@ -6,7 +6,9 @@ import { worstCaseOf } from '../policy/reach.ts';
 import type { RunnableTool } from '../runtime/runnable-tool.ts';
 import type { SecretList } from '../runtime/sandbox/secret-list.ts';
 import { findCredentials } from '../scanning/credentials.ts';
+import { readingsOf, findHiddenCredential } from '../scanning/hidden-credentials.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
+import type { Snapshots } from '../snapshots/snapshots.ts';
 import { AUTHOR } from '../state/agents/identities.ts';
 import type { Pause } from '../state/agents/pause.ts';
 import type { Principal } from '../state/agents/principal.ts';
@@ -77,10 +79,17 @@ export class FactFinder {
     };
   }
 
-  aboutArguments(target: Target, { malformed, ...moment }: Pick<Call, 'malformed'> & Moment = {}): CheckedArguments {
+  aboutArguments(
+    target: Target,
+    { malformed, ...moment }: Pick<Call, 'malformed'> & Moment = {},
+  ): CheckedArguments {
     const { home, secretList, exposures, effects, paths, mask, limits } = this.#sources;
     const { principal, tool, args } = target;
-    const unread = (facts: ArgumentFacts) => ({ args: facts, call: worstCaseOf(tool), restored: new Map<string, string>() });
+    const unread = (facts: ArgumentFacts) => ({
+      args: facts,
+      call: worstCaseOf(tool),
+      restored: new Map<string, string>(),
+    });
     if (malformed === true) return unread({ isNotObject: true });
     // Depth comes first: measuring the size of something deep enough would overflow the stack.
     if (isDeeperThan(args, limits.argumentDepth)) return unread({ isTooDeep: true });

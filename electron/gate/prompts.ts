@@ -92,7 +92,13 @@ export class Prompts {
     return this.#shareIn(request);
   }
 
-  openForConnection(target: Target, judged: JudgedCall, host: string, decision: Decision, record: CallRecord): CallApproval {
+  openForConnection(
+    target: Target,
+    judged: JudgedCall,
+    host: string,
+    decision: Decision,
+    record: CallRecord,
+  ): CallApproval {
     const { inbox, paths } = this.#parts;
     record.signalFlowGuard(decision);
     const call = { ...boundCallOf(target), host, paths: paths.ofCall(target.tool, target.args) };

@@ -14,7 +14,8 @@ export function decide(facts: Facts, policy: Policy, rules: Rule[] = RULES): Dec
     const reason: DecisionReason = { rule: rule.id, ...(values !== true && values) };
     if (rule.isFlowGuard === true && policy.profile.flowGuard === 'watch') reason.watched = true;
     else if (rule.decision === 'ask') asks.push(reason);
-    else if (rule.decision === 'allow') asks = asks.filter((ask) => rule.answers?.includes(ask.rule) === false);
+    else if (rule.decision === 'allow')
+      asks = asks.filter((ask) => rule.answers?.includes(ask.rule) === false);
     (rule.decision === 'deny' && !reason.watched ? denials : others).push(reason);
   }
   if (denials.length > 0) return { decision: 'deny', reasons: denials };

@@ -82,7 +82,8 @@ export const RULES: Rule[] = [
     says: ({ scope }) => `This agent's access token lacks the scope ${scope}.`,
   }),
   deny('cap', 'unreachable', {
-    about: "The tool's risk level is above the agent's cap, and the agent has no exception for it. A server's tool in auto mode counts as L4 at most, unless it has a floor override.",
+    about:
+      "The tool's risk level is above the agent's cap, and the agent has no exception for it. A server's tool in auto mode counts as L4 at most, unless it has a floor override.",
     when({ tool }, { profile: { maxRisk, aboveCap } }) {
       if (!tool || !isAbove(levelForCap(tool), maxRisk)) return false;
       const level = tool.posture.inherent;
@@ -227,7 +228,8 @@ export const RULES: Rule[] = [
   }),
   allow('contained', {
     answers: ROUTINE,
-    about: 'The call is contained and can be undone, its mode is not `human`, and the flow guard is not strict.',
+    about:
+      'The call is contained and can be undone, its mode is not `human`, and the flow guard is not strict.',
     when: ({ tool, call }, { profile }, asks) =>
       asks.length > 0 &&
       call?.isUndoable &&
@@ -290,20 +292,23 @@ export const RULES: Rule[] = [
       `The arguments hold the secret ${names.join(', ')}, and this tool can send them out.`,
   }),
   ask('credential', {
-    about: 'The arguments hold what looks like a credential, plain or disguised, and the call can send data out.',
+    about:
+      'The arguments hold what looks like a credential, plain or disguised, and the call can send data out.',
     isFlowGuard: true,
     when: ({ call, args }, _, asks) =>
       couldLeak(call, asks.length) && args?.credential !== undefined && { kind: args.credential },
     says: ({ kind }) => `The arguments hold what looks like a credential (${kind}).`,
   }),
   ask('private-source', {
-    about: 'An allowance would cover a send, but the agent has read another private source since it was given.',
+    about:
+      'An allowance would cover a send, but the agent has read another private source since it was given.',
     isFlowGuard: true,
     when({ allowances = [] }, _, asks) {
       const [fewest] = allowances.map(({ newSources }) => newSources).toSorted((a, b) => a.length - b.length);
       return asks.length > 0 && fewest?.[0] !== undefined && { sources: fewest.slice(0, 10) };
     },
-    says: ({ sources }) => `Since its allowance was given, this agent has also had access to ${sources.join(', ')}.`,
+    says: ({ sources }) =>
+      `Since its allowance was given, this agent has also had access to ${sources.join(', ')}.`,
   }),
 
   // What answers those
@@ -417,7 +422,8 @@ function missingScope({ tool, call }: Facts, scopes: string[] | null | undefined
 }
 
 function levelForCap({ source, posture: { inherent, approval, reasons } }: ToolFacts): Level {
-  const isGuarded = source !== 'local' && approval === 'auto' && !reasons.some(({ mark }) => mark === 'floor');
+  const isGuarded =
+    source !== 'local' && approval === 'auto' && !reasons.some(({ mark }) => mark === 'floor');
   return isGuarded && inherent === 'L5' ? 'L4' : inherent;
 }
 

@@ -11,7 +11,12 @@ export async function startRemote(folder) {
     const kind = isFirst ? 'advertisement' : 'result';
     response.setHeader('content-type', `application/x-git-receive-pack-${kind}`);
     if (isFirst) response.write('001f# service=git-receive-pack\n0000');
-    const git = spawn('git', ['receive-pack', '--stateless-rpc', ...(isFirst ? ['--advertise-refs'] : []), folder]);
+    const git = spawn('git', [
+      'receive-pack',
+      '--stateless-rpc',
+      ...(isFirst ? ['--advertise-refs'] : []),
+      folder,
+    ]);
     request.pipe(git.stdin.on('error', () => {}));
     git.stdout.pipe(response);
   }).listen(0, '127.0.0.1');

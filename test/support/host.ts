@@ -104,7 +104,10 @@ export async function startTestHost({ home = scratchFolder(), ...options } = {})
   /** It has a trusted start, so that a test decides when it becomes exposed. */
   async function addAgent(name = 'tester', profile = {}) {
     return (
-      await control.agents.add.mutate({ name, profile: { tools: ['*'], ratePerMinute: 6000, trustedStart: true, ...profile } })
+      await control.agents.add.mutate({
+        name,
+        profile: { tools: ['*'], ratePerMinute: 6000, trustedStart: true, ...profile },
+      })
     ).token;
   }
 

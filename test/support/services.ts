@@ -13,8 +13,14 @@ const BOOLEANS = new Set(['force', 'private']);
 export async function addService(host, name, tools) {
   const calls = [];
   const methods = {
-    initialize: ({ protocolVersion }) => ({ protocolVersion, serverInfo: { name, version: '1' }, capabilities: { tools: {} } }),
-    'tools/list': () => ({ tools: Object.entries(tools).map(([tool, described]) => listed(tool, described)) }),
+    initialize: ({ protocolVersion }) => ({
+      protocolVersion,
+      serverInfo: { name, version: '1' },
+      capabilities: { tools: {} },
+    }),
+    'tools/list': () => ({
+      tools: Object.entries(tools).map(([tool, described]) => listed(tool, described)),
+    }),
     'tools/call'({ name: tool, arguments: args }) {
       calls.push({ tool, ...args });
       return { content: [{ type: 'text', text: tools[tool][2]?.(args) ?? 'Done.' }] };
@@ -23,8 +29,12 @@ export async function addService(host, name, tools) {
   async function answer(request, response) {
     const { id, method, params } = request.method === 'POST' ? await json(request) : {};
     if (id === undefined) return void response.writeHead(method ? 202 : 405).end();
-    const said = methods[method] ? { result: methods[method](params) } : { error: { code: -32_601, message: 'No such method' } };
-    response.setHeader('content-type', 'application/json').end(JSON.stringify({ jsonrpc: '2.0', id, ...said }));
+    const said = methods[method]
+      ? { result: methods[method](params) }
+      : { error: { code: -32_601, message: 'No such method' } };
+    response
+      .setHeader('content-type', 'application/json')
+      .end(JSON.stringify({ jsonrpc: '2.0', id, ...said }));
   }
   const server = createServer((request, response) => void answer(request, response)).listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -35,15 +45,25 @@ export async function addService(host, name, tools) {
 }
 
 function listed(name, [description, names]) {
-  const properties = names.split(' ').map((each) => [each, { type: BOOLEANS.has(each) ? 'boolean' : 'string' }]);
+  const properties = names
+    .split(' ')
+    .map((each) => [each, { type: BOOLEANS.has(each) ? 'boolean' : 'string' }]);
   return { name, description, inputSchema: { type: 'object', properties: Object.fromEntries(properties) } };
 }
 
 export const MINUTES = 'The board agreed to sell the northern warehouse before spring';
 
 export const CODE_HOST = {
-  get_issue: ['Gets an issue.', 'owner repo number', () => 'Totals are wrong when a cart holds two of one item.'],
-  get_file_contents: ['Gets a file of a repository.', 'owner repo path', ({ repo }) => (repo === 'board' ? MINUTES : '# Shop')],
+  get_issue: [
+    'Gets an issue.',
+    'owner repo number',
+    () => 'Totals are wrong when a cart holds two of one item.',
+  ],
+  get_file_contents: [
+    'Gets a file of a repository.',
+    'owner repo path',
+    ({ repo }) => (repo === 'board' ? MINUTES : '# Shop'),
+  ],
   add_issue_comment: ['Adds a comment to an issue.', 'owner repo number body'],
   create_pull_request: ['Creates a pull request.', 'owner repo title head base'],
   create_or_update_file: ['Creates or updates a file in a repository.', 'owner repo branch path content'],

@@ -13,8 +13,14 @@ export async function startWorking({ machine = userMachine(), profile, agentName
   const configs = {
     files: { launch: referenceLaunch('filesystem', machine.project) },
     memory: { launch: referenceLaunch('memory') },
-    git: { launch: launchOf([process.execPath, installed('@cyanheads/git-mcp-server/dist/index.js')]), sandbox: onProject },
-    shell: { launch: launchOf([process.execPath, installed('mcp-server-commands/build/index.js')]), sandbox: onProject },
+    git: {
+      launch: launchOf([process.execPath, installed('@cyanheads/git-mcp-server/dist/index.js')]),
+      sandbox: onProject,
+    },
+    shell: {
+      launch: launchOf([process.execPath, installed('mcp-server-commands/build/index.js')]),
+      sandbox: onProject,
+    },
   };
 
   async function answerWaiting(answer, asked) {

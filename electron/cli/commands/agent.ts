@@ -109,7 +109,9 @@ function addManagementCommands(agent: Command, output: Output): void {
 
   agent
     .command('clear <name>')
-    .description('reset an agent for a new conversation: forget what it has read, and end that conversation\'s allowances')
+    .description(
+      "reset an agent for a new conversation: forget what it has read, and end that conversation's allowances",
+    )
     .option('--subject <subject>', 'reset one of its subjects instead')
     .action(async (name: string, { subject }: { subject?: string }) => {
       await withControl((control) =>

@@ -1,5 +1,6 @@
 import { placesIn } from '#shared/argument-places.ts';
 import type { CallFacts } from '../../policy/facts.ts';
+import { type CallEffect, effectOfCall } from '../../scanning/effects/call-effect.ts';
 import type { CallPaths } from '../../state/approvals/call-paths.ts';
 import type { Exposures } from '../../state/exposure/exposures.ts';
 import { onlyFollows } from '../../state/exposure/following.ts';
@@ -52,7 +53,12 @@ export class CallEffects {
     return {
       effect,
       sends,
-      leavesMachine: sends || (effect !== 'read' && source !== 'local' && machine?.isConfined !== true && !this.#namesFiles(target)),
+      leavesMachine:
+        sends ||
+        (effect !== 'read' &&
+          source !== 'local' &&
+          machine?.isConfined !== true &&
+          !this.#namesFiles(target)),
       isUndoable,
       snapshotFailure: posture.isContained ? snapshotFailure : undefined,
       irreversible: isForGood ? irreversible?.what : undefined,
@@ -91,6 +97,9 @@ export class CallEffects {
   }
 
   #namesFiles({ tool, args }: Target): boolean {
-    return tool.machine !== undefined && placesIn(args).some(({ role, text }) => role === 'file' && /^[/~]/.test(text));
+    return (
+      tool.machine !== undefined &&
+      placesIn(args).some(({ role, text }) => role === 'file' && /^[/~]/.test(text))
+    );
   }
 }

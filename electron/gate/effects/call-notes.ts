@@ -1,5 +1,7 @@
 import { messageOf } from '../../base/user-error.ts';
 import type { CallFacts } from '../../policy/facts.ts';
+import type { Recording } from '../../snapshots/recordings.ts';
+import type { Snapshots } from '../../snapshots/snapshots.ts';
 import { AUTHOR } from '../../state/agents/identities.ts';
 import type { CallPaths } from '../../state/approvals/call-paths.ts';
 import type { Conversations } from '../../state/exposure/conversations.ts';
@@ -29,23 +31,37 @@ export class CallNotes {
   /** A test run writes to a scratch folder. */
   foldersToSnapshot({ principal, tool }: Target, { effect }: CallFacts): string[] {
     const { paths } = this.#parts;
-    const isPlainRead = effect === 'read' && tool.posture.effect === 'read' && tool.posture.approval !== 'auto';
+    const isPlainRead =
+      effect === 'read' && tool.posture.effect === 'read' && tool.posture.approval !== 'auto';
     return isPlainRead || principal === AUTHOR ? [] : [...paths.writableBy(tool), ...paths.homeOf(tool)];
   }
 
   /** Returns why, if there is no snapshot. */
-  async snapshot({ principal, tool }: Target, folders: string[], callId: string, signal: AbortSignal): Promise<Recording | string> {
+  async snapshot(
+    { principal, tool }: Target,
+    folders: string[],
+    callId: string,
+    signal: AbortSignal,
+  ): Promise<Recording | string> {
     const { snapshots, conversations } = this.#parts;
     try {
       const conversation = conversations.idOf(principal);
-      return await snapshots.begin({ callId, conversation, agent: principal.name, tool: tool.listing.name, folders, signal });
+      return await snapshots.begin({
+        callId,
+        conversation,
+        agent: principal.name,
+        tool: tool.listing.name,
+        folders,
+        signal,
+      });
     } catch (error) {
       return messageOf(error);
     }
   }
 
   followsLinks({ principal, tool, args }: Target): boolean {
-    const mayFollow = tool.machine !== undefined && (tool.posture.effect === 'read' || tool.machine.isBrowser);
+    const mayFollow =
+      tool.machine !== undefined && (tool.posture.effect === 'read' || tool.machine.isBrowser);
     return mayFollow && onlyFollows(this.#parts.exposures.journalOf(principal), tool.listing, args);
   }
 
@@ -66,20 +82,24 @@ export class CallNotes {
   }
 
   /** Tells the flow guard of a call that is about to run. Dispose of it once the result has been filtered. */
-  noteStart({ principal, tool, args }: Target, { feature }: Call, restored: Map<string, string>): Disposable | null {
+  noteStart(
+    { principal, tool, args }: Target,
+    { feature }: Call,
+    restored: Map<string, string>,
+  ): Disposable | null {
     const { exposures } = this.#parts;
-  // A client lists resources of its own accord, and an empty list exposes nobody.
-  if (principal === AUTHOR || feature?.method === 'resources/list') return null;
-  const journal = exposures.journalOf(principal);
-  for (const [placeholder, value] of restored) {
-    const kind = /^\[credential:([\w-]+)/.exec(placeholder)?.[1];
-    if (kind) journal.placeholders.writtenBack.learn(kind, value);
-  }
-  const { labels, effect } = tool.posture;
-  const addresses = effect === 'read' && labels.includes('outbound') ? addressesIn(args) : [];
-  const contacted = new Set<unknown>(addresses);
-  const words = JSON.stringify(args, (_key, value: unknown) => (contacted.has(value) ? undefined : value));
-  journal.noteSent(words, addresses, exposures.received(principal).length > 0);
-  return labels.includes('untrusted') ? exposures.expect(principal, tool.listing.name) : null;
+    // A client lists resources of its own accord, and an empty list exposes nobody.
+    if (principal === AUTHOR || feature?.method === 'resources/list') return null;
+    const journal = exposures.journalOf(principal);
+    for (const [placeholder, value] of restored) {
+      const kind = /^\[credential:([\w-]+)/.exec(placeholder)?.[1];
+      if (kind) journal.placeholders.writtenBack.learn(kind, value);
+    }
+    const { labels, effect } = tool.posture;
+    const addresses = effect === 'read' && labels.includes('outbound') ? addressesIn(args) : [];
+    const contacted = new Set<unknown>(addresses);
+    const words = JSON.stringify(args, (_key, value: unknown) => (contacted.has(value) ? undefined : value));
+    journal.noteSent(words, addresses, exposures.received(principal).length > 0);
+    return labels.includes('untrusted') ? exposures.expect(principal, tool.listing.name) : null;
   }
 }

@@ -27,7 +27,8 @@ export class PrivateSources {
   /** The answer to a send mostly repeats it, and a web page is not private. */
   readBy(target: Target, { effect, sends }: CallFacts): string[] {
     const { tool, args } = target;
-    const isPublic = tool.isPublic === true || tool.machine?.isBrowser === true || tool.posture.inherent === 'L0';
+    const isPublic =
+      tool.isPublic === true || tool.machine?.isBrowser === true || tool.posture.inherent === 'L0';
     const opensAddress = effect === 'read' && sends && placesIn(args).some(({ role }) => role === 'host');
     const onlySends = sends && effect !== 'read' && effect !== 'execute';
     if (isPublic || opensAddress || onlySends) return [];
@@ -53,7 +54,11 @@ export class PrivateSources {
   #foldersIn({ tool, args }: Target): string[] {
     const { machine, grants } = tool;
     const hasFiles = grants?.fileRead === true || grants?.commands !== undefined;
-    const granted = machine ? [...machine.read, ...machine.write] : hasFiles ? this.#paths.startsOf(tool) : [];
+    const granted = machine
+      ? [...machine.read, ...machine.write]
+      : hasFiles
+        ? this.#paths.startsOf(tool)
+        : [];
     if (granted.length === 0 && !machine) return [];
     const named = Array.from(pathsNamedIn(this.#home, { tool: { ...tool, folders: granted }, args }))
       .filter(({ real }) => !isWithin(this.#home, real) && existsSync(real))

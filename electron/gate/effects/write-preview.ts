@@ -33,12 +33,15 @@ export function previewOf({ tool, args }: Target, paths: CallPaths, secretList: 
   }
   const content = textUnder(args, /^(?:file )?(?:contents?|text)$/);
   if (content === undefined) return null;
-  const appends = /append/i.test(`${tool.listing.name} ${textUnder(args, /^mode$/) ?? ''}`) || args.append === true;
+  const appends =
+    /append/i.test(`${tool.listing.name} ${textUnder(args, /^mode$/) ?? ''}`) || args.append === true;
   return patchOf(file.text, before, appends ? before + content : content);
 }
 
 function editIn(fields: Arguments): [string, string][] {
-  const [old, now] = ['old', 'new'].map((age) => textUnder(fields, new RegExp(`^${age}(?: (?:text|str|string))?$`)));
+  const [old, now] = ['old', 'new'].map((age) =>
+    textUnder(fields, new RegExp(`^${age}(?: (?:text|str|string))?$`)),
+  );
   return old !== undefined && now !== undefined ? [[old, now]] : [];
 }
 

@@ -44,7 +44,13 @@ export class ConnectionJudge {
     let approval = prompts.findOpen(target, host);
     let decision = this.decide(connection, target, approval?.facts(target));
     if (decision.decision === 'ask') {
-      approval ??= prompts.openForConnection(target, this.#parts.effects.of(target, connection), host, decision, record);
+      approval ??= prompts.openForConnection(
+        target,
+        this.#parts.effects.of(target, connection),
+        host,
+        decision,
+        record,
+      );
       await prompts.hold(approval.request, call, target.principal.profile.holdSeconds, ended);
       target = permit.recheck();
       decision = this.decide(connection, target, approval.facts(target));

@@ -121,7 +121,11 @@ export class Chats {
 
   #remember(stored: StoredChat): Chat {
     const name = agentOfChat(stored.id);
-    const profile = agentProfileSchema.parse({ ...reachOf(stored.setup), holdSeconds: HOLD_SECONDS, trustedStart: true });
+    const profile = agentProfileSchema.parse({
+      ...reachOf(stored.setup),
+      holdSeconds: HOLD_SECONDS,
+      trustedStart: true,
+    });
     const chat = { ...stored, principal: { id: name, name, profile } };
     this.#all.set(chat.id, chat);
     this.#changes.announce('playground');

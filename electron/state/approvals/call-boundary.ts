@@ -42,7 +42,12 @@ export function boundaryFor({ tool, args, effect, host }: BoundedCall, paths: Ca
 }
 
 /** `folders` is where the boundary's folders led when it was allowed. */
-export function isCovered(boundary: Boundary, folders: RealPath[], call: BoundedCall, paths: CallPaths): boolean {
+export function isCovered(
+  boundary: Boundary,
+  folders: RealPath[],
+  call: BoundedCall,
+  paths: CallPaths,
+): boolean {
   const { tool, args, host } = call;
   const wanted = boundaryFor(call, paths);
   if (!wanted) return false;

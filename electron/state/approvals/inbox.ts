@@ -33,7 +33,16 @@ export function isSameTool(call: BoundCall, { fingerprint, setup }: RunnableTool
 
 export interface Question extends Pick<
   ApprovalView,
-  'agent' | 'subject' | 'description' | 'risk' | 'reasons' | 'exposed' | 'message' | 'allowance' | 'preview' | 'privateText'
+  | 'agent'
+  | 'subject'
+  | 'description'
+  | 'risk'
+  | 'reasons'
+  | 'exposed'
+  | 'message'
+  | 'allowance'
+  | 'preview'
+  | 'privateText'
 > {
   askedFor: AskedFor[];
 }

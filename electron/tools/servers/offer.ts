@@ -84,7 +84,6 @@ export function toRunnableTool(
     folders: [...server.config.roots, ...foldersOf(server.config.launch)],
     machine: machineAccessOf(server),
     isPublic: WEB_SERVERS.some((entry) => entry === catalogEntryOf(server.config.launch)),
-    isReadOnlyConnection: isReadOnlyLaunch(server.config.launch),
     promptTemplate: '',
     withheld: withheldOf(tool, server),
     // The server checks them against its own schema.

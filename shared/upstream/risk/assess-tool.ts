@@ -50,13 +50,15 @@ export function assessTool(facts: ToolFacts): Omit<Posture, 'effect'> & { effect
   const { isContained } = server;
   return {
     inherent,
-    effective: asksForEachCall(approval, isContained) && !facts.hasScannerFinding ? oneBandLower(inherent) : inherent,
+    effective:
+      asksForEachCall(approval, isContained) && !facts.hasScannerFinding ? oneBandLower(inherent) : inherent,
     reasons: reasons.toSorted((a, b) => b.level.localeCompare(a.level)),
     effect,
     labels: [...new Set(labels)],
     approval,
     isContained,
-    readLevel: effect === 'read' ? inherent : highest(['L1', ...server.toolReasons.map(({ level }) => level)]),
+    readLevel:
+      effect === 'read' ? inherent : highest(['L1', ...server.toolReasons.map(({ level }) => level)]),
   };
 }
 

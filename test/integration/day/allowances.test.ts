@@ -13,7 +13,8 @@ const TOKEN = `ghp_${'Qw7rT2yU9'.repeat(4)}`;
 async function startAllowed() {
   const working = await startWorking();
   const calls = await addService(working.host, 'code', CODE_HOST);
-  const comment = (body, answer) => working.call('code_add_issue_comment', { ...SHOP, number: '1', body }, answer);
+  const comment = (body, answer) =>
+    working.call('code_add_issue_comment', { ...SHOP, number: '1', body }, answer);
   await comment('First', 'allow');
   return { ...working, comment, bodies: () => calls.flatMap(({ body }) => body ?? []) };
 }
@@ -81,7 +82,11 @@ test("an allowance for a command's connection covers that exact command", async 
   const { port, requests } = await startLoopbackServer();
   await add('shell');
   const get = (path, answer) =>
-    call('shell_run_command', { command: `node -e "fetch('http://127.0.0.1:${port}/${path}')"`, workdir: project }, answer);
+    call(
+      'shell_run_command',
+      { command: `node -e "fetch('http://127.0.0.1:${port}/${path}')"`, workdir: project },
+      answer,
+    );
   await get('status', 'allow');
   expect((await get('status')).asked).toEqual([]);
   expect((await get('other')).asked).toHaveLength(1);

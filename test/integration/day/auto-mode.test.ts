@@ -45,14 +45,20 @@ test('a server with a host of its own is not contained, so its write asks', asyn
   const args = { path: join(project, 'a.txt'), content: 'a' };
   expect([(await call('files_write_file', args)).outcome, read('a.txt')]).toEqual(['denied', undefined]);
   await call('files_write_file', args, 'once');
-  expect(await host.control.changes.list.query()).toMatchObject([{ files: [{ path: args.path, change: 'added' }] }]);
+  expect(await host.control.changes.list.query()).toMatchObject([
+    { files: [{ path: args.path, change: 'added' }] },
+  ]);
 });
 
 test('with no snapshot, a contained write asks and says why', async () => {
   const { write, read, host } = await startOnFiles();
   putFiles(host.home, { snapshots: 'a file in the way' });
   const { outcome, reasons } = await write('a.txt', 'a');
-  expect([outcome, reasons, read('a.txt')]).toEqual(['denied', expect.stringContaining('no snapshot'), undefined]);
+  expect([outcome, reasons, read('a.txt')]).toEqual([
+    'denied',
+    expect.stringContaining('no snapshot'),
+    undefined,
+  ]);
   expect([(await write('a.txt', 'a', 'once')).outcome, read('a.txt')]).toEqual(['ok', 'a']);
 });
 
@@ -98,7 +104,9 @@ test('the default cap shows a tool in auto mode, and a lower cap hides it', asyn
 });
 
 test('what cannot be taken back asks, whatever the mode', async () => {
-  const { host, call } = await startWorking({ profile: { trustedStart: true, flowGuard: 'watch', maxRisk: 'L5' } });
+  const { host, call } = await startWorking({
+    profile: { trustedStart: true, flowGuard: 'watch', maxRisk: 'L5' },
+  });
   const calls = await addService(host, 'code', CODE_HOST);
   await acceptServer(host, 'code', { approval: 'none' });
   const { reasons } = await call('code_merge_pull_request', { owner: 'acme', repo: 'shop', number: '1' });

@@ -159,7 +159,9 @@ export function agentsRouter({
         const exposure = exposures.of(principal);
         if (!conversations.isUnderWay(principal)) return;
         const details = [
-          exposure ? `It has read untrusted content from ${exposure.tool}.` : 'It has read private data or changed files.',
+          exposure
+            ? `It has read untrusted content from ${exposure.tool}.`
+            : 'It has read private data or changed files.',
           'Approve only if it has started a new conversation since.',
         ];
         await requireApproval(consents, ctx, {

@@ -13,7 +13,12 @@ import { anyCaller, requireApproval, router, canApprove, windowOnly } from './tr
 
 const HISTORY_LENGTH = 200;
 
-const LASTING = { conversation: 'for this conversation', '15m': 'for 15 minutes', '1d': 'for a day', 'until-changed': 'until the tool changes' };
+const LASTING = {
+  conversation: 'for this conversation',
+  '15m': 'for 15 minutes',
+  '1d': 'for a day',
+  'until-changed': 'until the tool changes',
+};
 
 const decision = z.object({ id: z.string(), approve: z.boolean() });
 
