@@ -63,7 +63,7 @@ export class Completer {
       return { ...told, outcome: 'denied', result: { content: [{ type: 'text', text: STOPPED_BY_PAUSE }] } };
     } catch (error) {
       const advice = call.feature ? '' : ' The tool ran, so check its effect before you call it again.';
-      return record.refused(new Refusal('error', messageOf(error) + advice));
+      return record.refused(new Refusal('error', messageOf(error).replace(/\.?$/, '.') + advice));
     }
   }
 

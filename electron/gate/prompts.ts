@@ -1,4 +1,5 @@
 import type { AskedFor } from '#shared/approval-views.ts';
+import { placesIn } from '#shared/argument-places.ts';
 import { boundaryOf } from '#shared/boundary.ts';
 import type { Decision } from '#shared/decision.ts';
 import { isRecord } from '#shared/is-record.ts';
@@ -157,7 +158,7 @@ export class Prompts {
     );
     const shown = mask.fields(args);
     const privateText = judged.leavesMachine
-      ? conversations.textsOf(principal).quotedIn(stringsIn(shown), sources.writtenBy(target))
+      ? conversations.textsOf(principal).quotedIn(textsIn(shown), sources.writtenBy(target))
       : [];
     const preview = previewOf(target, paths, secretList);
     return {
@@ -180,6 +181,13 @@ export class Prompts {
       allowance: approvals.offerFor(target, judged, askedFor),
     };
   }
+}
+
+/** A path is in many results, and is no quotation. */
+function textsIn(args: Arguments): string[] {
+  const paths = placesIn(args).filter(({ role }) => role === 'file' || role === 'folder');
+  const isPath = new Set(paths.map(({ text }) => text));
+  return stringsIn(args).filter((text) => !isPath.has(text));
 }
 
 function stringsIn(value: unknown): string[] {

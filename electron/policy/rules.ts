@@ -189,7 +189,8 @@ export const RULES: Rule[] = [
       const onlyReads = effect !== 'read' && call?.effect === 'read' && !isAbove(readLevel, 'L3');
       return (mode === 'human' || (mode === 'auto' && !onlyReads)) && { level, mode };
     },
-    says: ({ level }) => `This ${level} ${LEVEL_NAMES[level]} tool needs approval for each call.`,
+    says: ({ level, mode }) =>
+      `This ${level} ${LEVEL_NAMES[level]} tool needs approval for each call${mode === 'auto' ? ' that cannot be undone' : ''}.`,
   }),
   ask('exposure', {
     about: 'The agent may have read untrusted content, and the call can change things or send data out.',
