@@ -20,7 +20,7 @@ const NOT_ON_THIS_SYSTEM = [
  * measures memory cannot. Nor can one that sets variables, which the host's copy of the login environment would keep.
  */
 const NEEDS_OWN_PROCESS =
-  /\bvi\.(?:mock|doMock|stubEnv)\(|support\/(?:probe|confined)\.ts|\bprocess\.(?:resourceUsage|memoryUsage)\(/;
+  /\bvi\.(?:mock|doMock|stubEnv)\(|support\/(?:probe|confined|working)\.ts|\bprocess\.(?:resourceUsage|memoryUsage)\(/;
 
 function projectsOf(suite: string) {
   const files = globSync(`test/${suite}/**/*.test.ts`, { cwd: ROOT }).map((file) =>

@@ -4,6 +4,7 @@ import { defaultServerApproval, type Posture } from '#shared/posture.ts';
 import type { LedgerState } from '#shared/tool-views.ts';
 import { catalogEntryOf } from '#shared/upstream/catalog/server-catalog.ts';
 import { WEB_SERVERS } from '#shared/upstream/catalog/web-servers.ts';
+import { isReadOnlyLaunch } from '#shared/upstream/risk/read-only-launch.ts';
 import { serverAddressOf } from '#shared/upstream/risk/server-address.ts';
 import type { FeatureName } from '#shared/upstream/server-views.ts';
 import { UserError } from '../../base/user-error.ts';
@@ -84,6 +85,7 @@ export function toRunnableTool(
     folders: [...server.config.roots, ...foldersOf(server.config.launch)],
     machine: machineAccessOf(server),
     isPublic: WEB_SERVERS.some((entry) => entry === catalogEntryOf(server.config.launch)),
+    isReadOnlyConnection: isReadOnlyLaunch(server.config.launch),
     promptTemplate: '',
     withheld: withheldOf(tool, server),
     // The server checks them against its own schema.
