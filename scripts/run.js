@@ -67,6 +67,10 @@ const TASKS = {
     await ensureInstalled();
     await runScript('test/bench/scan.ts', args);
   },
+  async 'bench:undo'(args) {
+    await ensureInstalled();
+    await runScript('test/bench/undo.ts', args);
+  },
   async 'bench:window'(args) {
     await ensureBuilt();
     await runScript('test/bench/window.ts', args);

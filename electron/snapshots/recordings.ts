@@ -19,6 +19,8 @@ import { carryOut, newChangeId, undo, type Selection } from './undo/undo.ts';
 /** A program may answer before its last write, so a call ends only once its folders have been still this long. */
 const STILL_MS = 5;
 const LONGEST_SETTLING_MS = 500;
+/** Kept free where possible, so that a call seldom waits for room. */
+const SPARE_SHARE = 0.2;
 const FIRST_PRUNE_MS = 60_000;
 const PRUNE_EVERY_MS = 60 * 60_000;
 
@@ -49,7 +51,7 @@ interface RecordingsParts {
 /** Decides when calls and undos may use their folders, and when those are scanned. */
 export class Recordings {
   /** Resolves once what an earlier run left unfinished has been dealt with. */
-  readonly recovered: Promise<void>;
+  readonly #recovered: Promise<void>;
   readonly #parts: RecordingsParts;
   readonly #recorder: Recorder;
   readonly #admission: Admission;
@@ -65,7 +67,7 @@ export class Recordings {
     this.#parts = parts;
     this.#recorder = new Recorder({ ...parts, mostBytes: () => this.#mostBytes });
     this.#admission = new Admission(parts.excluded);
-    this.recovered = this.#inBackground('finish the changes that were interrupted', this.#recover());
+    this.#recovered = this.#inBackground('finish the changes that were interrupted', this.#recover());
   }
 
   begin(call: WritingCall): Promise<Recording> {
@@ -74,6 +76,16 @@ export class Recordings {
 
   undo(selection: Selection, by: Decider, signal: AbortSignal | undefined): Promise<UndoResult> {
     return this.#tracked(this.#undo(selection, by, signal));
+  }
+
+  /** Records the calls that could not be recorded when they ended, as on a full disk. */
+  async catchUp(): Promise<void> {
+    await this.#recovered;
+    for (const { state, call } of this.#recorder.claims) {
+      if (state !== 'ended') continue;
+      using _locked = await this.#lockAheadOfBackground(call.folders, this.#closing.signal);
+      await this.#tracked(this.#recorder.capture(call.folders));
+    }
   }
 
   async close(): Promise<void> {
@@ -96,7 +108,7 @@ export class Recordings {
     const { heartbeat } = this.#parts;
     const signal = AbortSignal.any([cancelled, this.#closing.signal]);
     const folders = [...new Set(facts.folders)];
-    await this.recovered;
+    await this.#recovered;
     using held = new DisposableStack();
     held.use(await this.#locks.take(folders, { owner: facts.conversation, signal }));
     await this.#admit(folders, signal);
@@ -104,7 +116,7 @@ export class Recordings {
     const claim: Claim = { call: { ...facts, folders, id: newChangeId(), at: 0 }, state: 'running' };
     await this.#takeSnapshot(claim, signal).catch(async (error: unknown) => {
       if (!(error instanceof NoRoom) || error.neededBytes > this.#mostBytes) throw error;
-      await this.#prune(error.neededBytes, folders);
+      await this.#makeRoom(error.neededBytes, folders, signal);
       await this.#takeSnapshot(claim, signal);
     });
 
@@ -144,6 +156,15 @@ export class Recordings {
     claim.call.at = Date.now();
     store.durably(() => store.history.open(claim.call));
     this.#recorder.claims.add(claim);
+  }
+
+  async #makeRoom(neededBytes: number, folders: string[], signal: AbortSignal): Promise<void> {
+    {
+      // This lets go of the copies of files that have since been replaced.
+      using _locked = await this.#lockAheadOfBackground(folders, signal);
+      await this.#recorder.capture(folders, { signal });
+    }
+    await this.#prune(neededBytes, folders);
   }
 
   async #record(claim: Claim): Promise<void> {
@@ -187,7 +208,7 @@ export class Recordings {
     const { store, onRecorded } = this.#parts;
     const folders = calls.flatMap((call) => call.folders);
     const signal = AbortSignal.any([this.#closing.signal, ...(cancelled ? [cancelled] : [])]);
-    await this.recovered;
+    await this.#recovered;
     using _held = await this.#locks.take(folders, { signal });
     using _locked = await this.#lockAheadOfBackground(folders, signal);
     for (const folder of folders) store.mirror.useRoot(folder);
@@ -227,7 +248,7 @@ export class Recordings {
 
   #pruneRegularly(): void {
     this.#pruneTimer = setTimeout(() => this.#pruneRegularly(), PRUNE_EVERY_MS).unref();
-    void this.#inBackground('remove old snapshots', this.#prune(0, []));
+    void this.#inBackground('remove old snapshots', this.#prune(this.#mostBytes * SPARE_SHARE, []));
   }
 
   async #prune(neededBytes: number, wanted: string[]): Promise<void> {

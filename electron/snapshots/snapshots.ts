@@ -136,10 +136,10 @@ export class Snapshots {
   async #readyStore(): Promise<Store | undefined> {
     try {
       this.#openIfUsed();
+      await this.#opened?.recordings.catchUp();
     } catch (error) {
       throw this.#explain(error);
     }
-    await this.#opened?.recordings.recovered;
     return this.#opened?.store;
   }
 

@@ -25,6 +25,8 @@ const SETTINGS: Record<string, string> = {
   'retention.megabytes': 'The size of the audit log at which its oldest rows are removed',
   'redaction.fields': 'Names whose values are left out of new audit rows',
   'redaction.patterns': 'Regular expressions whose matches are left out of new audit rows',
+  'snapshots.days': 'For how long a change can be undone',
+  'snapshots.megabytes': 'The most room that snapshots may take',
   'telemetry.otlpEndpoint': 'The address of an OpenTelemetry collector',
   'telemetry.headers': 'Headers for the collector',
   'telemetry.includeContent': 'Whether arguments and results are sent to the collector',

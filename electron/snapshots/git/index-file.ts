@@ -1,11 +1,15 @@
 import { createHash } from 'node:crypto';
+import { MB } from '#shared/limits.ts';
 import { createYielder } from '../../base/yielder.ts';
+import type { Entry } from '../entry.ts';
+import type { Contents } from '../store/contents.ts';
 
 // The format is in gitformat-index(5).
 const HEADER_BYTES = 12;
 const STAT_BYTES = 40;
 const [MTIME_AT, MODE_AT, SIZE_AT] = [8, 24, 36];
 const EXTENDED = 0x4000;
+const LARGEST_READ = 256 * MB;
 
 type Algorithm = 'sha1' | 'sha256';
 
@@ -23,15 +27,18 @@ interface Index {
 }
 
 /** No file counts as an empty index. False also where either cannot be read. */
-export async function stagesTheSame(one: Buffer | undefined, other: Buffer | undefined): Promise<boolean> {
-  const [first, second] = [await parse(one), await parse(other)];
+export async function stagesTheSame(contents: Contents, one?: Entry, other?: Entry): Promise<boolean> {
+  const [first, second] = [await parse(contents, one), await parse(contents, other)];
   if (!first || first.paths.size !== second?.paths.size) return false;
   return first.paths.entries().every(([path, { meaning }]) => second.paths.get(path)?.meaning === meaning);
 }
 
 /** Takes the change from `before` to `after` out of `now`. Undefined if the same path was staged again since. */
-export async function revertIndex(...sides: [before?: Buffer, after?: Buffer, now?: Buffer]) {
-  const [before, after, now] = [await parse(sides[0]), await parse(sides[1]), await parse(sides[2])];
+export async function revertIndex(
+  contents: Contents,
+  ...sides: [before?: Entry, after?: Entry, now?: Entry]
+) {
+  const [before, after, now] = await Promise.all(sides.map((side) => parse(contents, side)));
   if (!before || !after || !now) return undefined;
   for (const path of new Set([...before.paths.keys(), ...after.paths.keys()])) {
     const [was, became, is] = [before, after, now].map(({ paths }) => paths.get(path));
@@ -50,10 +57,11 @@ function liesInAFile(path: string, { paths }: Index): boolean {
 }
 
 /** Undefined for a damaged index, and for a split or sparse one. */
-async function parse(bytes: Buffer | undefined): Promise<Index | undefined> {
-  if (!bytes) return { algorithm: 'sha1', paths: new Map() };
+async function parse(contents: Contents, file: Entry | undefined): Promise<Index | undefined> {
+  if (!file) return { algorithm: 'sha1', paths: new Map() };
+  const bytes = contents.read(file, LARGEST_READ);
   try {
-    return await parseOrThrow(bytes);
+    return bytes && (await parseOrThrow(bytes));
   } catch (error) {
     if (error instanceof RangeError) return undefined;
     throw error;

@@ -19,9 +19,7 @@ export async function simplifyGit(store: Store, rows: FileRow[]): Promise<FileRo
     const cameOrWent = own.some(({ role, before, after }) => role === 'head' && !(before && after));
     const index = own.find(({ role }) => role === 'index');
     const isRefreshed =
-      index?.before?.kind === 'file' &&
-      index.after?.kind === 'file' &&
-      (await stagesTheSame(store.contents.read(index.before), store.contents.read(index.after)));
+      index?.before && index.after && (await stagesTheSame(store.contents, index.before, index.after));
     const matters = ({ path, before, after }: FileRow) => {
       const role = gitPathOf(path)?.role;
       if (role === 'remote') return cameOrWent;

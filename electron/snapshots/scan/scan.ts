@@ -3,10 +3,12 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { MB } from '#shared/limits.ts';
 import { AccessDenied } from '../../base/access-denied.ts';
+import { realPathOf } from '../../base/real-path.ts';
 import { codeOf, UserError } from '../../base/user-error.ts';
 import { createYielder } from '../../base/yielder.ts';
 import { inFolder } from '../../runtime/pinned-folder.ts';
 import { decodeEntry, isSame, type Difference, type Entry } from '../entry.ts';
+import { covers } from '../folder-locks.ts';
 import { gitPathOf } from '../git/git-path.ts';
 import { isStored } from '../store/contents.ts';
 import type { Known } from '../store/mirror.ts';
@@ -86,13 +88,15 @@ export class Scan {
 
   async #visitRoot(root: string, mustWalk: boolean, changed: Set<string>): Promise<void> {
     if (this.#listed.has(root)) return;
-    const { watchers, store } = this.#options;
-    await this.#visitIn(dirname(root), [basename(root)], (stats) => {
+    const { watchers, store, roots } = this.#options;
+    const folder = dirname(root);
+    const shouldWalk = (stats: Stats) => {
       if (!watchers.knows(root, stats)) changed.add(root);
       return mustWalk || changed.has(root);
-    }).then(async (isThere) => {
-      if (!isThere) await this.#record(root, store.mirror.known(root), undefined);
-    });
+    };
+    const isBehindLink = folder !== root && covers(roots, folder) && realPathOf(folder) !== folder;
+    const isThere = !isBehindLink && (await this.#visitIn(folder, [basename(root)], shouldWalk));
+    if (!isThere) await this.#record(root, store.mirror.known(root), undefined);
     this.#flush();
   }
 
@@ -138,9 +142,14 @@ export class Scan {
       await this.#record(path, known, { kind: 'folder', mode: stats.mode & 0o7777 }, stats);
       if (!shouldWalk(stats) || this.#listed.has(path)) return;
       using _unlocked = isStrict ? undefined : unlock(pinned, stats);
+      const isNew = !watchers.knows(path, stats);
       watchers.watch(path, stats);
       this.#listed.add(path);
-      await this.#visitIn(path);
+      await this.#visitIn(path).catch((error: unknown) => {
+        // Half read, it must not pass for known if it is given to a call by itself.
+        if (isNew) watchers.markChanged(path);
+        throw error;
+      });
       return;
     }
 

@@ -1,11 +1,11 @@
-import { lstatSync } from 'node:fs';
-import { chmod, mkdir, open, rename, rm, rmdir, symlink, unlink } from 'node:fs/promises';
+import { closeSync, fchmodSync, lstatSync, mkdirSync, openSync, renameSync, rmdirSync, rmSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
+import { chmod } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { AccessDenied } from '../../base/access-denied.ts';
 import { codeOf, messageOf, UserError } from '../../base/user-error.ts';
 import { createYielder } from '../../base/yielder.ts';
 import { atEntry, inFolder } from '../../runtime/pinned-folder.ts';
-import { hasSameContent, isSame, type Difference, type Entry } from '../entry.ts';
+import { hasSameContent, isSame, type Difference, type Entry, type FileEntry } from '../entry.ts';
 import { readEntry, unlock, unstoredEntry } from '../scan/read-entry.ts';
 import { isStored, type Contents } from '../store/contents.ts';
 import { CHANGED_SINCE } from './revert-file.ts';
@@ -53,31 +53,39 @@ async function remove(contents: Contents, pinned: string, { before, after }: Dif
   const now = await entryAt(contents, pinned, before);
   if (!now || hasSameContent(now, after)) return;
   if (!hasSameContent(now, before)) throw new UserError(CHANGED_SINCE);
-  await (now.kind === 'folder' ? rmdir(pinned) : unlink(pinned));
+  if (now.kind === 'folder') rmdirSync(pinned);
+  else unlinkSync(pinned);
 }
 
 /** A file is written beside its place and then renamed, so that it is never half there. */
 async function put(contents: Contents, pinned: string, { before, after }: Difference, stagedName: string) {
   if (after?.kind === 'folder') {
-    if (lstatSync(pinned, { throwIfNoEntry: false })?.isDirectory() !== true) await mkdir(pinned, 0o700);
+    if (lstatSync(pinned, { throwIfNoEntry: false })?.isDirectory() !== true) mkdirSync(pinned, 0o700);
     return;
   }
   const staged = join(dirname(pinned), stagedName);
-  await rm(staged, { force: true });
+  rmSync(staged, { force: true });
   try {
-    if (after?.kind === 'link') await symlink(Buffer.from(after.target, 'latin1'), staged);
-    else if (after?.kind === 'file') {
-      await using file = await open(staged, 'wx', 0o600);
-      for (const chunk of contents.chunks(after)) await file.writeFile(chunk);
-      await file.chmod(after.mode);
-    }
+    if (after?.kind === 'link') symlinkSync(Buffer.from(after.target, 'latin1'), staged);
+    else if (after?.kind === 'file') await writeNewFile(contents, staged, after);
     const now = await entryAt(contents, pinned, before);
     const expected = before?.kind === 'folder' ? undefined : before;
-    if (isSame(now, expected)) await rename(staged, pinned);
+    if (isSame(now, expected)) renameSync(staged, pinned);
     else if (!isSame(now, after)) throw new UserError(CHANGED_SINCE);
   } finally {
-    await rm(staged, { force: true });
+    rmSync(staged, { force: true });
   }
+}
+
+async function writeNewFile(contents: Contents, path: string, file: FileEntry): Promise<void> {
+  using opened = new DisposableStack();
+  const descriptor = opened.adopt(openSync(path, 'wx', 0o600), closeSync);
+  const rest = createYielder();
+  for (const chunk of contents.chunks(file)) {
+    writeFileSync(descriptor, chunk);
+    await rest();
+  }
+  fchmodSync(descriptor, file.mode);
 }
 
 async function entryAt(contents: Contents, pinned: string, expected: Entry | undefined) {

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { createYielder } from '../../base/yielder.ts';
-import type { Difference } from '../entry.ts';
+import { hasSameContent, type Difference } from '../entry.ts';
 import { covers } from '../folder-locks.ts';
-import { byRepository } from '../git/git-path.ts';
+import { byRepository, isGitInternal } from '../git/git-path.ts';
 import type { Call, FileRow, RowKey } from '../store/history.ts';
 import type { Store } from '../store/store.ts';
 import { Draft } from './draft.ts';
@@ -22,13 +22,16 @@ export async function planUndo(store: Store, calls: Call[], rows: FileRow[]): Pr
   const draft = new Draft(store.mirror, [...new Set(calls.flatMap(({ folders }) => folders))]);
   const conflicts = new Map<string, string>();
   const undone: RowKey[] = [];
+  const unrestored = new Set<string>();
   const steps = Map.groupBy(
     rows.toSorted((a, b) => b.step - a.step),
     ({ step }) => step,
   );
   for (const stepRows of steps.values()) {
     const since = calls.find(({ id }) => id === stepRows[0]?.call)?.at ?? 0;
+    const intact = stepRows.filter(({ path, after }) => hasSameContent(draft.get(path), after));
     await revertStep({ store, draft, conflicts }, stepRows, since);
+    keepMovedFiles({ draft, conflicts, unrestored }, stepRows, intact);
     for (const { call, step, path } of stepRows) if (!conflicts.has(path)) undone.push({ call, step, path });
   }
   return { writes: draft.writes(), undone, conflicts: [...conflicts] };
@@ -61,4 +64,23 @@ async function revertStep(
     await rest();
   }
   await revertRepositories(others);
+}
+
+/** A file that cannot go back to where it came from stays where it is. `unrestored` collects such files' keys. */
+function keepMovedFiles(
+  { draft, conflicts, unrestored }: { draft: Draft; conflicts: Map<string, string>; unrestored: Set<string> },
+  rows: FileRow[],
+  intact: FileRow[],
+): void {
+  for (let known = -1; known < conflicts.size;) {
+    known = conflicts.size;
+    for (const { path, before, after } of rows)
+      if (conflicts.has(path) && before?.kind === 'file' && before.size > 0 && !hasSameContent(before, after))
+        unrestored.add(before.content);
+    for (const { path, before, after } of intact) {
+      if (after?.kind !== 'file' || !unrestored.has(after.content) || hasSameContent(before, after)) continue;
+      if (!conflicts.has(path) && !isGitInternal(path) && draft.set(path, after))
+        conflicts.set(path, 'it holds a file that cannot go back to its old place');
+    }
+  }
 }

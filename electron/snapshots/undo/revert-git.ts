@@ -62,11 +62,7 @@ export class RepositoryUndo {
     const row = this.#rows.find(({ role }) => role === 'index');
     const now = this.#get('index');
     if (!row) return now;
-    const reverted = await revertIndex(
-      contents.read(row.before),
-      contents.read(row.after),
-      contents.read(now),
-    );
+    const reverted = await revertIndex(contents, row.before, row.after, now);
     if (reverted)
       return reverted.isEmpty && !row.before ? undefined : contents.put(reverted.bytes, modeOf(now));
     if (!hasSameContent(now, row.after)) this.#conflicts.set(row.path, CHANGED_SINCE);

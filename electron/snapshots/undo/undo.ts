@@ -80,10 +80,10 @@ export async function carryOut(
   call: Call,
   plan: UndoPlan,
 ): Promise<UndoResult> {
-  const claim: Claim = { call, state: 'running', only: new Set(plan.writes.map(({ path }) => path)) };
-  recorder.claims.add(claim);
   const failures = await applyWrites(store.contents, plan.writes, call.id);
-  claim.state = 'ended';
+  const written = plan.writes.filter(({ path }) => !failures.has(path));
+  const claim: Claim = { call, state: 'ended', only: new Set(written.map(({ path }) => path)) };
+  recorder.claims.add(claim);
   try {
     store.transaction(() => {
       for (const row of plan.undone) if (!failures.has(row.path)) store.history.markUndone(row, call.id);
