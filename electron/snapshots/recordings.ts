@@ -42,7 +42,7 @@ export interface Recording {
 interface RecordingsParts {
   store: Store;
   heartbeat: Heartbeat;
-  audit: AuditLog;
+  audit: Pick<AuditLog, 'append'>;
   excluded: ReadonlySet<string>;
   settings: () => SettingValues['snapshots'];
   onRecorded: () => void;

@@ -28,7 +28,7 @@ interface SnapshotsParts {
   key: Buffer;
   settings: () => SettingValues['snapshots'];
   secretList: SecretList;
-  audit: AuditLog;
+  audit: Pick<AuditLog, 'append'>;
   changes: Changes;
   mask: Mask;
 }

@@ -37,7 +37,7 @@ export function driving(snapshots) {
     snapshots,
     begin,
     /** Runs `work` as a call, and returns the newest change. */
-    async call(folders, work, agent) {
+    call: async (folders, work, agent) => {
       const recording = await begin(folders, agent);
       await work();
       await recording.end();

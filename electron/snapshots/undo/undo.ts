@@ -16,7 +16,7 @@ const MOST_PATHS_LOGGED = 100;
 interface UndoParts {
   store: Store;
   recorder: Recorder;
-  audit: AuditLog;
+  audit: Pick<AuditLog, 'append'>;
 }
 
 /** What to take back. */

@@ -113,7 +113,7 @@ async function play(steps, check) {
 
 test('undoing every call, newest first, restores each byte and the repository', { timeout: TIMEOUT }, () =>
   fc.assert(
-    fc.asyncProperty(stepsBy('ada', 'bob'), (steps) =>
+    fc.property(stepsBy('ada', 'bob'), (steps) =>
       play(steps, async ({ snapshots, undo, project, start }) => {
         for (const change of await snapshots.list()) expect((await undo(change)).conflicts).toEqual([]);
         expect({ tree: treeOf(project), git: gitStateOf(project) }).toEqual(start);
@@ -129,7 +129,7 @@ test(
   { timeout: TIMEOUT },
   () =>
     fc.assert(
-      fc.asyncProperty(stepsBy('ada', 'ada', 'bob', 'user'), (steps) =>
+      fc.property(stepsBy('ada', 'ada', 'bob', 'user'), (steps) =>
         play(steps, async ({ undo, project, played, refsOf }) => {
           const before = { tree: treeOf(project), git: gitStateOf(project), refs: refsOf() };
           const result = await undo({ conversation: 'ada' });
