@@ -16,7 +16,7 @@ import { diffsOf } from './diffs.ts';
 import { covers } from './folder-locks.ts';
 import { Heartbeat } from './heartbeat.ts';
 import { Recordings, type Recording, type WritingCall } from './recordings.ts';
-import type { Call, FileRow } from './store/history.ts';
+import type { Call, CallFilter, FileRow } from './store/history.ts';
 import { Store } from './store/store.ts';
 import type { Selection } from './undo/undo.ts';
 import { viewOf } from './views.ts';
@@ -70,7 +70,7 @@ export class Snapshots {
   }
 
   /** Newest first. */
-  async list({ limit, ...filter }: { agent?: string; conversation?: string; limit?: number } = {}) {
+  async list({ limit, ...filter }: CallFilter & { limit?: number } = {}) {
     const store = await this.#readyStore();
     const views: ChangeView[] = [];
     const rest = createYielder();

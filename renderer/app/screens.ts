@@ -1,6 +1,7 @@
 import {
   Activity,
   Bot,
+  FileClock,
   Inbox,
   ListChecks,
   MessagesSquare,
@@ -82,6 +83,15 @@ export const SCREENS: ScreenEntry[] = [
     key: 'a',
     Screen: ApprovalsScreen,
     Badge: WaitingBadge,
+  },
+  {
+    id: 'changes',
+    title: 'Changes',
+    icon: FileClock,
+    key: 'u',
+    Screen: lazy(async () => ({
+      default: (await import('../features/changes/changes-screen.tsx')).ChangesScreen,
+    })),
   },
   { id: 'activity', title: 'Activity', icon: Activity, key: 'l', Screen: ActivityScreen },
   {

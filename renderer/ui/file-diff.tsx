@@ -1,20 +1,36 @@
 import { clsx } from 'clsx';
 import { SafeText } from './safe-text.tsx';
 
+/** An element for each line of a longer diff would freeze the window. */
+export const MOST_STYLED_LINES = 2000;
+
 const LOOKS: Record<string, { Tag: 'ins' | 'del'; look: string }> = {
   '+': { Tag: 'ins', look: 'bg-l1-fill/12' },
   '-': { Tag: 'del', look: 'bg-l5-fill/10' },
 };
 
-/** The hunks of a unified diff of one file. A line with no marker is a remark on it. */
 export function FileDiff({ path, diff }: { path: string; diff: string }) {
   if (diff === '') return null;
   return (
-    <figure className="overflow-hidden rounded-lg border bg-sunken font-mono text-xs/5">
-      <figcaption className="border-b px-2 py-1 text-soft wrap-anywhere">
+    <figure className="overflow-hidden rounded-lg border bg-sunken">
+      <figcaption className="border-b px-2 py-1 font-mono text-xs/5 text-soft wrap-anywhere">
         <SafeText text={path} />
       </figcaption>
-      {diff.split('\n').map((line, index) => {
+      <DiffLines diff={diff} />
+    </figure>
+  );
+}
+
+/** The hunks of a unified diff of one file. A line with no marker is a remark on it. */
+export function DiffLines({ diff }: { diff: string }) {
+  const lines = diff.split('\n');
+  if (lines.length > MOST_STYLED_LINES)
+    return (
+      <SafeText text={diff} className="block px-2 font-mono text-xs/5 whitespace-pre-wrap wrap-anywhere" />
+    );
+  return (
+    <div className="font-mono text-xs/5">
+      {lines.map((line, index) => {
         if (line.startsWith('@@')) return index > 0 && <hr key={index} className="my-1 border-dashed" />;
         if (/^[^ +\\-]/.test(line))
           return (
@@ -30,6 +46,6 @@ export function FileDiff({ path, diff }: { path: string; diff: string }) {
           </div>
         );
       })}
-    </figure>
+    </div>
   );
 }

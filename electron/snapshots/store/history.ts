@@ -2,6 +2,12 @@ import type { Database } from '../../storage/database.ts';
 import { decodeEntry, encodeEntry, type Difference } from '../entry.ts';
 import { statementsOf, type Sql } from './statements.ts';
 
+export interface CallFilter {
+  agent?: string;
+  conversation?: string;
+  callId?: string;
+}
+
 /** A call that could write, or an undo, which has no `callId` and no conversation. */
 export interface Call {
   id: string;
@@ -71,12 +77,13 @@ export class History {
   }
 
   /** Those that changed something, newest first. */
-  calls({ agent, conversation }: { agent?: string; conversation?: string }): Call[] {
+  calls({ agent, conversation, callId }: CallFilter): Call[] {
     return this.#sql<StoredCall>(
       `${CALL} FROM calls WHERE (@agent IS NULL OR agent = @agent)
-       AND (@conversation IS NULL OR conversation = @conversation) AND ${HAS_FILES} ORDER BY rowid DESC`,
+       AND (@conversation IS NULL OR conversation = @conversation)
+       AND (@callId IS NULL OR call_id = @callId) AND ${HAS_FILES} ORDER BY rowid DESC`,
     )
-      .all({ agent: agent ?? null, conversation: conversation ?? null })
+      .all({ agent: agent ?? null, conversation: conversation ?? null, callId: callId ?? null })
       .map(decodeCall);
   }
 

@@ -11,6 +11,7 @@ import { SafeText } from '../../ui/safe-text.tsx';
 import { Section } from '../../ui/section.tsx';
 import { describeDuration, describeMoment } from '../../ui/time.ts';
 import { ValueViewer } from '../../ui/value-viewer.tsx';
+import { changeHref } from '../changes/addresses.ts';
 import { SIGNAL_NAMES } from './audit-words.ts';
 import { CallDecision } from './call-decision.tsx';
 import { CallIds, GrantsInForce } from './call-facts.tsx';
@@ -20,6 +21,7 @@ import type { Row } from './row.ts';
 
 export function CallDetail({ call }: { call: Row<'call'> }) {
   const { data: related } = useQuery(trpc.audit.ofCall.queryOptions({ callId: call.callId }));
+  const { data: [change] = [] } = useQuery(trpc.changes.list.queryOptions({ callId: call.callId }));
   const signals = related?.filter((row) => row.type === 'signal') ?? [];
   return (
     <>
@@ -39,6 +41,11 @@ export function CallDetail({ call }: { call: Row<'call'> }) {
           Grants: call.origin === 'local' && <GrantsInForce grants={call.grants} />,
           Decision: <CallDecision call={call} />,
           Guards: related && guardWords(call, signals),
+          Changed: change && (
+            <a className="link" href={changeHref(change.id)}>
+              {countOf(change.files.length + change.lateFiles.length, 'file')}
+            </a>
+          ),
         }}
       />
       {call.outcome === 'unreachable' && (

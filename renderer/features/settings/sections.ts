@@ -2,6 +2,7 @@ import {
   Archive,
   Brain,
   EyeOff,
+  FileClock,
   FolderOpen,
   Gauge,
   IdCard,
@@ -54,6 +55,14 @@ export const SECTIONS: SectionEntry[] = [
     icon: Gauge,
     purpose: 'How much one call may send, get and use. Most changes apply from the next call.',
     Section: lazy(async () => ({ default: (await import('./limits-section.tsx')).LimitsSection })),
+  },
+  {
+    id: 'snapshots',
+    title: 'Snapshots',
+    icon: FileClock,
+    purpose:
+      'Gatehouse keeps copies of the files that calls change, so that you can undo them in Changes. When they reach the size limit, the oldest changes are dropped, but never those of the last day.',
+    Section: lazy(async () => ({ default: (await import('./snapshots-section.tsx')).SnapshotsSection })),
   },
   {
     id: 'retention',

@@ -19,7 +19,12 @@ interface ChangesRouterInputs {
 export function changesRouter({ snapshots, consents, conversationOf }: ChangesRouterInputs) {
   return router({
     list: anyCaller
-      .input(z.object({ agent: text, conversation: text, limit: z.int().positive() }).partial().optional())
+      .input(
+        z
+          .object({ agent: text, conversation: text, callId: text, limit: z.int().positive() })
+          .partial()
+          .optional(),
+      )
       .query(({ input }) => snapshots.list(input)),
 
     show: anyCaller
