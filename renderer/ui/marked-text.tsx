@@ -3,13 +3,14 @@ import { SafeText } from './safe-text.tsx';
 export interface Passage {
   start: number;
   end: number;
+  title?: string;
 }
 
 /** Others' text with some passages highlighted. They may overlap, and come in any order. */
 export function MarkedText({ text, passages }: { text: string; passages: Passage[] }) {
   const pieces = [];
   let done = 0;
-  for (const { start, end } of passages.toSorted((a, b) => a.start - b.start)) {
+  for (const { start, end, title } of passages.toSorted((a, b) => a.start - b.start)) {
     const from = Math.max(start, done);
     if (Math.min(end, text.length) <= from) continue;
     pieces.push(
@@ -17,6 +18,7 @@ export function MarkedText({ text, passages }: { text: string; passages: Passage
       <mark
         key={from}
         data-passage
+        title={title}
         className="rounded-xs bg-l3-fill/25 text-ink underline decoration-l3-fill decoration-2 underline-offset-3 [&_mark]:bg-surface"
       >
         <SafeText text={text.slice(from, end)} />

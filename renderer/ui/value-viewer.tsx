@@ -1,7 +1,9 @@
 import { clsx } from 'clsx';
 import { isRecord } from '#shared/is-record.ts';
+import { MarkedText, type Passage } from './marked-text.tsx';
 import { SafeText } from './safe-text.tsx';
 
+const MOST_REPEATS_MARKED = 100;
 const BOX = 'rounded-lg border bg-sunken font-mono text-xs/5';
 const TEXT = 'whitespace-pre-wrap wrap-anywhere';
 
@@ -14,8 +16,20 @@ export function TextBlock({ text, className }: { text: string; className?: strin
   );
 }
 
+interface Mark {
+  text: string;
+  title: string;
+}
+
+interface ValueViewerProps {
+  value: unknown;
+  empty?: string;
+  /** Highlighted wherever an object's fields hold them. */
+  marks?: Mark[];
+}
+
 /** Any JSON value, whole: nothing is folded or cut. An object is a row for each field. */
-export function ValueViewer({ value, empty = 'None' }: { value: unknown; empty?: string }) {
+export function ValueViewer({ value, empty = 'None', marks = [] }: ValueViewerProps) {
   if (typeof value === 'string') return <TextBlock text={value} />;
   if (value === undefined) return <p className="text-faint">{empty}</p>;
   if (!isRecord(value)) {
@@ -31,7 +45,7 @@ export function ValueViewer({ value, empty = 'None' }: { value: unknown; empty?:
             <SafeText text={name} />
           </dt>
           <dd className={TEXT}>
-            <FieldValue value={field} />
+            <FieldValue value={field} marks={marks} />
           </dd>
         </div>
       ))}
@@ -39,13 +53,30 @@ export function ValueViewer({ value, empty = 'None' }: { value: unknown; empty?:
   );
 }
 
-function FieldValue({ value }: { value: unknown }) {
-  if (typeof value !== 'string') return <SafeText text={JSON.stringify(value, null, 2)} />;
+function FieldValue({ value, marks }: { value: unknown; marks: Mark[] }) {
+  const isString = typeof value === 'string';
+  const text = isString ? value : JSON.stringify(value, null, 2);
+  const passages = marks.flatMap(({ text: marked, title }) =>
+    passagesOf(isString ? marked : JSON.stringify(marked).slice(1, -1), text, title),
+  );
   // The quotes tell "1" from 1, and show where a string with trailing blank lines ends.
   return (
-    <SafeText
-      text={value}
-      className="before:text-mark before:content-['“'] after:text-mark after:content-['”']"
-    />
+    <span
+      className={clsx(
+        isString && "before:text-mark before:content-['“'] after:text-mark after:content-['”']",
+      )}
+    >
+      {passages.length > 0 ? <MarkedText text={text} passages={passages} /> : <SafeText text={text} />}
+    </span>
   );
+}
+
+function passagesOf(marked: string, text: string, title: string): Passage[] {
+  const passages: Passage[] = [];
+  let start = text.indexOf(marked);
+  while (start >= 0 && passages.length < MOST_REPEATS_MARKED) {
+    passages.push({ start, end: start + marked.length, title });
+    start = text.indexOf(marked, start + marked.length);
+  }
+  return passages;
 }

@@ -54,8 +54,7 @@ describeInBrowser('a row of Activity', () => {
     const page = await openWindow(host.makeSignInLink());
     await agent.call('save_note', { file: 'notes/a.txt', text: 'a' });
     const prompt = await readyPrompt(page);
-    await prompt.getByRole('checkbox', { name: 'Stop asking' }).click();
-    await prompt.getByRole('button', { name: 'Approve and allow' }).click();
+    await prompt.getByRole('button', { name: 'Allow for this conversation' }).click();
     await prompt.waitFor({ state: 'hidden' });
     await agent.call('save_note', { file: 'notes/b.txt', text: 'b' });
 

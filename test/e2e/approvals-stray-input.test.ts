@@ -83,7 +83,7 @@ describeInBrowser('input that was not meant for a prompt', () => {
     await page.getByText('Make a first call').waitFor();
     // The page freezes as the prompt arrives, as it does under a huge argument, and a click is waiting.
     await page.evaluate(`new MutationObserver((_, observer) => {
-      const approve = [...document.querySelectorAll('button')].find((each) => each.textContent === 'Approve');
+      const approve = [...document.querySelectorAll('button')].find((each) => each.textContent === 'Allow for this conversation');
       if (!approve) return;
       observer.disconnect();
       for (const end = performance.now() + 1500; performance.now() < end; );

@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { connectToHost } from '../../electron/api/control/terminal-client.ts';
 import { describeInBrowser } from '../support/browser.ts';
 import { SAVE_NOTE, startTestHost } from '../support/host.ts';
+import { putFiles } from '../support/sandbox.ts';
 import { goTo, listedRows, READ_NOTE, readyPrompt, useWindows } from '../support/window.ts';
 
 const NOTE = { file: 'a.txt', text: 'hello' };
@@ -51,6 +53,18 @@ describeInBrowser('the approval prompt', () => {
     expect(await name.inputValue()).toBe('half');
   });
 
+  it('shows the diff of a write before it is made', async () => {
+    const { host, agent, page } = await start();
+    putFiles(join(host.home, 'workspace'), { 'a.txt': 'old\n' });
+    const call = agent.call('save_note', { file: 'a.txt', text: 'new\n' });
+    const prompt = await readyPrompt(page);
+    expect(await prompt.locator('del, ins').allInnerTexts()).toEqual(['old', 'new']);
+    expect(host.file('a.txt')).toBe('old\n');
+    await prompt.getByRole('button', { name: 'Approve once' }).click();
+    await call;
+    expect(host.file('a.txt')).toBe('new\n');
+  });
+
   it('passes a note to the model with a denial', async () => {
     const { agent, page } = await start();
     const call = agent.call('save_note', NOTE);
@@ -66,9 +80,9 @@ describeInBrowser('the approval prompt', () => {
     const save = async (file) => (await agent.call('save_note', { file, text: 'a' })).outcome;
     await save('notes/a.txt');
     const prompt = await readyPrompt(page);
-    await prompt.getByRole('checkbox', { name: 'Stop asking within the folder notes' }).click();
+    await prompt.getByText('may run save_note within the folder notes').waitFor();
     await prompt.getByRole('radio', { name: 'A day' }).click();
-    await prompt.getByRole('button', { name: 'Approve and allow' }).click();
+    await prompt.getByRole('button', { name: 'Allow for a day' }).click();
     await prompt.waitFor({ state: 'hidden' });
     expect(await save('notes/b.txt')).toBe('ok');
 

@@ -76,7 +76,7 @@ describeInBrowser('the Playground', () => {
 
     await button(page, 'Send').waitFor();
     await say(page, 'Now you may');
-    await button(await readyApproval(page), 'Approve').click();
+    await button(await readyApproval(page), 'Approve once').click();
     await page.getByRole('log').getByRole('strong').getByText('not').waitFor();
     expect(host.file('a.txt')).toBe('hello');
     expect(await cardsOf(page, 'read_note').innerText()).toMatch(/Not available[^]*Unknown tool: read_note/);
@@ -106,7 +106,7 @@ describeInBrowser('the Playground', () => {
       const started = await startChat({ script: [SAVES, { text: 'Done.' }], tools: [SAVE_NOTE] });
       const page = await openChat(started);
       await page.evaluate(`new MutationObserver((_, observer) => {
-      const approve = [...document.querySelectorAll('button')].find((each) => each.textContent === 'Approve');
+      const approve = [...document.querySelectorAll('button')].find((each) => each.textContent === 'Allow for this conversation');
       if (approve) approve.click(), observer.disconnect();
     }).observe(document.body, { childList: true, subtree: true })`);
       await say(page, 'Save it');
@@ -240,7 +240,7 @@ describeInBrowser('the Playground', () => {
       await say(page, 'Read my note, then save a greeting');
       const approval = await readyApproval(page);
       await expectAccessible(page, 'approval');
-      await button(approval, 'Approve').click();
+      await button(approval, /^Approve/).click();
       await page.getByRole('table').waitFor();
       await button(page, 'Send').waitFor();
       await say(page, 'Thanks');

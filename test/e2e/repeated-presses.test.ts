@@ -55,7 +55,7 @@ describeInBrowser('a repeated press', () => {
     await host.publish(SAVE_NOTE);
     await (await host.connect({ holdSeconds: 0 })).call('save_note', { file: 'a.txt', text: 'hello' });
     const prompt = await readyPrompt(page);
-    await pressTwice(button(prompt, 'Approve'));
+    await pressTwice(button(prompt, /^Approve/));
     await prompt.waitFor({ state: 'hidden' });
     expect(['agents.add', 'agents.rotate', 'approvals.decide'].map(timesSent)).toEqual([1, 1, 1]);
   });

@@ -129,10 +129,8 @@ describeInBrowser('the sandbox in the window', () => {
     );
     expect(await prompt.innerText()).toContain(btoa(code));
     expect(requests).toEqual([]);
-    await prompt
-      .getByRole('checkbox', { name: `Stop asking within the origin http://127.0.0.1:${port}` })
-      .click();
-    await pressIn(prompt, 'Approve and allow');
+    await prompt.getByText(`within the origin http://127.0.0.1:${port}`).waitFor();
+    await pressIn(prompt, 'Allow for this conversation');
     expect([(await call).text, (await run(code)).text]).toEqual(['ok', 'ok']);
 
     await goTo(page, 'Approvals');

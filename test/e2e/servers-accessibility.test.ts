@@ -31,6 +31,11 @@ describeInBrowser('accessibility of Servers', () => {
       const host = await startTestHost();
       const agent = await host.connect({ name: 'cursor', flowGuard: 'watch' });
       await host.control.servers.add.mutate({ config: { name: 'memory', launch: memory }, start: true });
+      await host.control.servers.choose.mutate({
+        name: 'memory',
+        tool: 'delete_entities',
+        choices: { approval: 'human' },
+      });
       await addAcceptedServer(
         host,
         { name: 'everything', launch: referenceLaunch('everything', 'stdio') },

@@ -6,7 +6,13 @@ import { describeInBrowser } from '../support/browser.ts';
 import { scratchFolder, startTestHost } from '../support/host.ts';
 import { startOAuthServers } from '../support/oauth.ts';
 import { definitionRow, openAddPage, openServer, pickOption, pressIn } from '../support/servers-screen.ts';
-import { addAcceptedServer, referenceLaunch, scriptedServer, upstreamTool } from '../support/servers.ts';
+import {
+  acceptServer,
+  addAcceptedServer,
+  referenceLaunch,
+  scriptedServer,
+  upstreamTool,
+} from '../support/servers.ts';
 import { openTab } from '../support/studio.ts';
 import { goTo, useWindows } from '../support/window.ts';
 
@@ -55,6 +61,7 @@ describeInBrowser('adding and running a server', () => {
     const host = await startTestHost();
     const [agent, other] = [await host.connect(), await host.connect({ name: 'other' })];
     await addAcceptedServer(host, { name: 'memory', launch: referenceLaunch('memory') });
+    await acceptServer(host, 'memory', { approval: 'human' });
     const page = await openWindow(host.makeSignInLink());
     await openServer(page, 'memory');
     expect(await agent.names()).not.toContain('memory_delete_entities');

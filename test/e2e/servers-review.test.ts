@@ -178,10 +178,11 @@ describeInBrowser('reviewing a server', () => {
     const agent = await host.connect();
     await pressIn(page, 'Accept all 2');
     await definitionRow(page, 'delete_draft').click();
-    await page.getByText(/tester cannot use it\. L5 is above/).waitFor();
+    await expect.poll(() => agent.names()).toContain('notes_delete_draft');
     await pressIn(page, 'Adjust');
-    await pickOption(page, 'Effect', /^write/);
     await pickOption(page, 'Approval', /^Ask me/);
+    await page.getByText('fits under the default cap of L4 only in Auto mode').waitFor();
+    await pickOption(page, 'Effect', /^write/);
     await pressIn(page, 'Save');
     await definitionRow(page, 'delete_draft').getByRole('img', { name: 'Corrected by you' }).waitFor();
     expect(await definitionRow(page, 'delete_draft').innerText()).toContain('L3 Moderate');

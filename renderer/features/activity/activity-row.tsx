@@ -5,8 +5,8 @@ import type { CallFacts } from '#shared/audit-entries.ts';
 import { RiskChip } from '../../ui/risk-chip.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { describeDuration, describeMoment, useClock } from '../../ui/time.ts';
+import { changedFilesOf } from '../../ui/unified-diff.tsx';
 import { useAgentWords } from '../agents/use-agent-words.ts';
-import { changedFilesOf } from '../approvals/protected-diff.tsx';
 import { RowStatus } from './row-status.tsx';
 import type { Row } from './row.ts';
 

@@ -11,9 +11,9 @@ import { SafeText } from '../../ui/safe-text.tsx';
 import { ScrollArea } from '../../ui/scroll-area.tsx';
 import { Section } from '../../ui/section.tsx';
 import { describeDuration, describeMoment } from '../../ui/time.ts';
+import { UnifiedDiff } from '../../ui/unified-diff.tsx';
 import { ValueViewer } from '../../ui/value-viewer.tsx';
 import { serverOfCaller, useAgentWords } from '../agents/use-agent-words.ts';
-import { ProtectedDiff } from '../approvals/protected-diff.tsx';
 import { RecordedRisk } from './activity-row.tsx';
 import { ACTOR_NAMES, SIGNAL_HINTS } from './audit-words.ts';
 import { CallDetail } from './call-detail.tsx';
@@ -81,7 +81,7 @@ function AnswerDetail({ answer }: { answer: Row<'approval'> }) {
       />
       {answer.diff && (
         <Section title="The change">
-          <ProtectedDiff diff={answer.diff} />
+          <UnifiedDiff diff={answer.diff} />
         </Section>
       )}
       {server === undefined && (

@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { Activity, Ellipsis, KeyRound, Plug, Trash2 } from 'lucide-react';
+import { Activity, Ellipsis, KeyRound, MessageSquarePlus, Plug, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { AgentView } from '#shared/agent-views.ts';
 import { api } from '../../api/client.ts';
@@ -15,12 +15,14 @@ import { PaneHeader } from '../servers/pane-header.tsx';
 import { AgentBadges } from './agent-badges.tsx';
 import { describeRotation } from './agent-status.ts';
 import { dropDraft } from './profile/drafts.ts';
+import { useReset } from './reset-button.tsx';
 import { showToken } from './token-dialog.tsx';
 
 export function AgentHeader({ agent }: { agent: AgentView }) {
   const { name, lastCallAt } = agent;
   const [asking, setAsking] = useState<'rotate' | 'remove'>();
   const close = () => setAsking(undefined);
+  const reset = useReset();
   const rotate = useMutation({
     mutationFn: async () => showToken(await api.agents.rotate.mutate({ name })),
     onSettled: close,
@@ -52,6 +54,9 @@ export function AgentHeader({ agent }: { agent: AgentView }) {
       <Menu trigger={<IconButton icon={Ellipsis} label="More" />}>
         <MenuItem icon={Activity} onSelect={() => navigate(activityHref({ agent: name }))}>
           Show its calls
+        </MenuItem>
+        <MenuItem icon={MessageSquarePlus} onSelect={() => reset.mutate({ name })}>
+          Reset for a new conversation
         </MenuItem>
         <MenuItem icon={KeyRound} onSelect={() => setAsking('rotate')}>
           New token…

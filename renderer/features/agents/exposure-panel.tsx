@@ -26,13 +26,17 @@ function Conversations({ agent }: { agent: AgentView }) {
     return (
       <div className="flex items-center gap-3 rounded-lg border px-3 py-2.5">
         <EyeOff className="shrink-0 text-faint" />
-        <div>
-          <p className="font-medium">Has not read untrusted content</p>
+        <div className="mr-auto">
+          <p className="font-medium">No tool has given it untrusted content</p>
           <p className="text-xs text-soft">
             Untrusted content is text that someone else may have written, such as a web page. It can hold
-            instructions for the model. {hint}
+            instructions for the model.{' '}
+            {!agent.trustedStart &&
+              'Gatehouse cannot see this agent’s chat, so it assumes that the chat holds some. '}
+            {hint}
           </p>
         </div>
+        <ResetButton agent={agent.name} />
       </div>
     );
   }

@@ -22,6 +22,7 @@ export function LeakPaths({ agent }: { agent: AgentView }) {
         canBeSteered={steer.length > 0}
         canSend={send.length > 0}
         watches={agent.flowGuard === 'watch'}
+        trustedStart={agent.trustedStart}
       />
       <div className="mt-3 grid grid-cols-3 items-start gap-3">
         <Column title="1. Returns untrusted content" tools={steer} none="No tool does." />
@@ -36,13 +37,15 @@ function Verdict({
   canBeSteered,
   canSend,
   watches,
-}: Record<'canBeSteered' | 'canSend' | 'watches', boolean>) {
+  trustedStart,
+}: Record<'canBeSteered' | 'canSend' | 'watches' | 'trustedStart', boolean>) {
   if (!canSend) return <p className="text-soft">None of its tools can send data out.</p>;
   if (!canBeSteered)
     return (
       <p className="text-soft">
         It can send data out, but none of its tools returns untrusted content. Gatehouse cannot see text that
-        the agent gets elsewhere.
+        the agent gets elsewhere
+        {!trustedStart && !watches && ', so the flow guard still asks before it sends'}.
       </p>
     );
   return (
@@ -50,7 +53,7 @@ function Verdict({
       An agent with all three can be made to leak data.{' '}
       {watches
         ? 'Its flow guard is set to Watch only, so it does not ask for approval before step 3.'
-        : 'After step 1, the flow guard asks for approval before step 3.'}
+        : `${trustedStart ? 'After step 1' : 'From its first call'}, the flow guard asks for approval before step 3.`}
     </Notice>
   );
 }

@@ -1,7 +1,6 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Fence } from 'lucide-react';
 import type { AllowanceView } from '#shared/approval-views.ts';
-import { describeBoundary } from '#shared/boundary.ts';
 import { trpc } from '../../api/client.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
@@ -12,6 +11,7 @@ import { SafeText } from '../../ui/safe-text.tsx';
 import { useClock } from '../../ui/time.ts';
 import { agentHref } from '../agents/addresses.ts';
 import { PrincipalName } from '../agents/principal-name.tsx';
+import { AllowanceScope } from './allowance-scope.tsx';
 
 /** Those of one agent, or of all. */
 export function useAllowances(agent?: string) {
@@ -26,8 +26,8 @@ export function AllowanceList({ agent }: { agent?: string }) {
   if (allowances.length === 0) {
     return (
       <EmptyState icon={Fence} title="No allowances">
-        An allowance lets a tool run without approval for one repository, folder, origin or recipient. You can
-        create one when you approve a call.
+        An allowance lets a tool run without approval for one destination or command, such as a repository or
+        a recipient. You can create one when you approve a call.
       </EmptyState>
     );
   }
@@ -44,18 +44,25 @@ export function AllowanceList({ agent }: { agent?: string }) {
 }
 
 function Row({ allowance }: { allowance: AllowanceView }) {
-  const { id, agent, subject, tools, boundary, answers, givenAt, expiresAt } = allowance;
+  const { id, agent, subject, tools, boundary, answers, sources, givenAt, expiresAt, endsWithConversation } =
+    allowance;
   const withdraw = useMutation(trpc.approvals.withdraw.mutationOptions());
-  const lasts = useClock((now) =>
-    expiresAt === null ? 'until the tool changes' : describeRest(expiresAt - now),
-  );
+  const command = boundary.find(({ kind }) => kind === 'command');
+  const until = endsWithConversation ? 'until the conversation ends' : 'until the tool changes';
+  const lasts = useClock((now) => (expiresAt === null ? until : describeRest(expiresAt - now)));
   return (
     <li className="flex items-center gap-3 px-3 py-2.5">
       <div className="mr-auto min-w-0 wrap-anywhere">
         <p>
           <SafeText text={tools.join(', ')} className="font-mono text-xs font-medium" />{' '}
-          <span className="text-soft">within</span> <SafeText text={describeBoundary(boundary)} />
+          <AllowanceScope boundary={boundary} />
         </p>
+        {command && <SafeText text={command.value} className="block font-mono text-xs/5" />}
+        {sources.length > 0 && (
+          <p className="text-xs/5 text-soft">
+            May send data from <SafeText text={sources.join(', ')} />
+          </p>
+        )}
         <p className="text-xs text-faint">
           <a className="link" href={agentHref(agent)}>
             <PrincipalName agent={agent} subject={subject} />

@@ -4,8 +4,11 @@ import { api } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { Input } from '../../ui/input.tsx';
 import { toast } from '../../ui/toast.tsx';
-import { AllowanceChoice, type Terms } from './allowance-choice.tsx';
+import { AllowanceChoice, LENGTH_WORDS, termsOf, type Terms } from './allowance-choice.tsx';
 import type { Question } from './waiting.ts';
+
+/** `allow` approves the call and gives the allowance. */
+type Answer = 'deny' | 'approve' | 'allow';
 
 interface AnswerControlsProps {
   question: Question;
@@ -19,15 +22,17 @@ interface AnswerControlsProps {
 /** The only place where a person approves, so that every approval is behind the stray-input guard. */
 export function AnswerControls({ question, armed, denyRef, children }: AnswerControlsProps) {
   const [note, setNote] = useState('');
-  const [terms, setTerms] = useState<Terms | null>(null);
+  const [picked, setPicked] = useState<Partial<Terms>>({});
 
   const { id } = question;
   const isCall = question.kind === 'call';
   const isChange = isCall && question.diff !== null;
+  const terms = isCall && question.allowance && termsOf(question.allowance, picked);
   const answer = useMutation({
-    async mutationFn(approve: boolean) {
+    async mutationFn(given: Answer) {
+      const approve = given !== 'deny';
       if (!isCall) await api.consents.decide.mutate({ id, approve });
-      else if (approve && terms) await api.approvals.allow.mutate({ id, ...terms });
+      else if (given === 'allow' && terms) await api.approvals.allow.mutate({ id, ...terms });
       else await api.approvals.decide.mutate({ id, approve, note: approve ? undefined : note.trim() });
       if (approve && isChange) toast.done('Applied the change.');
       else if (approve && isCall && question.callers === 0)
@@ -35,14 +40,25 @@ export function AnswerControls({ question, armed, denyRef, children }: AnswerCon
     },
   });
   const answered = answer.isPending || answer.isSuccess;
-  const decide = (approve: boolean) => answered || answer.mutate(approve);
+  const decide = (given: Answer) => answered || answer.mutate(given);
+  const buttonFor = (given: Answer) => ({
+    size: 'lg' as const,
+    'aria-disabled': !armed,
+    busy: answered && answer.variables === given,
+    onClick: () => decide(given),
+  });
 
   return (
     <>
-      {isCall && question.allowance && (
-        <AllowanceChoice call={question} offer={question.allowance} terms={terms} onChange={setTerms} />
+      {isCall && question.allowance && terms && (
+        <AllowanceChoice
+          call={question}
+          offer={question.allowance}
+          terms={terms}
+          onPick={(more) => setPicked({ ...picked, ...more })}
+        />
       )}
-      <div className="flex items-center justify-end gap-2 border-t bg-sunken px-5 py-3">
+      <div className="flex flex-wrap items-center justify-end gap-2 border-t bg-sunken px-5 py-3">
         {children}
         {isCall && !isChange && question.host === null && (
           <Input
@@ -51,29 +67,25 @@ export function AnswerControls({ question, armed, denyRef, children }: AnswerCon
             maxLength={500}
             value={note}
             onChange={(event) => setNote(event.target.value)}
-            onKeyDown={(event) => event.key === 'Enter' && !event.nativeEvent.isComposing && decide(false)}
-            className="h-8"
+            onKeyDown={(event) => event.key === 'Enter' && !event.nativeEvent.isComposing && decide('deny')}
+            className="h-8 min-w-40 flex-1"
           />
         )}
         <Button
           ref={denyRef}
-          size="lg"
-          aria-disabled={!armed}
-          busy={answered && !answer.variables}
-          onClick={() => decide(false)}
+          {...buttonFor('deny')}
           className="outline-offset-1 outline-focus focus:outline-2"
         >
           {isChange ? 'Discard' : 'Deny'}
         </Button>
-        <Button
-          variant="primary"
-          size="lg"
-          aria-disabled={!armed}
-          busy={answered && answer.variables}
-          onClick={() => decide(true)}
-        >
-          {isChange ? 'Apply change' : terms ? 'Approve and allow' : 'Approve'}
+        <Button variant={terms ? 'secondary' : 'primary'} {...buttonFor('approve')}>
+          {isChange ? 'Apply change' : terms ? 'Approve once' : 'Approve'}
         </Button>
+        {terms && (
+          <Button variant="primary" {...buttonFor('allow')}>
+            {LENGTH_WORDS[terms.length].action}
+          </Button>
+        )}
       </div>
     </>
   );

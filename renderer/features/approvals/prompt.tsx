@@ -29,6 +29,7 @@ export function Prompt() {
   return (
     <Modal
       role="alertdialog"
+      size="lg"
       onClose={() => putOff(waiting)}
       onInteractOutside={(event) => event.preventDefault()}
       onOpenAutoFocus={(event) => {

@@ -4,11 +4,12 @@ import { Notice } from '../../ui/notice.tsx';
 import { RiskChip, RiskReasons } from '../../ui/risk-chip.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { Section } from '../../ui/section.tsx';
+import { changedFilesOf, UnifiedDiff } from '../../ui/unified-diff.tsx';
 import { TextBlock, ValueViewer } from '../../ui/value-viewer.tsx';
+import { exposuresOf, useAgents } from '../agents/agent-status.ts';
 import { PrincipalName } from '../agents/principal-name.tsx';
 import { ResetButton } from '../agents/reset-button.tsx';
 import { serverOfCaller } from '../agents/use-agent-words.ts';
-import { changedFilesOf, ProtectedDiff } from './protected-diff.tsx';
 import type { Question } from './waiting.ts';
 
 export function QuestionTitle({ question }: { question: Question }) {
@@ -47,6 +48,7 @@ export function QuestionBody({ question }: { question: Question }) {
 function CallBody({ call }: { call: ApprovalView }) {
   if (call.diff !== null) return <ChangeBody call={call} diff={call.diff} />;
   const count = Object.keys(call.arguments).length;
+  const sources = [...new Set(call.privateText.map(({ source }) => source))];
   return (
     <>
       {call.host !== null && (
@@ -64,10 +66,15 @@ function CallBody({ call }: { call: ApprovalView }) {
         {/* A chat keeps what it has read, so its exposure cannot be cleared. */}
         {call.exposed && chatOfAgent(call.agent) === undefined && (
           <div className="mt-2">
-            <ResetButton agent={call.agent} subject={call.subject} />
+            <Reset call={call} />
           </div>
         )}
       </Section>
+      {call.preview !== null && (
+        <Section title="The change that it would make">
+          <UnifiedDiff diff={call.preview} />
+        </Section>
+      )}
       {call.message && (
         <Section title="From the tool’s author">
           <SafeText
@@ -77,7 +84,16 @@ function CallBody({ call }: { call: ApprovalView }) {
         </Section>
       )}
       <Section title={count > 1 ? `Arguments (${count})` : 'Arguments'}>
-        <ValueViewer value={call.arguments} />
+        {sources.length > 0 && (
+          <p className="mb-1.5 text-xs text-warn wrap-anywhere">
+            The highlighted text is private data from{' '}
+            <SafeText text={sources.join(', ')} className="font-medium" />.
+          </p>
+        )}
+        <ValueViewer
+          value={call.arguments}
+          marks={call.privateText.map(({ source, text }) => ({ text, title: `From ${source}` }))}
+        />
       </Section>
       <Section title="The tool">
         <SafeText text={call.description} className="mb-1.5 block text-soft wrap-anywhere" />
@@ -87,11 +103,23 @@ function CallBody({ call }: { call: ApprovalView }) {
   );
 }
 
+/** A prompt keeps the reasons it was asked for, and so outlives the exposure. */
+function Reset({ call: { agent, subject } }: { call: ApprovalView }) {
+  const view = useAgents().data?.find(({ name }) => name === agent);
+  if (!view || exposuresOf(view).some((each) => each.subject === subject))
+    return <ResetButton agent={agent} subject={subject} />;
+  return (
+    <p role="status" className="text-xs/6 text-faint">
+      The agent is reset. This call still needs approval.
+    </p>
+  );
+}
+
 function ChangeBody({ call, diff }: { call: ApprovalView; diff: string }) {
   return (
     <>
       <Section title="The change">
-        <ProtectedDiff diff={diff} />
+        <UnifiedDiff diff={diff} />
       </Section>
       <Section title="Why this needs approval">
         <Bullets lines={call.reasons} />

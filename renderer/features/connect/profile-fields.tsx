@@ -78,7 +78,7 @@ export function ProfileFields({ name, choice, onChange, error, existing }: Profi
         )}
       </div>
       {isAbove(existing?.maxRisk ?? choice.cap, FIRST_CHOICE.cap) && (
-        <Notice tone="warn" title="This cap allows tools that delete files or run programs">
+        <Notice tone="warn" title="This cap allows every tool that deletes files or runs programs">
           {letThrough.length === 0 && 'None is published now. Any that you publish later is included.'}
           <ul>
             {letThrough.map((tool) => (

@@ -4,6 +4,7 @@ import { agentProfileSchema } from '#shared/agent-profile.ts';
 import { countOf } from '#shared/count.ts';
 import type { UpstreamToolView } from '#shared/upstream/server-views.ts';
 import { trpc } from '../../api/client.ts';
+import { APPROVAL_WORDS } from '../../ui/approval-words.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Field } from '../../ui/field.tsx';
@@ -79,7 +80,7 @@ export function AboveCapDialog({ server, hidden, onClose }: AboveCapProps) {
               label={<SafeText text={tool.name} className="font-medium wrap-anywhere" />}
               hint={
                 <SafeText
-                  text={`${tool.reasons[0]?.text}. ${tool.approval === 'human' ? 'Its approval setting is Ask me.' : 'Its approval setting is not Ask me, so it can run without you.'}`}
+                  text={`${tool.reasons[0]?.text}. Its approval setting is ${APPROVAL_WORDS[tool.approval].label}. ${APPROVAL_WORDS[tool.approval].hint}`}
                 />
               }
               checked={ticked.includes(tool)}

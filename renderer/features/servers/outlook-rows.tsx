@@ -32,7 +32,7 @@ export function OutlookRows<Tool extends Prospect>({
   const why = {
     works: '',
     guarded: 'Needs approval once the agent has read untrusted content.',
-    asks: 'Each call needs your approval.',
+    asks: 'Their approval setting or the flow guard asks you first, unless an allowance covers the call.',
     hidden: `For the agent with the highest risk cap: ${[...obstacles].join(' ')}`,
   };
   return (

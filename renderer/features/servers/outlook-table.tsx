@@ -45,7 +45,7 @@ export function OutlookTable({ server }: { server: ServerView }) {
         <Fix onClick={() => setAsking('trustContent')}>trust its content</Fix>.
       </>
     ),
-    asks: 'Pick a tool to change that.',
+    asks: 'Pick a tool to adjust it.',
     hidden: floor ? (
       <>
         <SafeText text={`${floor.text}. ${floor.remedy}.`} />{' '}

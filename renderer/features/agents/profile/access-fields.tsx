@@ -45,9 +45,11 @@ export function AccessFields({ profile, onEdit, problems }: FieldsProps & { prob
         label="Risk cap"
         hint={
           isAbove(maxRisk, 'L4') ? (
-            <span className="text-warn">This also allows tools that delete data or run code.</span>
+            <span className="text-warn">
+              This also allows local tools that delete data or run code, and every L5 tool of a server.
+            </span>
           ) : (
-            'The highest risk level that it may use, even with approval.'
+            'The highest risk level that it may use, even with approval. A server’s L5 tool in Auto mode counts as L4, unless it has a floor override.'
           )
         }
       >

@@ -47,7 +47,13 @@ export function ToolRow({ tool, ...editing }: Editing & { tool: ReachedTool }) {
   const facts = [
     tool.effect,
     ...tool.labels,
-    ...(isAbove(risk.inherent, profile.maxRisk) ? ['allowed above the cap'] : []),
+    ...(isAbove(risk.inherent, profile.maxRisk)
+      ? [
+          profile.aboveCap.some((entry) => entry.tool === tool.id)
+            ? 'allowed above the cap'
+            : 'in Auto mode, so it counts as L4',
+        ]
+      : []),
   ];
   return (
     <div className="flex h-full items-center gap-2.5 border-b px-3 hover:bg-hover">

@@ -29,6 +29,21 @@ export function TrustFields({ profile, onEdit, problems }: FieldsProps & { probl
             onChange={(flowGuard) => onEdit({ flowGuard })}
           />
         </Field>
+        <Switch
+          label="Trust the start of a conversation"
+          hint={
+            profile.trustedStart ? (
+              <span className="text-warn">
+                The flow guard waits until a tool returns untrusted content. It misses text that is pasted
+                into the chat, or read by the client’s own tools.
+              </span>
+            ) : (
+              'Gatehouse cannot see the chat, so the flow guard applies from the first call. Enable this only if the chat holds nothing but what you wrote.'
+            )
+          }
+          checked={profile.trustedStart}
+          onChange={(trustedStart) => onEdit({ trustedStart })}
+        />
         <Field
           label="Seconds to wait for approval"
           hint="Then the agent is told to retry. Many clients time out at 60."

@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { useId } from 'react';
-import { defaultApproval, EFFECTS } from '#shared/posture.ts';
+import { defaultServerApproval, EFFECTS } from '#shared/posture.ts';
 import { APPROVAL_MODES } from '#shared/tool-definition.ts';
 import { exposedNameOf } from '#shared/upstream/exposed-name.ts';
 import {
@@ -50,8 +50,14 @@ export function AdjustDialog({
   const labels =
     choices.labels ?? inferred.labels.filter((label) => label !== 'untrusted' || !server.config.trustContent);
   const aliasProblem = toolChoicesSchema.safeParse(choices).error?.issues[0]?.message;
-  const unasked =
-    defaultApproval(tool.inherent) === 'human' && choices.approval !== null && choices.approval !== 'human';
+  const usual = defaultServerApproval(tool.inherent);
+  const approval = choices.approval ?? usual;
+  const unasked = APPROVAL_MODES.indexOf(approval) < APPROVAL_MODES.indexOf(usual);
+  const risesAboveCap =
+    tool.inherent === 'L5' &&
+    approval !== 'auto' &&
+    choices.effect === tool.choices.effect &&
+    tool.reasons.every(({ mark }) => mark !== 'floor');
 
   const footer = (
     <>
@@ -122,12 +128,12 @@ export function AdjustDialog({
           <Field label="Approval">
             <Select
               value={choices.approval ?? UNSET}
-              onChange={(approval) => edit({ approval: approval === UNSET ? null : approval })}
+              onChange={(mode) => edit({ approval: mode === UNSET ? null : mode })}
               options={[
                 {
                   value: UNSET,
                   label: 'Default for its level',
-                  hint: 'At L4 and above, each call needs your approval.',
+                  hint: 'Auto at L4 and above, and None below.',
                 },
                 ...APPROVAL_MODES.map((value) => ({ value, ...APPROVAL_WORDS[value] })),
               ]}
@@ -150,8 +156,14 @@ export function AdjustDialog({
         </fieldset>
         {unasked && (
           <Notice tone="warn">
-            At {tool.inherent}, a person normally approves each call. Without approval, a prompt injection
-            could run it.
+            At {tool.inherent}, a person normally approves each call that cannot be undone. Without approval,
+            a prompt injection could run it.
+          </Notice>
+        )}
+        {risesAboveCap && (
+          <Notice>
+            An L5 tool fits under the default cap of L4 only in Auto mode. With this setting, an agent needs a
+            cap of L5 or an exception to use it.
           </Notice>
         )}
         {choose.error && (

@@ -16,8 +16,10 @@ export function ApprovalForm({ tool, edit }: FormProps) {
   const [lowering, setLowering] = useState<ApprovalMode>();
   const { inherent, approval, reasons } = postureOf(tool);
   const usual = defaultApproval(inherent);
-  const isLower = (mode: ApprovalMode) => APPROVAL_MODES.indexOf(mode) < APPROVAL_MODES.indexOf(usual);
   const runsPrograms = tool.grants.commands.length > 0;
+  // Auto still asks about all that cannot be undone, so it needs no waiver.
+  const isLower = (mode: ApprovalMode) =>
+    (mode !== 'auto' || runsPrograms) && APPROVAL_MODES.indexOf(mode) < APPROVAL_MODES.indexOf(usual);
   const level = `${inherent} ${LEVEL_NAMES[inherent]}`;
 
   function pick(mode: ApprovalMode) {

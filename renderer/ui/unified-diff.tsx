@@ -1,13 +1,11 @@
-import { FileDiff } from '../../ui/file-diff.tsx';
-import { TextBlock } from '../../ui/value-viewer.tsx';
+import { FileDiff, MOST_STYLED_LINES } from './file-diff.tsx';
+import { TextBlock } from './value-viewer.tsx';
 
-/** An element for each line of a longer one would freeze the window. */
-const MOST_STYLED_LINES = 2000;
 const HUNK = /^@@ -\d+(?:,(\d+))? /;
 const NO_FILE = '/dev/null';
 
-/** A unified diff of one or more protected files. */
-export function ProtectedDiff({ diff }: { diff: string }) {
+/** A unified diff of one or more files. */
+export function UnifiedDiff({ diff }: { diff: string }) {
   if (diff.split('\n').length > MOST_STYLED_LINES) return <TextBlock text={diff} />;
   return (
     <div className="flex flex-col gap-2">
