@@ -34,9 +34,10 @@ export function unescaped(text: string): string {
 }
 
 export function reversed(text: string): string {
-  return Buffer.byteLength(text) === text.length
-    ? Buffer.from(text, 'latin1').reverse().toString('latin1')
-    : Buffer.from(text, 'utf16le').reverse().swap16().toString('utf16le');
+  const encoding = Buffer.byteLength(text) === text.length ? 'latin1' : 'utf16le';
+  const bytes = Buffer.from(text, encoding);
+  bytes.reverse();
+  return (encoding === 'utf16le' ? bytes.swap16() : bytes).toString(encoding);
 }
 
 /** `isSpacing` picks out more to drop, among the bytes of the set. */

@@ -12,6 +12,7 @@ import { exposedNameOf } from '#shared/upstream/exposed-name.ts';
 import { secretsOf } from '#shared/upstream/launch-secrets.ts';
 import { assessTool } from '#shared/upstream/risk/assess-tool.ts';
 import { serverRiskOf, type ServerRisk } from '#shared/upstream/risk/server-risk.ts';
+import { stricterOf } from '#shared/upstream/risk/stricter-inference.ts';
 import {
   toolChoicesSchema,
   type FeatureName,
@@ -33,7 +34,7 @@ const inferredSchema = z.object({
 });
 type Inferred = z.infer<typeof inferredSchema>;
 
-/** A ledger row of a server. Accepting a tool confirms its effect, so later rules of inference do not move it. */
+/** A ledger row of a server. Later rules of inference can raise an accepted tool's effect and labels, but not lower them. */
 export const acceptanceSchema = z.object({
   launch: z.string(),
   definition: z.record(z.string(), z.unknown()),
@@ -157,17 +158,31 @@ export function reviewServer(
     return { definition, inferred, posture };
   }
 
+  function inferredOf(definition: UpstreamTool): Inferred {
+    const { effect, labels, openWorld, basis } = inferenceOf(definition);
+    const reviewed = reviewedToolOf(config.launch, definition.name);
+    return reviewed ? { openWorld, ...reviewed, basis: 'catalog' } : { effect, labels, openWorld, basis };
+  }
+
   function reviewTool({ definition, flaw }: Seen['tools'][number]): ReviewedTool {
     const item = reviewItem(definition.name, definition);
     const choices = allChoices.get(item.name) ?? NO_CHOICES;
-    const { findings, ...guessed } = inferenceOf(definition);
-    const reviewed = reviewedToolOf(config.launch, item.name);
-    const inferred: Inferred = reviewed ? { ...guessed, ...reviewed, basis: 'catalog' } : guessed;
+    const { findings } = inferenceOf(definition);
+    const inferred = inferredOf(definition);
     const scanned = scanner.tool(definition, choices.description);
     const flagged = scanned.some(({ verdict }) => verdict !== 'note');
     const { accepted } = item;
-    const served = accepted?.inferred
-      ? assess(toolSchema.parse(accepted.definition), accepted.inferred, choices, flagged)
+    const pinned = accepted?.inferred && {
+      inferred: accepted.inferred,
+      tool: toolSchema.parse(accepted.definition),
+    };
+    const served = pinned
+      ? assess(
+          pinned.tool,
+          stricterOf(pinned.inferred, item.changes.length === 0 ? inferred : inferredOf(pinned.tool)),
+          choices,
+          flagged,
+        )
       : assess(definition, inferred, choices, flagged);
     const live =
       !accepted || item.changes.length === 0 ? served : assess(definition, inferred, choices, flagged);
