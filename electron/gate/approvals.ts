@@ -192,7 +192,10 @@ export class Approvals {
 
 /** The tools that one piece of work may also need. An allowance for a read never brings writes with it. */
 function isRelated({ source, posture }: RunnableTool, asked: RunnableTool, call: JudgedCall): boolean {
-  if (source !== asked.source || posture.effect === 'execute' || posture.effect === 'destroy') return false;
+  if (source !== asked.source || posture.effect === 'execute') return false;
+  // A push that could be forced is such a tool. Its calls that do destroy are never covered.
+  if (posture.effect === 'destroy')
+    return posture.isContained && posture.approval !== 'human' && call.host !== undefined && call.effect !== 'read';
   if (posture.effect === asked.posture.effect) return true;
   const isBrowsing = asked.machine?.isBrowser === true;
   const isOrdinary =

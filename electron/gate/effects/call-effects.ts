@@ -36,7 +36,8 @@ export class CallEffects {
     const { posture, machine, source } = target.tool;
     const { effect, irreversible } = this.#fromArguments(target);
     if (host !== undefined) {
-      const what = irreversible?.isLocal === false ? irreversible.what : undefined;
+      // A delete in a contained server seems local until that server connects.
+      const what = irreversible?.what;
       return { effect, sends: true, leavesMachine: true, isUndoable: false, irreversible: what, host };
     }
 

@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { installed, launchOf, startUsersHost } from '../../support/confined.ts';
+import { startRemote } from '../../support/git-remote.ts';
 import { PASSWORD } from '../../support/probe.ts';
 import { putFiles, startLoopbackServer } from '../../support/sandbox.ts';
 import { referenceLaunch } from '../../support/servers.ts';
@@ -12,30 +13,6 @@ import { referenceLaunch } from '../../support/servers.ts';
 const FIXTURES = join(import.meta.dirname, '../../fixtures/servers');
 const hasPython = spawnSync('python3', ['-c', 'import venv']).status === 0;
 
-/** A bare repository that takes pushes over HTTP. */
-async function startRemote(folder) {
-  execFileSync('git', ['init', '-q', '--bare', folder]);
-  const server = createServer((request, response) => {
-    const isFirst = request.method === 'GET';
-    const kind = isFirst ? 'advertisement' : 'result';
-    response.setHeader('content-type', `application/x-git-receive-pack-${kind}`);
-    if (isFirst) response.write('001f# service=git-receive-pack\n0000');
-    const git = spawn('git', [
-      'receive-pack',
-      '--stateless-rpc',
-      ...(isFirst ? ['--advertise-refs'] : []),
-      folder,
-    ]);
-    request.pipe(git.stdin.on('error', () => {}));
-    git.stdout.pipe(response);
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return {
-    host: `127.0.0.1:${server.address().port}`,
-    branches: () => execFileSync('git', ['-C', folder, 'branch'], { encoding: 'utf8' }).trim(),
-  };
-}
 
 test('the filesystem server works in its folder, and hands over no secret', async () => {
   const { add, agent, project, read } = await startUsersHost();
