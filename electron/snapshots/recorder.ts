@@ -56,7 +56,7 @@ export class Recorder {
 
   async capture(folders: string[], options: CaptureOptions = {}): Promise<void> {
     const { store, excluded, mostBytes } = this.#parts;
-    const { first, isStrict = false, isThorough = false, signal, again } = options;
+    const { first, isStrict = false, isThorough = false, signal, again = async () => false } = options;
     const scope = this.#scopeOf(folders);
     const rank = (claim: Claim) => (claim === first ? -1 : PRECEDENCE.indexOf(claim.state));
     const claims = [...this.claims]
@@ -84,8 +84,7 @@ export class Recorder {
 
     try {
       if (ended.length > 0) await scan(scope, false);
-      if (ended.length === 0 || isStrict)
-        while ((await scan(folders, isStrict)) > 0 && (await again?.()) === true);
+      if (ended.length === 0 || isStrict) while ((await scan(folders, isStrict)) > 0 && (await again()));
     } finally {
       for (const claim of claims) await this.settle(claim.call);
     }

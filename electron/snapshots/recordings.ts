@@ -212,7 +212,10 @@ export class Recordings {
     using _held = await this.#locks.take(folders, { signal });
     using _locked = await this.#lockAheadOfBackground(folders, signal);
     for (const folder of folders) store.mirror.useRoot(folder);
-    await this.#recorder.capture([...new Set(folders)], { isThorough: true, signal });
+    // These are looked at whatever the watchers say.
+    for (const { path, after } of calls.flatMap(({ id }) => store.history.rowsOf(id)))
+      if (after?.kind === 'file') this.#recorder.watchers.markChanged(path);
+    await this.#recorder.capture([...new Set(folders)], { signal });
     this.#dropRecordedIn(folders);
     const rows = calls
       .flatMap(({ id }) => store.history.rowsOf(id))
