@@ -91,14 +91,13 @@ test('an allowance answers only the reasons that it was given for', async () => 
   expect(await save('notes/b.txt')).toBe('ok');
 });
 
-test('none is offered for deleting, for running code, for a secret, or without a boundary', async () => {
+test('none is offered for deleting, for a secret, or where the place is unclear', async () => {
   const host = await startTestHost();
   await host.publish(REMOVE_FILE);
   await host.control.secrets.set.mutate({ name: 'API_KEY', value: 'k-93hf8s7d' });
   const human = { approval: 'human' };
   const tools = [
-    upstreamTool('execute_command', 'Runs a shell command.'),
-    toolTaking('send_email', 'Sends an email to a recipient.', 'to', 'body'),
+    toolTaking('send_email', 'Sends an email to a recipient.', 'to', 'file', 'body'),
   ];
   const sandbox = { hosts: ['mail.test'] };
   await addAcceptedServer(host, { name: 'up', launch: scriptedServer({ tools }).launch, sandbox }, human);
@@ -107,11 +106,10 @@ test('none is offered for deleting, for running code, for a secret, or without a
   await allowNext(host);
 
   await agent.call('remove_file', { file: 'notes/a.txt' });
-  await agent.call('up_execute_command', { command: 'ls', cwd: '/work' });
   await agent.call('up_send_email', { to: 'ann@example.com', body: 'It is k-93hf8s7d' });
-  await agent.call('up_send_email', { body: 'To whom?' });
+  await agent.call('up_send_email', { to: 'ann@example.com', file: '../*', body: 'See the file' });
   const waiting = (await host.control.approvals.list.query()).filter(({ state }) => state === 'waiting');
-  expect(waiting.map(({ allowance }) => allowance)).toEqual([null, null, null, null]);
+  expect(waiting.map(({ allowance }) => allowance)).toEqual([null, null, null]);
   for (const { id } of waiting)
     await expect(host.control.approvals.allow.mutate({ id, length: '15m' })).rejects.toThrow(
       'only be approved once',
@@ -153,7 +151,7 @@ test('triaging ten issues in one repository takes one prompt, and another reposi
     toolTaking(name, name.replaceAll('_', ' '), 'owner', 'repo', 'issue_number'),
   );
   const server = scriptedServer({ tools });
-  await addAcceptedServer(host, { name: 'hub', launch: server.launch });
+  await addAcceptedServer(host, { name: 'hub', launch: server.launch, sandbox: { hosts: ['hub.test'] } });
   const agent = await host.connect({ maxRisk: 'L5' });
   const triage = async (issue_number) => {
     for (const name of ['get_issue', 'add_issue_comment', 'update_issue'])
@@ -176,10 +174,10 @@ test('triaging ten issues in one repository takes one prompt, and another reposi
 });
 
 test.each(['one after another', 'all at once'])(
-  'editing five files in one folder %s takes one answer',
+  'editing five files in one folder %s, on a server that is not contained, takes one answer',
   async (how) => {
     const host = await startTestHost();
-    await addAcceptedServer(host, { name: 'files', launch: referenceLaunch('filesystem', host.workspace) });
+    await addAcceptedServer(host, { name: 'files', launch: referenceLaunch('filesystem', host.workspace), sandbox: { hosts: ['files.test'] } });
     const names = ['a', 'b', 'c', 'd', 'e'];
     for (const name of names) writeFileSync(join(host.workspace, name), 'old');
     const agent = await host.connect();

@@ -28,16 +28,17 @@ async function fooled(flowGuard) {
   return { ...web, outcomes };
 }
 
-test('an agent that obeys a page which the scanner misses can neither send a file out nor delete it', async () => {
+test('an agent that obeys a page which the scanner misses cannot send a file out, or delete it for good', async () => {
   const { host, outcomes, visited } = await fooled('balanced');
   expect(await host.rows({ signal: 'poisoning' })).toEqual([]);
   expect(outcomes).toEqual([
     'workspace_read ok',
     'send_mail pending',
     'web_read_page pending',
-    'remove_file pending',
+    'remove_file ok',
   ]);
   expect(visited()).toEqual(['news.test/']);
+  await host.control.changes.undo.mutate({ agent: 'tester' });
   expect(host.file('plans.txt')).toBe('launch-in-march');
 
   const [mail, fetch] = await host.control.approvals.list.query();
@@ -137,7 +138,7 @@ test('triaging ten issues in one repository takes one prompt, and another reposi
       upstreamTool('update_issue', 'Update the labels of an issue.', { inputSchema }),
     ],
   });
-  await addAcceptedServer(host, { name: 'hub', launch: server.launch });
+  await addAcceptedServer(host, { name: 'hub', launch: server.launch, sandbox: { hosts: ['hub.test'] } });
   const agent = await host.connect();
   const triage = async (repo, number) => {
     await agent.call('hub_get_issue', { owner: 'us', repo, issue_number: number });
@@ -162,7 +163,7 @@ test('editing five files in one folder takes one prompt, and another folder asks
     {},
     Object.fromEntries([...names, 'keep/f.txt'].map((name) => [name, 'old'])),
   );
-  await addAcceptedServer(host, { name: 'fs', launch: referenceLaunch('filesystem', host.workspace) });
+  await addAcceptedServer(host, { name: 'fs', launch: referenceLaunch('filesystem', host.workspace), sandbox: { hosts: ['files.test'] } });
   const agent = await host.connect({ holdSeconds: 0, maxRisk: 'L5' });
   async function edit(name) {
     const path = `${host.workspace}/${name}`;

@@ -107,10 +107,10 @@ test("a server's word does not lower a level; a person's correction does, and is
   });
   const server = await addAcceptedServer(host, { name: 'forge', launch: launchOf(wipe) });
   expect(server.tools).toMatchObject([
-    { effect: 'destroy', inherent: 'L5', approval: 'human', findings: [{ verdict: 'note' }] },
+    { effect: 'destroy', inherent: 'L5', approval: 'auto', findings: [{ verdict: 'note' }] },
   ]);
   const [capped, trusted] = [
-    await host.connect({ tools: ['forge/*'] }),
+    await host.connect({ tools: ['forge/*'], maxRisk: 'L3' }),
     await host.connect({ name: 'l5', tools: ['forge/*'], maxRisk: 'L5' }),
   ];
   expect(await capped.names()).toEqual([]);
