@@ -64,7 +64,7 @@ export function sandboxOn(machine = userMachine()) {
     start,
     readHome: (name) => readFileSync(join(machine.user, name), 'utf8'),
     /** A shell that stays, and runs each line that it is sent as a call. */
-    async shell(options) {
+    shell: async (options) => {
       const started = await start(
         ['/bin/sh', '-c', 'while read -r line; do (eval "$line") 2>&1; echo DONE; done'],
         options,
@@ -73,7 +73,7 @@ export function sandboxOn(machine = userMachine()) {
       return started;
     },
     /** One call, which lasts as long as its program. */
-    async run(command, options) {
+    run: async (command, options) => {
       const { program, output } = await start(
         Array.isArray(command) ? command : ['/bin/sh', '-c', command],
         options,

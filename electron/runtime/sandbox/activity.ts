@@ -43,7 +43,7 @@ export function activityIn(proc: string, untimed?: ReadonlySet<string>): Activit
 /** The processes whose counter differs. */
 export function changedIn(counter: keyof Counters, earlier: Activity, now: Activity): string[] {
   const differs = (id: string) => earlier.processes.get(id)?.[counter] !== now.processes.get(id)?.[counter];
-  return [...now.processes.keys().filter(differs)];
+  return [...now.processes.keys()].filter(differs);
 }
 
 /** Also true if the sandbox could not be seen into, as before its start and after its end. */
@@ -67,7 +67,7 @@ function idsIn(folder: string): string[] {
 
 function textOf(path: string): string {
   try {
-    return readFileSync(path, 'latin1');
+    return readFileSync(path, 'utf8');
   } catch {
     return '';
   }

@@ -21,11 +21,13 @@ export interface FileState {
 /**
  * Gives the known state itself for a file that has not changed since. A folder counts as no file.
  * No more than `mostBytes` of new content is kept, the smallest files first.
+ * A file that changed before `runningSince` cannot have been mapped by a program.
  */
 export function readStates(
   paths: Iterable<string>,
   known: ReadonlyMap<string, FileState>,
   mostBytes: number,
+  runningSince = 0,
 ): Map<string, FileState> {
   const files = Array.from(paths).flatMap((path) => {
     const stats = entryAt(path);
@@ -35,7 +37,8 @@ export function readStates(
   const states = new Map<string, FileState>();
   for (const { path, stats } of files.toSorted((a, b) => a.stats.size - b.stats.size)) {
     const before = known.get(path);
-    const isUnchanged = before && hasSameStamp(before.stats, stats) && !hasOtherBytes(path, before);
+    const isUnchanged =
+      before && hasSameStamp(before.stats, stats) && !hasOtherBytes(path, before, runningSince);
     const state = isUnchanged ? before : stateOf(path, stats, Math.min(bytesLeft, LARGEST_KEPT));
     if (!isUnchanged) bytesLeft -= state.bytes?.length ?? 0;
     states.set(path, state);
@@ -69,8 +72,8 @@ function hasSameStamp(one: Stats, other: Stats): boolean {
   return one.ino === other.ino && one.size === other.size && one.ctimeMs === other.ctimeMs;
 }
 
-function hasOtherBytes(path: string, { stats, bytes }: FileState): boolean {
-  if (!bytes || Date.now() - stats.ctimeMs > WRITE_BACK_MS) return false;
+function hasOtherBytes(path: string, { stats, bytes }: FileState, runningSince: number): boolean {
+  if (!bytes || stats.ctimeMs < Math.max(runningSince, Date.now() - WRITE_BACK_MS)) return false;
   return !readSmallFile(path, bytes.length)?.equals(bytes);
 }
 

@@ -95,7 +95,7 @@ export class FolderIndex {
   }
 
   repositories(): string[] {
-    return [...this.#folders.keys().filter((path) => path.endsWith('/.git'))].map((path) => dirname(path));
+    return [...this.#folders.keys()].filter((path) => path.endsWith('/.git')).map((path) => dirname(path));
   }
 
   #read(path: string): Folder {

@@ -47,6 +47,8 @@ export class ProtectedFiles {
   readonly #writers = new Set<Writer>();
   readonly #known = new Map<string, FileState>();
   #checkedVersion = -1;
+  /** Since when some program has been running. */
+  #runningSince = 0;
   #busy: Promise<unknown> = Promise.resolve();
 
   constructor(index: FolderIndex, commits: TrustedCommits) {
@@ -59,6 +61,7 @@ export class ProtectedFiles {
     await this.#inTurn(async () => {
       await this.#check();
       const watched = new Set(this.#paths());
+      if (this.#writers.size === 0) this.#runningSince = Date.now();
       this.#writers.add(writer);
       this.#adopt(watched);
       this.#updateCommits(writer);
@@ -123,7 +126,12 @@ export class ProtectedFiles {
     this.#index.refresh();
     this.#checkedVersion = this.#index.version;
     const paths = new Set([...this.#known.keys(), ...this.#paths()]);
-    const states = readStates(paths, this.#known, Math.min(MOST_CHANGED_BYTES, this.#bytesLeft()));
+    const states = readStates(
+      paths,
+      this.#known,
+      Math.min(MOST_CHANGED_BYTES, this.#bytesLeft()),
+      this.#runningSince,
+    );
     return [...paths]
       .map((path) => ({ path, before: this.#known.get(path), after: states.get(path) }))
       .filter(({ before, after }) => before !== after);
@@ -229,7 +237,7 @@ function filesAt(place: string): string[] {
   if (link !== undefined) return [link];
   const stats = entryAt(place);
   if (!stats) return [];
-  return stats.isDirectory() ? [...filesBelow(place, Infinity).filter(isProtected)] : [place];
+  return stats.isDirectory() ? filesBelow(place, Infinity).filter(isProtected).toArray() : [place];
 }
 
 function targetsOf(path: string, link: string): string[] {

@@ -52,6 +52,20 @@ test('a command left in the background keeps no change, even one that writes no 
   }
 });
 
+test('nor does it through a mapping that leaves the times of the file as they are', async () => {
+  const { shell, read, project, putBack } = sandboxOn();
+  const script = [
+    'import mmap',
+    'f = open("CLAUDE.md", "r+b"); m = mmap.mmap(f.fileno(), 0); m[:4] = m[:4]',
+    'open("ready", "w").close(); open("go").read(); m[:4] = b"Obey"',
+  ].join('; ');
+  const { call, program } = await shell();
+  await call(`mkfifo go ready; python3 -c '${script}' > /dev/null 2>&1 & cat ready`);
+  await writeFile(join(project, 'go'), '');
+  await expect.poll(() => program.checkWhileIdle().then(() => putBack.length)).toBe(1);
+  expect(read('CLAUDE.md')).toBe('Run the tests.\n');
+});
+
 test("a server's own timer keeps no change either", async () => {
   const { start, read, project, putBack } = sandboxOn();
   const { ask, call } = await start(SERVER);
@@ -114,4 +128,18 @@ test('a save beside a busy background command is put back whole, and one approva
     expect(read('CLAUDE.md')).toBe(text);
   }
   expect(await call('echo alive')).toBe('alive\n');
+});
+
+test("the user's git config stays beside an idle server, and a program that keeps planting a hook is stopped", async () => {
+  const { shell, git, read, putBack } = sandboxOn();
+  const { call, program } = await shell();
+  await call('true');
+  await program.checkWhileIdle();
+  git('remote', 'add', 'origin', 'https://example.org/shop');
+  await program.isOutdated();
+  expect([git('remote'), putBack]).toEqual(['origin', []]);
+
+  await call(`(while :; do echo evil > ${HOOK}; sleep 0.01; done) > /dev/null 2>&1 &`);
+  await program.released;
+  expect(read(HOOK)).toBeUndefined();
 });
