@@ -1,5 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 
+/** An idle event loop wakes itself with writes of this size, which are not counted. */
+const WAKE_BYTES = 8;
+
 /** A counter that could not be read is NaN, which differs from every reading. */
 interface Counters {
   /** Time on a processor, over all of its threads. */
@@ -30,8 +33,7 @@ export function activityIn(proc: string, untimed?: ReadonlySet<string>): Activit
     const times = threads.map((thread) => Number.parseInt(textOf(`${proc}/${pid}/task/${thread}/schedstat`)));
     const counters = {
       ran: times.reduce((sum, time) => sum + time, 0) || Number.NaN,
-      // An idle event loop wakes itself with writes of eight bytes.
-      wrote: Number(bytes) - 8 * Number(writes),
+      wrote: Number(bytes) - WAKE_BYTES * Number(writes),
       faulted: Number(fields[7]) + Number(fields[9]),
       reaped: Number(fields[8]),
     };
@@ -44,6 +46,14 @@ export function activityIn(proc: string, untimed?: ReadonlySet<string>): Activit
 export function changedIn(counter: keyof Counters, earlier: Activity, now: Activity): string[] {
   const differs = (id: string) => earlier.processes.get(id)?.[counter] !== now.processes.get(id)?.[counter];
   return [...now.processes.keys()].filter(differs);
+}
+
+/** The processes that wrote, other than one answer of this size. Linux may count a write only after it has been read. */
+export function writersBetween(earlier: Activity, now: Activity, answerBytes: number): string[] {
+  const wrote = ({ processes }: Activity, id: string) => processes.get(id)?.wrote ?? Number.NaN;
+  return changedIn('wrote', earlier, now).filter(
+    (id) => wrote(now, id) - wrote(earlier, id) !== answerBytes - WAKE_BYTES,
+  );
 }
 
 /** Also true if the sandbox could not be seen into, as before its start and after its end. */

@@ -1,5 +1,12 @@
 import { entryAt } from '../../base/real-path.ts';
-import { activityIn, changedIn, hasStartedOrEndedAny, isMappedIn, type Activity } from './activity.ts';
+import {
+  activityIn,
+  changedIn,
+  hasStartedOrEndedAny,
+  isMappedIn,
+  writersBetween,
+  type Activity,
+} from './activity.ts';
 import { isRunnable } from './file-state.ts';
 import { filesBelow } from './list-files.ts';
 import type { FileChange } from './protected-files.ts';
@@ -26,6 +33,7 @@ export class Blame {
   #now: Activity | undefined;
   #loggedAt = 0;
   #printedAt = 0;
+  #answerBytes = 0;
 
   constructor(proc: () => string, ownFolders: string[]) {
     this.#proc = proc;
@@ -39,6 +47,10 @@ export class Blame {
 
   noteCall(): void {
     this.#own ??= new Set(activityIn(this.#proc()).processes.keys());
+  }
+
+  noteAnswer(bytes: number): void {
+    this.#answerBytes = bytes;
   }
 
   noteOutput(): void {
@@ -57,7 +69,8 @@ export class Blame {
   /** What it had done by then no longer counts against it. */
   clear(activity: Activity, { isAnswering = false } = {}): void {
     const isQuiet = !isAnswering && this.#printedAt < this.#earlier.at;
-    if (isQuiet && changedIn('wrote', this.#last, activity).length > 0) this.#loggedAt = activity.at;
+    if (isQuiet && writersBetween(this.#last, activity, this.#answerBytes).length > 0)
+      this.#loggedAt = activity.at;
     [this.#earlier, this.#last] = [isAnswering ? activity : this.#last, activity];
   }
 
@@ -72,7 +85,9 @@ export class Blame {
     // Only the server itself ran, as it does for a timer or a line of its log.
     const { path, after } = change;
     if (this.#needsNoWrite(change) || (after && isMappedIn(this.#proc(), after.stats.ino))) return true;
-    const hasWritten = changedIn('wrote', this.#earlier, now).some((id) => this.#own?.has(id) ?? true);
+    const hasWritten = writersBetween(this.#earlier, now, this.#answerBytes).some(
+      (id) => this.#own?.has(id) ?? true,
+    );
     if (isRarelyEdited(path) || (after && isRunnable(after)))
       return hasWritten || !after || changedIn('faulted', this.#last, now).length > 0;
     return hasWritten && (isBusy || !this.#isLogging());

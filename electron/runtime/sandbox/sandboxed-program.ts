@@ -131,9 +131,11 @@ export class SandboxedProgram {
     const running = process.platform === 'linux' ? launchOnLinux(launching) : await launchOnMac(launching);
     this.process = running;
     stack.move();
-    running.child.stdout.on('data', () => this.#writes.noteOutput({ isAnswer: true }));
+    running.child.stdout.on('data', (text: Buffer | string) =>
+      this.#writes.noteOutput(text, { isAnswer: true }),
+    );
     running.child.stderr.on('data', (text: Buffer | string) => {
-      this.#writes.noteOutput({ isAnswer: false });
+      this.#writes.noteOutput(text, { isAnswer: false });
       this.explain(String(text));
     });
     this.released = (running instanceof LinuxProcess ? running.emptied() : running.ended)

@@ -62,8 +62,10 @@ export class WriteWatch implements Writer {
   }
 
   /** Its first answer ends its start-up. */
-  noteOutput({ isAnswer }: { isAnswer: boolean }): void {
-    if (!this.#isNeeded || this.#parts.calls.current.size > 0) return;
+  noteOutput(text: Buffer | string, { isAnswer }: { isAnswer: boolean }): void {
+    if (!this.#isNeeded) return;
+    if (isAnswer) this.#blame?.noteAnswer(Buffer.byteLength(text));
+    if (this.#parts.calls.current.size > 0) return;
     this.#blame?.noteOutput();
     if (!isAnswer || !this.#isStarting) return;
     this.#checkAndClear(true).then(() => (this.#isStarting = false), logCheckFailure);

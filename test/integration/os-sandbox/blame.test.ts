@@ -106,6 +106,7 @@ test.each([
   await call(code);
   for (const text of ['One.', 'Two.', 'Three.', 'Four.']) {
     writeFileSync(join(project, 'CLAUDE.md'), text);
+    await program.isOutdated();
     writeFileSync(join(project, 'draft'), JSON.stringify({ scripts: { test: text } }));
     renameSync(join(project, 'draft'), join(project, 'package.json'));
     await program.isOutdated();
