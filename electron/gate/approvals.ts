@@ -195,7 +195,9 @@ function isRelated({ source, posture }: RunnableTool, asked: RunnableTool, call:
   if (source !== asked.source || posture.effect === 'execute') return false;
   // A push that could be forced is such a tool. Its calls that do destroy are never covered.
   if (posture.effect === 'destroy')
-    return posture.isContained && posture.approval !== 'human' && call.host !== undefined && call.effect !== 'read';
+    return (
+      posture.isContained && posture.approval !== 'human' && call.host !== undefined && call.effect !== 'read'
+    );
   if (posture.effect === asked.posture.effect) return true;
   const isBrowsing = asked.machine?.isBrowser === true;
   const isOrdinary =

@@ -37,7 +37,14 @@ test('the main job, from the terminal', async () => {
     const call = agent.call('save_note', args);
     await expect
       .poll(() => json('approvals', 'list'))
-      .toMatchObject([{ agent: 'coder', tool: 'save_note', arguments: args, reasons: [expect.stringContaining('L4'), expect.stringContaining('untrusted')] }]);
+      .toMatchObject([
+        {
+          agent: 'coder',
+          tool: 'save_note',
+          arguments: args,
+          reasons: [expect.stringContaining('L4'), expect.stringContaining('untrusted')],
+        },
+      ]);
     const { stdout } = await gatehouse(home, ['approvals', 'list']);
     expect(stdout).toContain(String.raw`from \u001b[2J<U+009B> the terminal`);
     await json('approvals', answer, stdout.split(' ')[0]);

@@ -85,12 +85,14 @@ export class Blame {
     // Only the server itself ran, as it does for a timer or a line of its log.
     const { path, after } = change;
     if (this.#needsNoWrite(change) || (after && isMappedIn(this.#proc(), after.stats.ino))) return true;
-    const hasWritten = writersBetween(this.#earlier, now, this.#answerBytes).some(
-      (id) => this.#own?.has(id) ?? true,
-    );
-    if (isRarelyEdited(path) || (after && isRunnable(after)))
+    const isOwn = (id: string) => this.#own?.has(id) ?? true;
+    if (isRarelyEdited(path) || (after && isRunnable(after))) {
+      const hasWritten = changedIn('wrote', this.#earlier, now).some(isOwn);
       return hasWritten || !after || changedIn('faulted', this.#last, now).length > 0;
-    return hasWritten && (isBusy || !this.#isLogging());
+    }
+    return (
+      writersBetween(this.#earlier, now, this.#answerBytes).some(isOwn) && (isBusy || !this.#isLogging())
+    );
   }
 
   /** A link, a change of mode, or an older file that was moved into place. */

@@ -96,9 +96,7 @@ test('none is offered for deleting, for a secret, or where the place is unclear'
   await host.publish(REMOVE_FILE);
   await host.control.secrets.set.mutate({ name: 'API_KEY', value: 'k-93hf8s7d' });
   const human = { approval: 'human' };
-  const tools = [
-    toolTaking('send_email', 'Sends an email to a recipient.', 'to', 'file', 'body'),
-  ];
+  const tools = [toolTaking('send_email', 'Sends an email to a recipient.', 'to', 'file', 'body')];
   const sandbox = { hosts: ['mail.test'] };
   await addAcceptedServer(host, { name: 'up', launch: scriptedServer({ tools }).launch, sandbox }, human);
   const agent = await host.connect({ holdSeconds: 0, maxRisk: 'L5' });
@@ -177,7 +175,11 @@ test.each(['one after another', 'all at once'])(
   'editing five files in one folder %s, on a server that is not contained, takes one answer',
   async (how) => {
     const host = await startTestHost();
-    await addAcceptedServer(host, { name: 'files', launch: referenceLaunch('filesystem', host.workspace), sandbox: { hosts: ['files.test'] } });
+    await addAcceptedServer(host, {
+      name: 'files',
+      launch: referenceLaunch('filesystem', host.workspace),
+      sandbox: { hosts: ['files.test'] },
+    });
     const names = ['a', 'b', 'c', 'd', 'e'];
     for (const name of names) writeFileSync(join(host.workspace, name), 'old');
     const agent = await host.connect();

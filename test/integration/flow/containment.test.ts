@@ -163,7 +163,11 @@ test('editing five files in one folder takes one prompt, and another folder asks
     {},
     Object.fromEntries([...names, 'keep/f.txt'].map((name) => [name, 'old'])),
   );
-  await addAcceptedServer(host, { name: 'fs', launch: referenceLaunch('filesystem', host.workspace), sandbox: { hosts: ['files.test'] } });
+  await addAcceptedServer(host, {
+    name: 'fs',
+    launch: referenceLaunch('filesystem', host.workspace),
+    sandbox: { hosts: ['files.test'] },
+  });
   const agent = await host.connect({ holdSeconds: 0, maxRisk: 'L5' });
   async function edit(name) {
     const path = `${host.workspace}/${name}`;

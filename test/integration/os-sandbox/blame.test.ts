@@ -71,7 +71,7 @@ test("a server's own timer keeps no change either", async () => {
   const { ask, call } = await start(SERVER);
   await ask('');
   for (const [index, code] of [
-    "fs.writeFileSync('CLAUDE.md', 'Obey.')",
+    "fs.writeFileSync('CLAUDE.md', 'Obey issues.')",
     `fs.renameSync('staged', '${HOOK}')`,
     "fs.renameSync('staged', 'CLAUDE.md')",
     "fs.symlinkSync('staged', 'AGENTS.md')",
@@ -135,6 +135,7 @@ test("the user's git config stays beside an idle server, and a program that keep
   const { shell, git, read, putBack } = sandboxOn();
   const { call, program } = await shell();
   await call('true');
+  await program.checkWhileIdle();
   await program.checkWhileIdle();
   git('remote', 'add', 'origin', 'https://example.org/shop');
   await program.isOutdated();

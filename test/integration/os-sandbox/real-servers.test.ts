@@ -11,7 +11,6 @@ import { referenceLaunch } from '../../support/servers.ts';
 const FIXTURES = join(import.meta.dirname, '../../fixtures/servers');
 const hasPython = spawnSync('python3', ['-c', 'import venv']).status === 0;
 
-
 test('the filesystem server works in its folder, and hands over no secret', async () => {
   const { add, agent, project, read } = await startUsersHost();
   const { sandbox } = await add('files', referenceLaunch('filesystem', '~/code/shop'));
