@@ -300,6 +300,18 @@ export const RULES: Rule[] = [
       couldLeak(call, asks.length) && args?.credential !== undefined && { kind: args.credential },
     says: ({ kind }) => `The arguments hold what looks like a credential (${kind}).`,
   }),
+  ask('irreversible', {
+    about:
+      'The call cannot be taken back, as with a force push. Not if you waived approval for this tool and nothing else asks.',
+    when({ tool, call }, _, asks) {
+      const isWaived =
+        tool && isAbove(tool.posture.inherent, 'L3') && ['none', 'confirm'].includes(tool.posture.approval);
+      return (
+        call?.irreversible !== undefined && (!isWaived || asks.length > 0) && { what: call.irreversible }
+      );
+    },
+    says: ({ what }) => `This is ${what}, which cannot be taken back.`,
+  }),
   ask('private-source', {
     about:
       'An allowance would cover a send, but the agent has read another private source since it was given.',
@@ -320,12 +332,6 @@ export const RULES: Rule[] = [
       return asks.length > 0 && answering && { id: answering.id };
     },
     says: ({ id }) => `The allowance ${id} covers it.`,
-  }),
-  // No allowance answers these
-  ask('irreversible', {
-    about: 'The call does something that cannot be taken back, such as a force push, a merge or a payment.',
-    when: ({ call }) => call?.irreversible !== undefined && { what: call.irreversible },
-    says: ({ what }) => `This is ${what}, which cannot be taken back.`,
   }),
   ask('many-deletions', {
     about: `The call can write, and its conversation has deleted or emptied ${MANY_FILES} files or more. It asks once.`,

@@ -18,7 +18,9 @@ export const call = (name, args = {}, more = {}) => ({
 export async function read(response) {
   const body = await textOf(response);
   const isStream = response.headers['content-type'] === 'text/event-stream';
-  const texts = isStream ? (body.match(/(?<=^data: ).+/gm) ?? []) : [body].filter(Boolean);
+  const texts = isStream
+    ? body.split('\n').flatMap((line) => (/^data: ./.test(line) ? line.slice(6) : []))
+    : [body].filter(Boolean);
   return { status: response.statusCode, messages: texts.map((each) => JSON.parse(each)) };
 }
 

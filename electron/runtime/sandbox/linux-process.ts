@@ -76,8 +76,10 @@ export class LinuxProcess {
   /** Nothing here needs looking for. */
   noticeActivity(): void {}
 
+  /** The whole group, since bubblewrap's child ties its life to its parent's only once it is set up. */
   kill(): void {
-    this.child.kill('SIGKILL');
+    const { pid, exitCode, signalCode } = this.child;
+    if (pid !== undefined && exitCode === null && signalCode === null) process.kill(-pid, 'SIGKILL');
   }
 
   /** The sandbox's own /proc. */

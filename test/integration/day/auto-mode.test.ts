@@ -103,12 +103,25 @@ test('the default cap shows a tool in auto mode, and a lower cap hides it', asyn
   expect(calls).toEqual([]);
 });
 
-test('what cannot be taken back asks, whatever the mode', async () => {
-  const { host, call } = await startWorking({
-    profile: { trustedStart: true, flowGuard: 'watch', maxRisk: 'L5' },
-  });
+test('what cannot be taken back asks a trusted agent too, unless approval was waived for that tool', async () => {
+  const { host, call } = await startWorking({ profile: { trustedStart: true, maxRisk: 'L5' } });
   const calls = await addService(host, 'code', CODE_HOST);
   await acceptServer(host, 'code', { approval: 'none' });
-  const { reasons } = await call('code_merge_pull_request', { owner: 'acme', repo: 'shop', number: '1' });
+  const shop = { owner: 'acme', repo: 'shop' };
+  const { reasons } = await call('code_create_or_update_file', {
+    ...shop,
+    branch: 'main',
+    path: 'a',
+    content: 'a',
+  });
   expect([reasons, calls]).toEqual([expect.stringContaining('cannot be taken back'), []]);
+  expect(await call('code_merge_pull_request', { ...shop, number: '1' })).toMatchObject({
+    outcome: 'ok',
+    asked: [],
+  });
+  // Its answer was untrusted content.
+  expect((await call('code_merge_pull_request', { ...shop, number: '2' })).asked).toMatchObject([
+    { allowance: null },
+  ]);
+  expect(calls).toHaveLength(1);
 });

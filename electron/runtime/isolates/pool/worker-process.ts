@@ -31,6 +31,7 @@ export class WorkerProcess {
   readonly #exited = Promise.withResolvers<void>();
   readonly ready = this.#ready.promise;
   readonly exited = this.#exited.promise;
+  readonly #kill: () => void;
   readonly #pid: () => number | undefined;
   #state: 'starting' | 'serving' | 'ended' = 'starting';
   #call = 0;
@@ -50,7 +51,8 @@ export class WorkerProcess {
       ...(process.platform === 'linux' ? ['--allow-fs-read=/etc/alpine-release'] : []),
     ];
     const args = [...flags, join(folder, 'worker.cjs'), String(this.heapBytes)];
-    const { child, pid } = spawnWorker(nodePath, args, folder);
+    const { child, pid, kill } = spawnWorker(nodePath, args, folder);
+    this.#kill = kill;
     this.#pid = pid;
     this.#child = child;
     child.on('error', (error) => this.kill(error.message));
@@ -104,7 +106,7 @@ export class WorkerProcess {
   kill(fault?: string): void {
     this.#state = 'ended';
     this.#fault ??= fault;
-    if (this.#child.pid !== undefined) this.#child.kill('SIGKILL');
+    if (this.#child.pid !== undefined) this.#kill();
   }
 
   #receive(head: unknown, body: Buffer): void {
@@ -136,9 +138,9 @@ function spawnWorker(nodePath: string, args: string[], folder: string) {
       [node, ...args],
       false,
     );
-    return { child: worker.child, pid: () => worker.firstPid };
+    return { child: worker.child, pid: () => worker.firstPid, kill: () => worker.kill() };
   }
   const [file, ...before] = program === undefined ? [nodePath] : [program, ...seatbeltArguments(plan), node];
   const child = spawn(file, [...before, ...args], { env: {}, windowsHide: true });
-  return { child, pid: () => child.pid };
+  return { child, pid: () => child.pid, kill: () => void child.kill('SIGKILL') };
 }
