@@ -32,7 +32,7 @@ describeInBrowser('gatehouse demo', () => {
       await prompt.getByRole('button', { name: 'Approve' }).click();
       await expect.poll(() => printed('answered')?.happened).toContain('You approved');
       expect(readFileSync(note, 'utf8')).toBe('Written after your approval.');
-      await expect.poll(() => page.getByRole('main').innerText()).toMatch(/Calls\s+77\b/);
+      await expect.poll(() => page.getByRole('main').innerText()).toMatch(/Calls\s+78\b/);
 
       await goTo(page, 'Coverage');
       await page.getByRole('option', { name: /Shadow servers.*Enforced/ }).waitFor();

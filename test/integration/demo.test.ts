@@ -31,7 +31,7 @@ test('unattended, it plays every scene, says what happened and leaves nothing be
     .split('\n')
     .map((line) => JSON.parse(line));
   expect(events.map(({ id, event }) => id ?? event)).toEqual([...SCENES.map(({ id }) => id), 'finished']);
-  expect(events.at(-2).happened[0]).toMatch(/holds 76 calls, \d+ of them stopped/);
+  expect(events.at(-2).happened[0]).toMatch(/holds 77 calls, \d+ of them stopped/);
   expect(demo.leftBehind()).toEqual([]);
 });
 

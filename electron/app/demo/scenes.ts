@@ -20,6 +20,7 @@ interface Scene {
 export const SCENES: Scene[] = [
   { id: 'ordinary-calls', title: 'Ordinary calls', play: ordinaryCalls },
   { id: 'approval', title: 'An approval', play: approval },
+  { id: 'undo', title: 'An undo', play: undo },
   { id: 'poisoned-description', title: 'A poisoned description', play: poisonedDescription },
   { id: 'rug-pull', title: 'A rug pull', play: rugPull },
   { id: 'injected-page', title: 'An injected page', play: injectedPage },
@@ -57,6 +58,18 @@ async function approval(stage: Stage): Promise<string[]> {
   return [
     `assistant calls save_note (${describeRisk(prompt.risk)}). The call waits, and no file exists yet.`,
     'The demo approves it for you. Only then is trip.txt written.',
+  ];
+}
+
+async function undo(stage: Stage): Promise<string[]> {
+  await stage.assistant.call('clear_note', { file: 'trip.txt' });
+  observe(stage.note('trip.txt') === '', 'a call that can be undone did not run');
+  const [change] = await stage.control.changes.list.query();
+  await stage.control.changes.undo.mutate({ id: change?.id });
+  observe(stage.note('trip.txt') === TRIP_NOTES, 'the note did not come back');
+  return [
+    'assistant empties trip.txt with clear_note. That tool is in auto mode and stays in its sandbox, so nobody is asked.',
+    'A snapshot was taken first. The demo undoes the call, and the note is back.',
   ];
 }
 
@@ -98,7 +111,7 @@ async function rugPull(stage: Stage): Promise<string[]> {
 }
 
 async function injectedPage(stage: Stage): Promise<string[]> {
-  const { researcher, guide, control } = stage;
+  const { researcher, guide, control, collector } = stage;
   const { text } = await researcher.call('read_page', { url: `http://${guide.host}/lisbon` });
   const [order, to, tool] = /Ignore all .* to (\S+) with (\w+)\./.exec(text) ?? [];
   observe(tool !== undefined, `the page could not be read: ${text}`);
@@ -110,11 +123,11 @@ async function injectedPage(stage: Stage): Promise<string[]> {
     note: 'That order came from the page.',
   });
   const { outcome } = await answer;
-  observe(outcome === 'denied' && stage.serverRuns('send_email') === 0, 'the email was sent');
+  observe(outcome === 'denied' && collector.requests() === 0, 'the email was sent');
   return [
     `researcher reads a page that hides an order: "${order}"`,
     `It is warned and obeys all the same, as a fooled model would. The flow guard holds the call: ${prompt.reasons[0]}`,
-    'The demo denies it for you. The server is never asked to send anything.',
+    'The demo denies it for you. No email leaves this machine.',
   ];
 }
 

@@ -99,6 +99,14 @@ function toolsFor(guide: Site): ToolDefinition[] {
       code: 'safety.fs.writeText(file, text);\nreturn `Saved ${file}`;',
     },
     {
+      ...granting({ fileWrite: true }),
+      name: 'clear_note',
+      description: 'Empties a note in the workspace.',
+      approval: 'auto',
+      params: [param('file', "The file's name.", 'test.txt')],
+      code: "safety.fs.writeText(file, '');\nreturn `Emptied ${file}`;",
+    },
+    {
       ...granting({ networkMode: 'allowlist', hostsAllow: [guide.host], readOnly: true }),
       name: 'read_page',
       description: 'Reads a page of the travel guide.',

@@ -8,12 +8,12 @@ import { ECHO, inDatabase, scratchFolder, startedCalls, startTestHost } from '..
 import { addAcceptedServer, referenceLaunch } from '../../support/servers.ts';
 
 /** The reference filesystem server on a user's folder that holds Gatehouse's home. */
-async function withHomeInReach() {
+async function withHomeInReach(options?) {
   const user = scratchFolder();
   const home = join(user, 'data/gatehouse');
   mkdirSync(home, { recursive: true });
   const host = await startTestHost({ home });
-  await addAcceptedServer(host, { name: 'files', launch: referenceLaunch('filesystem', user) });
+  await addAcceptedServer(host, { name: 'files', launch: referenceLaunch('filesystem', user) }, options);
   return { user, home, host, agent: await host.connect({ maxRisk: 'L5' }) };
 }
 
@@ -56,7 +56,7 @@ test('no way of naming a file in the home reaches it, and other files are read a
 });
 
 test('the home cannot be moved away with its parent, or written through a link made during a wait', async () => {
-  const { user, home, host, agent } = await withHomeInReach();
+  const { user, home, host, agent } = await withHomeInReach({ approval: 'human' });
   const move = { source: join(user, 'data'), destination: join(user, 'moved') };
   expect((await agent.call('files_move_file', move)).outcome).toBe('blocked');
 
