@@ -13,7 +13,7 @@ export interface Place {
   isProse: boolean;
 }
 
-const OWNER_KEY = /\b(?:owner|org|organi[sz]ation|namespace)s?(?: (?:name|id|slug)s?)?$/;
+export const OWNER_KEY = /\b(?:owner|org|organi[sz]ation|namespace)s?(?: (?:name|id|slug)s?)?$/;
 const REPOSITORY_KEY =
   /\b(?:repos?|repository|repositories|projects?)(?: (?:name|full name|id|key|slug)s?)?$/;
 const FOLDER_KEY =
@@ -76,6 +76,9 @@ function* placesUnder(outerKey: string, name: string, inner: unknown): Generator
 function* placesInText(text: string, key: string): Generator<Place> {
   if (text === '') return;
   const isProse = PROSE_KEY.test(key);
+  // A tracker's `ENG-12` lies in the project `ENG`.
+  const project = /^issue (?:id or )?key$/.test(key) && /^([A-Z][A-Z\d_]*)-\d+$/.exec(text)?.[1];
+  if (project) return yield { role: 'repository', text: project, key, isProse };
   // Some servers parse a string where they expect a list or an object.
   const packed = isProse ? undefined : unpack(text);
   if (packed === undefined) {

@@ -2,7 +2,6 @@ import type { Decision, DecisionReason } from '#shared/decision.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
-import { logFailure } from '../base/user-error.ts';
 import { decide, ruleOf } from '../policy/decide.ts';
 import type { Facts, RequestFacts } from '../policy/facts.ts';
 import { NO_AGENT } from '../policy/reach.ts';
@@ -87,8 +86,7 @@ export class Authorizer {
     /** A string says why there is none. */
     let snapshot: Recording | string | undefined;
     async function release() {
-      if (typeof snapshot === 'object')
-        await snapshot.end().catch((error: unknown) => logFailure('record changes to files', error));
+      if (typeof snapshot === 'object') await snapshot.end();
       slot?.[Symbol.dispose]();
       slot = null;
       if (typeof snapshot === 'object') snapshot = undefined;
@@ -138,7 +136,12 @@ export class Authorizer {
 
       const folders = snapshot === undefined ? notes.foldersToSnapshot(target, judged) : [];
       if (folders.length > 0) {
-        snapshot = await notes.snapshot(target, folders, record.callId, call.cancelled);
+        snapshot = await notes.snapshot(
+          target,
+          folders,
+          record.callId,
+          AbortSignal.any([call.cancelled, ...(call.gone ? [call.gone] : [])]),
+        );
         continue;
       }
 

@@ -1,7 +1,8 @@
+import { placesIn } from '#shared/argument-places.ts';
 import { isDeeperThan } from '#shared/is-deeper-than.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
-import type { ArgumentFacts, CallFacts, ExposureFacts } from '../policy/facts.ts';
+import type { ArgumentFacts, ExposureFacts } from '../policy/facts.ts';
 import { worstCaseOf } from '../policy/reach.ts';
 import type { RunnableTool } from '../runtime/runnable-tool.ts';
 import type { SecretList } from '../runtime/sandbox/secret-list.ts';
@@ -25,6 +26,9 @@ import type { PrivateSources } from './effects/private-sources.ts';
 import { homePathIn } from './home-paths.ts';
 import { listedPathsIn } from './sandbox/listed-paths.ts';
 import { writeBack } from './write-back.ts';
+
+const FEW_FOLDERS = 4;
+const MOST_READINGS = 10_000;
 
 interface FactSources {
   home: string;
@@ -51,6 +55,14 @@ interface CheckedArguments {
   realArgs?: Arguments;
   /** The secrets and credentials that were put back, by placeholder. */
   restored: Map<string, string>;
+}
+
+/** Any string may be a path that starts in any of the call's folders, and each such reading is looked up on disk. */
+function namesTooManyPaths(args: Arguments, json: string): boolean {
+  const folders = Array.from(placesIn(args)).filter(
+    ({ role }) => role === 'folder' || role === 'repository',
+  ).length;
+  return folders > FEW_FOLDERS && folders * json.split('","').length > MOST_READINGS;
 }
 
 /** Reads the state of the host into facts for `decide`. It changes nothing. */
@@ -96,6 +108,7 @@ export class FactFinder {
     const sent = JSON.stringify(args);
     const bytes = Buffer.byteLength(sent);
     if (bytes > limits.argumentBytes) return unread({ bytes });
+    if (namesTooManyPaths(args, sent)) return unread({ hasTooManyPaths: true });
 
     const { realArgs, restored, ...placeholders } = writeBack(exposures, mask, target);
     const call = effects.of({ ...target, args: realArgs }, moment);
@@ -156,10 +169,10 @@ export class FactFinder {
   }
 
   /** The private sources whose data a call could carry somewhere new. */
-  sourcesSentBy(target: Target, { leavesMachine }: CallFacts): string[] {
+  sourcesSentBy(target: Target, call: JudgedCall): string[] {
     const { conversations, sources } = this.#sources;
-    if (!leavesMachine) return [];
-    const own = sources.writtenBy(target);
+    if (!call.leavesMachine) return [];
+    const own = sources.writtenBy(target, call);
     return (conversations.find(target.principal)?.sources ?? []).filter((source) => !own.includes(source));
   }
 
@@ -167,7 +180,8 @@ export class FactFinder {
   #allowancesFor(target: Target, { effect, host }: JudgedCall): Allowance[] {
     const { allowances, exposures, mask, limits } = this.#sources;
     const { principal, tool, args } = target;
-    if (isDeeperThan(args, limits.argumentDepth)) return [];
+    if (isDeeperThan(args, limits.argumentDepth) || allowances.all().length === 0) return [];
+    if (namesTooManyPaths(args, JSON.stringify(args))) return [];
     const covering = allowances.covering(principal.id, { tool, args, effect, host });
     const realArgs = covering.length > 0 ? writeBack(exposures, mask, target).realArgs : args;
     if (realArgs === args) return covering;

@@ -158,7 +158,7 @@ export class Prompts {
     );
     const shown = mask.fields(args);
     const privateText = judged.leavesMachine
-      ? conversations.textsOf(principal).quotedIn(textsIn(shown), sources.writtenBy(target))
+      ? conversations.textsOf(principal).quotedIn(textsIn(shown), sources.writtenBy(target, judged))
       : [];
     const preview = previewOf(target, paths, secretList);
     return {

@@ -116,6 +116,7 @@ export interface AllowanceFacts {
 export interface ArgumentFacts {
   isNotObject?: boolean;
   isTooDeep?: boolean;
+  hasTooManyPaths?: boolean;
   bytes?: number;
   /** An argument that leads into Gatehouse's home. */
   homePath?: string | undefined;

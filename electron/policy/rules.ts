@@ -140,6 +140,11 @@ export const RULES: Rule[] = [
       (args?.bytes ?? 0) > limits.argumentBytes && { limit: limits.argumentBytes },
     says: ({ limit }) => `The arguments are over the limit of ${describeBytes(limit)}. Send less at a time.`,
   }),
+  deny('too-many-paths', 'invalid', {
+    about: 'The arguments name so many folders and paths that checking them would hold up the host.',
+    when: ({ args }) => args?.hasTooManyPaths,
+    says: () => 'The arguments name too many folders and paths to check. Send fewer at a time.',
+  }),
   deny('home-path', 'blocked', {
     about: 'An argument leads into the data folder.',
     when: ({ args }) => args?.homePath !== undefined && { path: args.homePath },

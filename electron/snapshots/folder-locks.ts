@@ -14,7 +14,7 @@ interface Holder {
 /** Keeps work in the same or nested folders apart. */
 export class FolderLocks {
   readonly #holders = new Set<Holder>();
-  readonly #waiting = new Set<() => void>();
+  readonly #waiting = new Map<() => void, Holder>();
 
   /** Those with the same `owner` wait for each other only briefly. */
   async take(scope: Scope, { owner, signal }: { owner?: string; signal?: AbortSignal } = {}) {
@@ -29,7 +29,7 @@ export class FolderLocks {
     };
     const giveUp = () => this.#waiting.delete(tryToTake) && reject(signal?.reason);
     signal?.addEventListener('abort', giveUp);
-    this.#waiting.add(tryToTake);
+    this.#waiting.set(tryToTake, holder);
     tryToTake();
     await promise.finally(() => signal?.removeEventListener('abort', giveUp));
 
@@ -49,11 +49,15 @@ export class FolderLocks {
   #isFreeFor({ scope, owner }: Holder): boolean {
     const others = [...this.#holders].filter((other) => overlap(scope, other.scope));
     const areOwn = owner !== undefined && others.every((other) => other.owner === owner);
-    return others.length === 0 || (areOwn && others.some(({ isShared }) => isShared));
+    // Otherwise a busy agent could keep an undo waiting for ever.
+    const isUndoWaiting = this.#waiting
+      .values()
+      .some((other) => other.owner === undefined && overlap(scope, other.scope));
+    return others.length === 0 || (areOwn && !isUndoWaiting && others.some(({ isShared }) => isShared));
   }
 
   #wake(): void {
-    for (const tryToTake of this.#waiting) tryToTake();
+    for (const tryToTake of this.#waiting.keys()) tryToTake();
   }
 }
 

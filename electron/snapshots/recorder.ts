@@ -15,6 +15,8 @@ export interface Claim {
   state: 'running' | 'ended' | 'recorded';
   /** What changed after this time is late. */
   endedAt?: number;
+  /** Its late changes go on until the next call in its folders. */
+  isOpenEnded?: boolean;
   /** For an undo, which is not responsible for any other path. */
   only?: ReadonlySet<string>;
 }

@@ -6,7 +6,7 @@ import type { SettingValues } from '#shared/settings/settings.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import { isWithin } from '../base/paths.ts';
 import { logFailure, UserError } from '../base/user-error.ts';
-import { covers, FolderLocks } from './folder-locks.ts';
+import { covers, FolderLocks, overlap } from './folder-locks.ts';
 import type { Heartbeat } from './heartbeat.ts';
 import { Recorder, type Claim } from './recorder.ts';
 import { Admission } from './scan/admission.ts';
@@ -21,6 +21,7 @@ const STILL_MS = 5;
 const LONGEST_SETTLING_MS = 500;
 /** Kept free where possible, so that a call seldom waits for room. */
 const SPARE_SHARE = 0.2;
+const DATABASE_FILE = /\.(?:db3?|sqlite3?|mdb|duckdb|wal)$|-(?:wal|shm|journal)$/;
 const FIRST_PRUNE_MS = 60_000;
 const PRUNE_EVERY_MS = 60 * 60_000;
 
@@ -31,6 +32,8 @@ export interface WritingCall {
   tool: string;
   /** Real paths of folders or single files. */
   folders: string[];
+  /** It may start a process that goes on writing after it has answered. */
+  startsProcesses?: boolean;
   signal: AbortSignal;
 }
 
@@ -46,6 +49,8 @@ interface RecordingsParts {
   excluded: ReadonlySet<string>;
   settings: () => SettingValues['snapshots'];
   onRecorded: () => void;
+  /** Ends the programs that may hold these files open. */
+  stopWritersOf?: ((files: string[]) => Promise<void>) | undefined;
 }
 
 /** Decides when calls and undos may use their folders, and when those are scanned. */
@@ -56,6 +61,8 @@ export class Recordings {
   readonly #recorder: Recorder;
   readonly #admission: Admission;
   readonly #locks = new FolderLocks();
+  /** Folders in which a process may still run. What changes there between calls is always kept, as late. */
+  readonly #withProcesses = new Set<string>();
   readonly #running = new Set<Recording>();
   readonly #work = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
@@ -78,11 +85,11 @@ export class Recordings {
     return this.#tracked(this.#undo(selection, by, signal));
   }
 
-  /** Records the calls that could not be recorded when they ended, as on a full disk. */
+  /** Records the calls that could not be recorded when they ended, as on a full disk, and late changes. */
   async catchUp(): Promise<void> {
     await this.#recovered;
-    for (const { state, call } of this.#recorder.claims) {
-      if (state !== 'ended') continue;
+    for (const { state, call, isOpenEnded } of this.#recorder.claims) {
+      if (state !== 'ended' && isOpenEnded !== true) continue;
       using _locked = await this.#lockAheadOfBackground(call.folders, this.#closing.signal);
       await this.#tracked(this.#recorder.capture(call.folders));
     }
@@ -104,7 +111,7 @@ export class Recordings {
     return this.#parts.settings().megabytes * MB;
   }
 
-  async #begin({ signal: cancelled, ...facts }: WritingCall): Promise<Recording> {
+  async #begin({ signal: cancelled, startsProcesses, ...facts }: WritingCall): Promise<Recording> {
     const { heartbeat } = this.#parts;
     const signal = AbortSignal.any([cancelled, this.#closing.signal]);
     const folders = [...new Set(facts.folders)];
@@ -120,6 +127,7 @@ export class Recordings {
       await this.#takeSnapshot(claim, signal);
     });
 
+    if (startsProcesses === true) for (const folder of folders) this.#withProcesses.add(folder);
     const lock = held.move();
     let ended: Promise<void> | undefined;
     const end = async () => {
@@ -201,7 +209,8 @@ export class Recordings {
     using _locked = await this.#recorder.lock(folders, whileIdle);
     if (!this.#recorder.claims.has(claim)) return;
     await this.#recorder.capture(folders, { isThorough: whileIdle !== undefined, signal: whileIdle });
-    this.#recorder.drop(claim);
+    if (whileIdle && overlap(folders, [...this.#withProcesses])) claim.isOpenEnded = true;
+    else this.#recorder.drop(claim);
   }
 
   async #undo({ calls, file, includesLate }: Selection, by: Decider, cancelled: AbortSignal | undefined) {
@@ -212,6 +221,11 @@ export class Recordings {
     using _held = await this.#locks.take(folders, { signal });
     using _locked = await this.#lockAheadOfBackground(folders, signal);
     for (const folder of folders) store.mirror.useRoot(folder);
+    // A program with a database open would not see the restored file, and could write over it.
+    const databases = calls
+      .flatMap(({ id }) => store.history.rowsOf(id).map(({ path }) => path))
+      .filter((path) => DATABASE_FILE.test(path));
+    if (databases.length > 0) await this.#parts.stopWritersOf?.(databases);
     // These are looked at whatever the watchers say.
     for (const { path, after } of calls.flatMap(({ id }) => store.history.rowsOf(id)))
       if (after?.kind === 'file') this.#recorder.watchers.markChanged(path);

@@ -31,6 +31,7 @@ interface SnapshotsParts {
   audit: Pick<AuditLog, 'append'>;
   changes: Changes;
   mask: Mask;
+  stopWritersOf?: (files: string[]) => Promise<void>;
 }
 
 /** Keeps what calls change in the user's folders, and takes it back. The store is made by the first snapshot. */

@@ -21,7 +21,12 @@ test('explain gives the decision and its reasons, and runs, logs and asks nothin
   expect(asked.json).toEqual({
     decision: 'ask',
     reasons: [
-      { rule: 'approval-mode', level: 'L4', message: 'This L4 High tool needs approval for each call.' },
+      {
+        rule: 'approval-mode',
+        level: 'L4',
+        mode: 'human',
+        message: 'This L4 High tool needs approval for each call.',
+      },
     ],
   });
   expect(await explain('local/save_note', '--agent', 'reader')).toMatchObject({

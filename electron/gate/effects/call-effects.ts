@@ -1,7 +1,11 @@
+import { dirname } from 'node:path';
 import { placesIn } from '#shared/argument-places.ts';
+import { lineageOf, isWithin } from '../../base/paths.ts';
 import type { CallFacts } from '../../policy/facts.ts';
 import { type CallEffect, effectOfCall } from '../../scanning/effects/call-effect.ts';
+import { isRebuildable } from '../../snapshots/scan/left-out.ts';
 import type { CallPaths } from '../../state/approvals/call-paths.ts';
+import { declaredArguments } from '../../state/approvals/declared-arguments.ts';
 import type { Exposures } from '../../state/exposure/exposures.ts';
 import { onlyFollows } from '../../state/exposure/following.ts';
 import type { Target } from '../call.ts';
@@ -32,8 +36,8 @@ export class CallEffects {
     this.#exposures = exposures;
   }
 
-  of(target: Target, { host, snapshotFailure }: Moment = {}): JudgedCall {
-    const { posture, machine, source } = target.tool;
+  of(target: Target, { host, ...moment }: Moment = {}): JudgedCall {
+    const { posture, machine } = target.tool;
     const { effect, irreversible } = this.#fromArguments(target);
     if (host !== undefined) {
       // A delete in a contained server seems local until that server connects.
@@ -48,18 +52,16 @@ export class CallEffects {
     const sends = isPage
       ? this.#sendsToPage(target)
       : posture.labels.includes('outbound') && (!isNarrowed || namesHost());
+    const snapshotFailure =
+      moment.snapshotFailure ??
+      (posture.isContained && effect !== 'read' ? this.#leftOutIn(target) : undefined);
     const isUndoable = posture.isContained && snapshotFailure === undefined;
     // What a contained call does elsewhere is asked about when it connects.
     const isForGood = posture.isContained ? !isUndoable && irreversible?.isLocal : !isWidened || !machine;
     return {
       effect,
       sends,
-      leavesMachine:
-        sends ||
-        (effect !== 'read' &&
-          source !== 'local' &&
-          machine?.isConfined !== true &&
-          !this.#namesFiles(target)),
+      leavesMachine: sends || (effect !== 'read' && mayWriteElsewhere(target)),
       isUndoable,
       snapshotFailure: posture.isContained ? snapshotFailure : undefined,
       irreversible: isForGood ? irreversible?.what : undefined,
@@ -97,10 +99,23 @@ export class CallEffects {
     return namesAddress && !onlyFollows(this.#exposures.journalOf(principal), tool.listing, args);
   }
 
-  #namesFiles({ tool, args }: Target): boolean {
-    return (
-      tool.machine !== undefined &&
-      placesIn(args).some(({ role, text }) => role === 'file' && /^[/~]/.test(text))
-    );
+  /** A command's own writes there are not seen, but one that the arguments name is. */
+  #leftOutIn({ tool, args }: Target): string | undefined {
+    if (tool.posture.effect === 'execute') return undefined;
+    const granted = this.#paths.writableBy(tool);
+    const folder = this.#paths
+      .ofCall(tool, args)
+      .flatMap(({ real }) => lineageOf(dirname(real)))
+      .find((path) => granted.some((root) => root !== path && isWithin(root, path)) && isRebuildable(path));
+    return folder && `Snapshots leave out ${folder}.`;
   }
+}
+
+/** Nothing tells where a server with no sandbox writes, unless the call names a file. */
+function mayWriteElsewhere({ tool, args }: Target): boolean {
+  if (tool.source === 'local' || tool.posture.isContained) return false;
+  const namesFile = placesIn(declaredArguments(tool, args)).some(
+    ({ role, text }) => role === 'file' && /^[/~]/.test(text),
+  );
+  return tool.machine?.isConfined !== false || !namesFile;
 }

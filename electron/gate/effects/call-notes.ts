@@ -51,6 +51,7 @@ export class CallNotes {
         conversation,
         agent: principal.name,
         tool: tool.listing.name,
+        startsProcesses: tool.posture.effect === 'execute',
         folders,
         signal,
       });

@@ -2,13 +2,17 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { placesIn } from '#shared/argument-places.ts';
 import { repositoriesIn } from '#shared/boundary.ts';
+import { serverAddressOf } from '#shared/upstream/risk/server-address.ts';
 import { cutText } from '../../audit/abridge.ts';
 import { isWithin } from '../../base/paths.ts';
 import type { CallFacts } from '../../policy/facts.ts';
+import { hostOf, portOf } from '../../runtime/network/host-entries.ts';
 import type { CallPaths } from '../../state/approvals/call-paths.ts';
 import { declaredArguments } from '../../state/approvals/declared-arguments.ts';
+import { addressesIn } from '../../state/exposure/following.ts';
 import type { Target } from '../call.ts';
 import { pathsNamedIn } from '../home-paths.ts';
+import type { JudgedCall } from './call-effects.ts';
 import { repositoryRootOf } from './repositories.ts';
 
 const LONGEST_NAME = 300;
@@ -24,29 +28,38 @@ export class PrivateSources {
     this.#paths = paths;
   }
 
-  /** The answer to a send mostly repeats it, and a web page is not private. */
+  /** The answer to a send mostly repeats it, and a page of the public web is not private. */
   readBy(target: Target, { effect, sends }: CallFacts): string[] {
     const { tool, args } = target;
-    const isPublic =
-      tool.isPublic === true || tool.machine?.isBrowser === true || tool.posture.inherent === 'L0';
-    const opensAddress = effect === 'read' && sends && placesIn(args).some(({ role }) => role === 'host');
+    const isBrowser = tool.machine?.isBrowser === true;
+    const opensAddress = effect === 'read' && placesIn(args).some(({ role }) => role === 'host');
+    if (isBrowser || (opensAddress && (sends || tool.posture.isContained)))
+      return addressesIn(args).flatMap((address) => siteAt(address));
     const onlySends = sends && effect !== 'read' && effect !== 'execute';
-    if (isPublic || opensAddress || onlySends) return [];
-    const named = [...this.#repositoriesIn(target), ...this.#foldersIn(target)];
+    if (tool.isPublic === true || tool.posture.inherent === 'L0' || onlySends) return [];
+    const named = [...this.#repositoriesIn(target), ...channelsIn(target), ...this.#foldersIn(target)];
     return named.length > 0 ? named : [this.#wholeOf(target)];
   }
 
   /** Sending a source's data back to it tells nobody anything. */
-  writtenBy(target: Target): string[] {
-    const repositories = this.#repositoriesIn(target);
-    if (repositories.length > 0) return repositories.length === 1 ? repositories : [];
-    return placesIn(target.args).next().done === true ? [this.#wholeOf(target)] : [];
+  writtenBy(target: Target, { sends, host }: JudgedCall): string[] {
+    const addresses = host === undefined ? addressesIn(target.args) : [`http://${host}`];
+    const named = [...this.#repositoriesIn(target), ...channelsIn(target)];
+    if (named.length > 0) return named.length === 1 ? named : [];
+    if (addresses.length > 0)
+      return addresses.length === 1 ? addresses.flatMap((address) => siteAt(address)) : [];
+    return !sends && placesIn(target.args).next().done === true ? [this.#wholeOf(target)] : [];
   }
 
   #repositoriesIn({ tool, args }: Target): string[] {
     // Names that the schema lacks are ignored by the server, and so say nothing.
     const declared = declaredArguments(tool, args);
-    return repositoriesIn([...placesIn(declared)])
+    const searched = [declared.query, declared.q].flatMap((query) =>
+      typeof query === 'string'
+        ? Array.from(query.matchAll(/\brepo:(\S+)/g), ([, value = '']) => ({ value }))
+        : [],
+    );
+    return [...repositoriesIn([...placesIn(declared)]), ...searched]
       .filter(({ value }) => !/^[/~.]/.test(value))
       .map(({ value }) => `the repository ${cutText(value, LONGEST_NAME)} on ${tool.source}`);
   }
@@ -78,4 +91,16 @@ export class PrivateSources {
       ? `the database ${cutText(database, LONGEST_NAME)} on ${tool.source}`
       : `the server ${tool.source}`;
   }
+}
+
+function siteAt(address: string): string[] {
+  const url = URL.parse(address);
+  const isPrivate = url && serverAddressOf(address).place !== 'public';
+  return isPrivate ? [`the site ${hostOf(url)}:${portOf(url)}`] : [];
+}
+
+function channelsIn({ tool, args }: Target): string[] {
+  return Array.from(placesIn(declaredArguments(tool, args)))
+    .filter(({ role, key }) => role === 'recipient' && /\b(?:channel|chat|room)/.test(key))
+    .map(({ text }) => `the channel ${cutText(text, LONGEST_NAME)} on ${tool.source}`);
 }

@@ -79,6 +79,7 @@ export class ProtectedChanges {
     if (decision !== 'ask' || change.failure !== undefined) return false;
     const said = [
       ...reasons.map(describeReason),
+      'If this was your own edit, approve to get it back.',
       ...(copies ? [`A copy of the change is kept in ${copies}.`] : []),
     ];
     inbox.add(

@@ -73,6 +73,13 @@ export class OsSandbox {
     return started;
   }
 
+  /** With no chance to write on their way out. A server starts again at its next call. */
+  async killWritersOf(files: string[]): Promise<void> {
+    const writers = [...this.#running].filter((program) => files.some((file) => program.canWrite(file)));
+    for (const { process } of writers) process.kill();
+    await Promise.all(writers.map(({ released }) => released));
+  }
+
   /** For when their owners have stopped them. */
   async released(): Promise<void> {
     await Promise.all(Array.from(this.#running, ({ released }) => released));

@@ -103,6 +103,11 @@ export class SandboxedProgram {
     this.#reporter.explain(text, call);
   }
 
+  canWrite(file: string): boolean {
+    const { grants, own } = this.#program;
+    return [...grants.write, own.home].some((folder) => isWithin(folder, file));
+  }
+
   checkWhileIdle(): Promise<void> {
     return this.#writes.checkWhileIdle();
   }

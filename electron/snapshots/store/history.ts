@@ -130,7 +130,7 @@ export class History {
 
   filesLostIn(conversation: string): number {
     const sql = `SELECT count(DISTINCT path) FROM calls CROSS JOIN files INDEXED BY files_lost ON call = id
-      WHERE conversation = ? AND is_lost AND NOT is_undone`;
+      WHERE conversation = ? AND is_lost AND NOT is_late AND NOT is_undone`;
     return this.#sql<number>(sql).pluck().get(conversation) ?? 0;
   }
 

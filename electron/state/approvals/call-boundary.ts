@@ -1,4 +1,4 @@
-import { placesIn, wordsOf } from '#shared/argument-places.ts';
+import { OWNER_KEY, placesIn, wordsOf } from '#shared/argument-places.ts';
 import { boundaryOf, isWithin, type Aim, type Boundary } from '#shared/boundary.ts';
 import type { Effect } from '#shared/posture.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
@@ -11,7 +11,9 @@ import { declaredArguments } from './declared-arguments.ts';
 const LONGEST_COMMAND = 2000;
 /** These choose who sees what a call writes. */
 const TARGET_KEY =
-  /\b(?:user|username|member|account|team|workspace|space|group|conversation|contact|customer|owner|org|organi[sz]ation|database|schema|bucket)s?(?: (?:id|name|key)s?)?$/;
+  /\b(?:user|username|member|account|team|workspace|space|group|conversation|contact|customer|remote|database|schema|bucket)s?(?: (?:id|name|key)s?)?$/;
+/** A reply goes to whoever wrote the message. */
+const MESSAGE_KEY = /^(?:(?:message|thread|e?mail|ticket) )?id$/;
 
 /** A call, as an allowance sees it. */
 export interface BoundedCall {
@@ -31,14 +33,22 @@ export function boundaryFor({ tool, args, effect, host }: BoundedCall, paths: Ca
     return command.length > LONGEST_COMMAND ? null : [...origins, { kind: 'command', value: command }];
   }
   if (host !== undefined && tool.machine?.isBrowser === true) return origins;
+  // Which channel or repository a read names does not change who sees its arguments.
+  if (host !== undefined && effect === 'read') return origins;
   const places = boundaryOf(declaredArguments(tool, args), paths.isFolderFor(tool));
+  const targets = targetsIn(tool, args);
   if (host !== undefined) {
-    const isUnreadable = places === null && placesIn(args).some(({ role }) => isRemoteKind(role));
-    return isUnreadable ? null : [...origins, ...(places ?? []).filter(isRemote)];
+    const named = [...placesIn(args)].filter(({ isProse }) => !isProse);
+    // One host serves many people's repositories, so the whole address counts.
+    const addresses = named.flatMap(({ role, text }): Aim[] =>
+      role === 'host' ? [{ kind: 'target', value: `address=${text}` }] : [],
+    );
+    const isUnreadable = places === null && named.some(({ role }) => isRemoteKind(role));
+    return isUnreadable ? null : [...origins, ...(places ?? []).filter(isRemote), ...targets, ...addresses];
   }
   const namesNoPlace = placesIn(args).every(({ role }) => role === 'owner');
-  if (!namesNoPlace || tool.source === 'local') return places;
-  return [{ kind: 'server', value: tool.source }, ...targetsIn(args)];
+  if (!namesNoPlace || tool.source === 'local') return places && [...places, ...targets];
+  return [{ kind: 'server', value: tool.source }, ...targets];
 }
 
 /** `folders` is where the boundary's folders led when it was allowed. */
@@ -55,12 +65,18 @@ export function isCovered(
     kind === 'origin'
       ? boundary.some((aim) => aim.kind === kind && hostOfOrigin(aim.value) === host)
       : boundary.some((aim) => aim.kind === kind && aim.value === value);
+  if (host !== undefined && call.effect === 'read' && wanted.length === 1)
+    return wanted.every(isAllowed) && !boundary.some(({ kind }) => kind === 'command');
   if (host !== undefined || wanted.some(({ kind }) => kind === 'command' || kind === 'server'))
     return wanted.every(isAllowed) && boundary.every((aim) => isNamed(aim, wanted, tool));
   const isFolder = paths.isFolderFor(tool);
+  const isTarget = ({ kind }: Aim) => kind === 'target';
+  const places = boundary.filter((aim) => !isTarget(aim));
   return (
-    isWithin(boundary, args, isFolder) &&
-    isWithin(boundary, declaredArguments(tool, args), isFolder) &&
+    wanted.filter(isTarget).every(isAllowed) &&
+    boundary.filter(isTarget).every((aim) => isNamed(aim, wanted, tool)) &&
+    isWithin(places, args, isFolder) &&
+    isWithin(places, declaredArguments(tool, args), isFolder) &&
     paths.ofCall(tool, args).every((path) => liesIn(folders, path))
   );
 }
@@ -76,9 +92,15 @@ function isNamed(allowed: Aim, wanted: Boundary, { listing }: RunnableTool): boo
   return isOnDisk || wanted.some(({ kind }) => kind === allowed.kind);
 }
 
-function targetsIn(args: Arguments): Aim[] {
+function targetsIn(tool: RunnableTool, args: Arguments): Aim[] {
+  // An owner is part of its repository's name.
+  const namesRepository = placesIn(args).some(({ role }) => role === 'repository');
+  const isTarget = (words: string) =>
+    TARGET_KEY.test(words) ||
+    (!namesRepository && OWNER_KEY.test(words)) ||
+    (/\b(?:reply|respond|forward)\b/.test(wordsOf(tool.listing.name)) && MESSAGE_KEY.test(words));
   return Object.entries(args)
-    .filter(([name]) => TARGET_KEY.test(wordsOf(name)))
+    .filter(([name]) => isTarget(wordsOf(name)))
     .map(([name, value]) => ({
       kind: 'target',
       value: `${name}=${typeof value === 'string' ? value : JSON.stringify(value)}`,

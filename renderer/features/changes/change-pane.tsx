@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { ChevronRight, Undo2 } from 'lucide-react';
 import { Collapsible } from 'radix-ui';
 import { useState } from 'react';
-import { LATE_SECONDS, type ChangeDetail, type FileDiff } from '#shared/change-views.ts';
+import { type ChangeDetail, type FileDiff } from '#shared/change-views.ts';
 import { countOf } from '#shared/count.ts';
 import { trpc } from '../../api/client.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -86,8 +86,8 @@ export function ChangePane({ id }: { id: string }) {
             }
           >
             <p className="mb-2 text-soft">
-              These changed within {LATE_SECONDS} seconds after the call. They may be your own work, so “Undo
-              this call” leaves them as they are.
+              These changed after the call had answered. They may be your own work, so “Undo this call” leaves
+              them as they are.
             </p>
             <Files label="Late files" change={change} isLate undo={undo} />
           </Section>

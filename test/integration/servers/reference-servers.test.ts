@@ -5,11 +5,6 @@ import { scratchFolder, startTestHost } from '../../support/host.ts';
 import { ERAS } from '../../support/mcp-clients.ts';
 import { addAcceptedServer, referenceLaunch } from '../../support/servers.ts';
 
-async function approved(host, call) {
-  await host.control.approvals.decide.mutate({ id: (await host.nextPrompt()).id, approve: true });
-  return call;
-}
-
 test('side by side and under the defaults, reading, editing and remembering all work', async () => {
   const host = await startTestHost();
   const folder = scratchFolder();
@@ -27,19 +22,22 @@ test('side by side and under the defaults, reading, editing and remembering all 
     outcome: 'ok',
     text: 'ship on Monday',
   });
-  await approved(
-    host,
-    agent.call('files_edit_file', { path, edits: [{ oldText: 'Monday', newText: 'Friday' }] }),
-  );
+  await agent.call('files_edit_file', { path, edits: [{ oldText: 'Monday', newText: 'Friday' }] });
   expect(readFileSync(path, 'utf8')).toBe('ship on Friday');
 
   const entities = [{ name: 'Launch', entityType: 'event', observations: ['is on Friday'] }];
-  await approved(host, agent.call('memory_create_entities', { entities }));
+  await agent.call('memory_create_entities', { entities });
   expect(readFileSync(memoryFile, 'utf8')).toContain('is on Friday');
   expect(await agent.call('memory_search_nodes', { query: 'Launch' })).toMatchObject({
     structuredContent: { entities },
   });
-  expect(await agent.names()).not.toContain('memory_delete_entities');
+  await agent.call('memory_delete_entities', { entityNames: ['Launch'] });
+  const [deletion] = await host.control.changes.list.query();
+  await host.control.changes.undo.mutate({ id: deletion.id });
+  expect([deletion.tool, readFileSync(memoryFile, 'utf8')]).toEqual([
+    'memory_delete_entities',
+    expect.stringContaining('is on Friday'),
+  ]);
 });
 
 test.each(ERAS)(

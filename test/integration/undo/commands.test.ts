@@ -15,7 +15,12 @@ async function setUp() {
   const control = opened.control.createCaller({ caller: 'window', serving: null });
   await control.agents.add({ name: 'tester', profile: { tools: ['*'] } });
   const { begin, snapshots } = driving(opened.snapshots);
-  const recording = await begin(project, 'tester', undefined, opened.agents.named('tester').id);
+  const recording = await begin(
+    project,
+    'tester',
+    undefined,
+    opened.conversations.idOf(opened.agents.named('tester')),
+  );
   shell(project, 'echo new > a; echo new > b');
   await recording.end();
   const [{ id }] = await snapshots.list();
