@@ -116,7 +116,7 @@ describeInBrowser('the Playground', () => {
       expect(await started.host.control.approvals.list.query()).toMatchObject([{ state: 'waiting' }]);
 
       await goTo(page, 'Activity');
-      await (await readyPrompt(page)).getByText('Chat “Save it”').waitFor();
+      await (await readyPrompt(page)).getByRole('heading', { name: 'Chat “Save it”' }).waitFor();
       await page.keyboard.press('Escape');
       await page.getByRole('alertdialog').waitFor({ state: 'hidden' });
       await page.goBack();

@@ -5,6 +5,7 @@ import {
   type ApprovalView,
 } from '#shared/approval-views.ts';
 import { countOf } from '#shared/count.ts';
+import { chatOfAgent } from '#shared/playground-agent.ts';
 import { Fold } from '../../ui/fold.tsx';
 import { RiskChip } from '../../ui/risk-chip.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
@@ -41,6 +42,7 @@ interface AllowanceChoiceProps {
 }
 
 export function AllowanceChoice({ call, offer, terms, onPick }: AllowanceChoiceProps) {
+  const endsWithReset = terms.length === 'conversation' && chatOfAgent(call.agent) === undefined;
   return (
     <div
       role="group"
@@ -49,7 +51,7 @@ export function AllowanceChoice({ call, offer, terms, onPick }: AllowanceChoiceP
     >
       <div className="flex flex-wrap items-center justify-between gap-2">
         <span className="text-xs font-medium text-faint">
-          If you allow it{terms.length === 'conversation' && ', until you reset the agent'}
+          If you allow it{endsWithReset && ', until you reset the agent'}
         </span>
         <SegmentedControl
           label="How long"
