@@ -188,8 +188,8 @@ export const RULES: Rule[] = [
   // When a person is asked
   ask('approval-mode', {
     about: "The tool's approval mode is `human`, or it is `auto` and the call is more than a low-risk read.",
-    when({ tool, call }) {
-      if (!tool) return false;
+    when({ tool, call, connection }) {
+      if (!tool || connection) return false;
       const { approval: mode, inherent: level, readLevel = level, effect } = tool.posture;
       const onlyReads = effect !== 'read' && call?.effect === 'read' && !isAbove(readLevel, 'L3');
       return (mode === 'human' || (mode === 'auto' && !onlyReads)) && { level, mode };

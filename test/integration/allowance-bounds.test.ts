@@ -36,8 +36,8 @@ async function approveCall(host, agent, name, args) {
 async function withServer(launch = {}, host) {
   host ??= await startTestHost();
   const server = scriptedServer({ tools: [SAVE] });
-  const config = { name: 'disk', launch: { ...server.launch, ...launch } };
-  await addAcceptedServer(host, config, { approval: 'human' });
+  const given = { name: 'disk', launch: { ...server.launch, ...launch } };
+  const { config } = await addAcceptedServer(host, given, { approval: 'human' });
   const agent = await host.connect(PROFILE);
   const save = async (path) => (await agent.call('disk_save_file', { path })).outcome;
   const allow = (path) => allowCall(host, agent, 'disk_save_file', { path });

@@ -126,7 +126,7 @@ function overHttp(host, token, kind) {
 
 async function overBridge(host) {
   const basis = await host.control.agents.get.query({ name: 'default' });
-  const profile = { ...basis, tools: ['*'], maxRisk: 'L5', ratePerMinute: 6000 };
+  const profile = { ...basis, tools: ['*'], maxRisk: 'L5', ratePerMinute: 6000, trustedStart: true };
   await host.control.agents.update.mutate({ name: 'default', basis, profile });
   const { command, args, env } = bridgeLaunch(host.home);
   const bridge = spawn(command, args, { env: { ...CONTAINED, ...env }, stdio: ['pipe', 'pipe', 'ignore'] });

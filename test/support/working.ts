@@ -43,7 +43,7 @@ export async function startWorking({ machine = userMachine(), profile, agentName
     /** `answer` is `allow` (for the conversation, where that is offered), `once` or `deny`. */
     async call(name, args, answer = 'deny') {
       const asked = [];
-      const running = agent.call(name, args);
+      const running = agent.call(name, args).catch(({ message }) => ({ outcome: 'error', text: message }));
       const tick = () => new Promise((resolve) => void setTimeout(resolve, 40));
       while (!(await Promise.race([running, tick()]))) await answerWaiting(answer, asked);
       await answerWaiting(answer, asked);

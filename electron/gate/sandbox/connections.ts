@@ -78,13 +78,13 @@ export class ConnectionJudge {
     approval: ApprovalFacts | null = null,
   ): Decision {
     const { facts, effects, limits } = this.#parts;
-    const { tool, principal } = target;
+    const { principal } = target;
     const known = facts.aboutCall(target, effects.of(target, connection));
     return decide(
       {
         ...known,
         // The call itself has been allowed. What is judged now is that it sends data out.
-        tool: { ...tool, posture: { ...tool.posture, approval: 'none' } },
+        isConfirmed: true,
         // Pressing Run approves what the arguments name, and not whatever else the program connects to.
         isTestRun: false,
         args: facts.aboutLeaks(target),

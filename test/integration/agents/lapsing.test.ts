@@ -56,9 +56,13 @@ test("a terminal's note is not passed off as the user's", async () => {
 
 test("no allowance is offered for a place that the tool's schema does not name", async () => {
   const { host, agent } = await withNotes({ holdSeconds: 0 });
-  await addPlayServer(host, {
-    tools: { create_thing: { definition: { annotations: {}, description: 'Creates a thing.' } } },
-  });
+  await addPlayServer(
+    host,
+    {
+      tools: { create_thing: { definition: { annotations: {}, description: 'Creates a thing.' } } },
+    },
+    { sandbox: { hosts: ['things.test'] } },
+  );
   for (const _ of [1, 2]) await agent.call('up_create_thing', { repo: 'us/app' });
   expect(await host.nextPrompt()).toMatchObject({ tool: 'up_create_thing', allowance: null });
 });

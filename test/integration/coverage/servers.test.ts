@@ -146,8 +146,8 @@ test('a rug pull that is being withheld is noted, and lowers nothing', async () 
 });
 
 test('a tool that runs commands unasked lowers MCP05, which is off if the flow guard only watches', async () => {
-  const { host, choose } = await withServer([RUN]);
-  await host.addAgent('guarded');
+  const { host, choose } = await withServer([RUN], { sandbox: { hosts: ['notes.test'] } });
+  await host.addAgent('guarded', { maxRisk: 'L3' });
   await host.addAgent('coder', { tools: ['notes/*'], maxRisk: 'L5' });
   expect((await coverageOf(host))[4]).toMatchObject({
     status: 'Enforced',

@@ -82,7 +82,7 @@ test('a spare is started behind a long call', async () => {
 
 test('a worker that cannot start says why', async () => {
   const { run, sandbox } = startSandbox({ nodePath: join(scratchFolder(), 'no-node') });
-  await expect(sandbox.status()).rejects.toThrow(/could not start.*ENOENT/);
+  await expect(sandbox.status()).rejects.toThrow(/could not start.*(?:ENOENT|No such file)/s);
   expect(await run('return 1')).toMatchObject({ error: { kind: 'crashed' } });
   await expect(startSandbox({ workerDir: scratchFolder() }).sandbox.status()).rejects.toThrow('worker.cjs');
 });

@@ -42,7 +42,8 @@ it.each(['filesystem', 'memory'])('forecasts no tool of %s below the level that 
 
 it.each([
   [{}, 'read_graph', 'works'],
-  [{ flowGuard: 'strict' }, 'read_graph', 'guarded'],
+  [{ flowGuard: 'strict' }, 'read_graph', 'asks'],
+  [{ flowGuard: 'strict', trustedStart: true }, 'read_graph', 'guarded'],
   [{ maxRisk: 'L0' }, 'read_graph', 'hidden'],
 ])("follows the agent's own profile %j for %s", (profile, name, group) => {
   const launch = launchFrom(

@@ -42,8 +42,11 @@ export function toolCauses(
 
 function postureCauses(catalog: Catalog, tool: RunnableTool, callers: ActiveAgent[]): RowCause[] {
   const { inherent, effect } = tool.posture;
+  const isUndoable = tool.posture.isContained && tool.posture.approval === 'auto';
   const waived =
-    defaultApproval(inherent) === 'human' && !callers.some((agent) => needsApproval(tool, agent, false));
+    defaultApproval(inherent) === 'human' &&
+    !isUndoable &&
+    !callers.some((agent) => needsApproval(tool, agent, false));
   if (!waived && effect !== 'execute') return [];
   const { name } = tool.listing;
   const place = placeOfTool(catalog, tool);
@@ -60,7 +63,10 @@ function postureCauses(catalog: Catalog, tool: RunnableTool, callers: ActiveAgen
   const unguarded = callers.filter((agent) => !needsApproval(tool, agent, true)).map((agent) => agent.name);
   const about = { rows: ['MCP05'], place } satisfies Partial<RowCause>;
   if (!waived) {
-    const text = `${runs}, for ${who}. ${isConfined ? 'Each call needs your approval' : 'Your review of each approval is the only check'}.`;
+    const asked = isConfined
+      ? 'Each call needs your approval'
+      : 'Your review of each approval is the only check';
+    const text = `${runs}, for ${who}. ${isUndoable ? 'Its changes can be undone, and its connections need approval' : asked}.`;
     const narrower = 'Keep it from agents that do not need it.';
     causes.push({ ...about, rule: 'runs-commands', status: 'Enforced', text, fix: narrower });
   } else if (unguarded.length > 0) {

@@ -86,6 +86,7 @@ export function serversRouter({
       forecastOf(
         input.launch,
         agents.all().map(({ profile }) => profile),
+        grants.viewOf(grants.pin(serverConfigSchema.parse({ name: 'new', launch: input.launch }))),
       ),
     ),
 

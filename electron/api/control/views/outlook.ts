@@ -1,6 +1,7 @@
 import { agentProfileSchema, type Reach } from '#shared/agent-profile.ts';
 import type { DecisionReason } from '#shared/decision.ts';
 import { highest } from '#shared/levels.ts';
+import type { SandboxView } from '#shared/program-grants.ts';
 import { catalogEntryOf } from '#shared/upstream/catalog/server-catalog.ts';
 import { packageOf } from '#shared/upstream/package-runner.ts';
 import { assessTool } from '#shared/upstream/risk/assess-tool.ts';
@@ -45,11 +46,14 @@ function asksPerson({ rule, watched }: DecisionReason): boolean {
  * The tools of a server that was never launched, as far as the catalog knows them. Unless this very release
  * `isChecked`, each is rated as if it reached the open world, and each but a read as if it were marked destructive.
  */
-export function forecastOf(launch: Launch, profiles: Reach[]): Forecast {
+export function forecastOf(launch: Launch, profiles: Reach[], sandbox?: SandboxView): Forecast {
   const entry = catalogEntryOf(launch);
   const isPinnedRelease = entry && packageOf(launch)?.version === packageOf(entry.launch)?.version;
   const hints = isPinnedRelease ? entry.hints : undefined;
-  const server = serverRiskOf({ launch, vouched: false, oauthScopes: null });
+  const server = {
+    ...serverRiskOf({ launch, vouched: false, oauthScopes: null }),
+    isContained: sandbox?.enforced === true && sandbox.hosts.length === 0,
+  };
   const choices = toolChoicesSchema.parse({});
   const foresee = (posture: Assessed['posture']) =>
     outlookOf(
