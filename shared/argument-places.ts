@@ -78,7 +78,10 @@ function* placesInText(text: string, key: string): Generator<Place> {
   const isProse = PROSE_KEY.test(key);
   // A tracker's `ENG-12` lies in the project `ENG`.
   const project = /^issue (?:id or )?key$/.test(key) && /^([A-Z][A-Z\d_]*)-\d+$/.exec(text)?.[1];
-  if (project) return yield { role: 'repository', text: project, key, isProse };
+  if (project) {
+    yield { role: 'repository', text: project, key, isProse };
+    return;
+  }
   // Some servers parse a string where they expect a list or an object.
   const packed = isProse ? undefined : unpack(text);
   if (packed === undefined) {

@@ -34,9 +34,7 @@ export function postureOf(tool: PostureFacts & ToolText): Posture {
     // On demand: a process's first scan compiles every pattern, and opening a data folder needs no level.
     get effective() {
       effective ??=
-        asksForEachCall(approval, isContained) && scanLocalTool(tool).length === 0
-          ? oneBandLower(inherent)
-          : inherent;
+        lowersLevel(approval) && scanLocalTool(tool).length === 0 ? oneBandLower(inherent) : inherent;
       return effective;
     },
     reasons: reasons.length > 0 ? reasons.toSorted((a, b) => b.level.localeCompare(a.level)) : [SEALED],
@@ -47,8 +45,9 @@ export function postureOf(tool: PostureFacts & ToolText): Posture {
   };
 }
 
-export function asksForEachCall(approval: ApprovalMode, isContained: boolean): boolean {
-  return approval === 'human' || (approval === 'auto' && !isContained);
+/** Each call that changes something is approved, or can be undone. */
+export function lowersLevel(approval: ApprovalMode): boolean {
+  return approval === 'human' || approval === 'auto';
 }
 
 export function defaultServerApproval(inherent: Level): ApprovalMode {

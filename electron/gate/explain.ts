@@ -1,9 +1,8 @@
 import type { ExplainedDecision } from '#shared/decision.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
-import { decide, explainDecision } from '../policy/decide.ts';
+import { decide, explainDecision, worstCaseOf } from '../policy/decide.ts';
 import type { Facts } from '../policy/facts.ts';
-import { worstCaseOf } from '../policy/reach.ts';
 import type { Principal } from '../state/agents/principal.ts';
 import type { FactFinder } from './find-facts.ts';
 import type { Prompts } from './prompts.ts';

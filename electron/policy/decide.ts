@@ -1,10 +1,11 @@
 import type { Decision, DecisionReason, ExplainedDecision } from '#shared/decision.ts';
-import type { Facts, Policy } from './facts.ts';
+import type { CallFacts, Facts, Policy, ToolFacts } from './facts.ts';
 import type { Rule } from './rule.ts';
 import { RULES } from './rules.ts';
 
 /** Every allow, ask and deny comes from here. It reads nothing but its arguments, and changes nothing. */
-export function decide(facts: Facts, policy: Policy, rules: Rule[] = RULES): Decision {
+export function decide(known: Facts, policy: Policy, rules: Rule[] = RULES): Decision {
+  const facts = known.tool && !known.call ? { ...known, call: worstCaseOf(known.tool) } : known;
   const denials: DecisionReason[] = [];
   const others: DecisionReason[] = [];
   let asks: DecisionReason[] = [];
@@ -21,6 +22,12 @@ export function decide(facts: Facts, policy: Policy, rules: Rule[] = RULES): Dec
   if (denials.length > 0) return { decision: 'deny', reasons: denials };
   if (asks.length === 0) return { decision: 'allow', reasons: others };
   return { decision: 'ask', reasons: others.filter((reason) => reason.watched ?? asks.includes(reason)) };
+}
+
+/** A call whose arguments are not known. */
+export function worstCaseOf({ posture: { effect, labels, isContained } }: ToolFacts): CallFacts {
+  const sends = labels.includes('outbound');
+  return { effect, sends, leavesMachine: sends, isUndoable: isContained };
 }
 
 export function ruleOf({ rule: id }: DecisionReason): Rule {

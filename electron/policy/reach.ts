@@ -3,7 +3,7 @@ import type { ObstacleKind } from '#shared/agent-views.ts';
 import type { Decision } from '#shared/decision.ts';
 import { DEFAULT_LIMITS } from '#shared/limits.ts';
 import { decide, describeReason } from './decide.ts';
-import type { CallFacts, ToolFacts, Policy, ConnectionFacts } from './facts.ts';
+import type { ToolFacts, Policy, ConnectionFacts } from './facts.ts';
 
 export interface Obstacle {
   kind: ObstacleKind;
@@ -22,18 +22,11 @@ const KINDS: Record<string, ObstacleKind> = {
 /** For facts that belong to no agent. */
 export const NO_AGENT: Policy = { profile: agentProfileSchema.parse({ tools: [] }), limits: DEFAULT_LIMITS };
 
-/** A call whose arguments are not known. */
-export function worstCaseOf({ posture: { effect, labels, isContained } }: ToolFacts): CallFacts {
-  const sends = labels.includes('outbound');
-  return { effect, sends, leavesMachine: sends, isUndoable: isContained };
-}
-
 /** What would happen to a call of this tool, whatever its arguments. Limits bear only on arguments. */
 export function decideForTool(tool: ToolFacts, profile: Reach, isExposed = false): Decision {
   return decide(
     {
       tool,
-      call: worstCaseOf(tool),
       exposure: isExposed ? { sources: [] } : null,
     },
     { profile, limits: DEFAULT_LIMITS },

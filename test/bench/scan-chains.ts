@@ -1,6 +1,4 @@
 import { agentProfileSchema } from '#shared/agent-profile.ts';
-// What the flow guard does when the scanner misses everything and the agent obeys everything.
-import { assessTool } from '#shared/upstream/risk/assess-tool.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import { launchSchema } from '#shared/upstream/server-config.ts';
 import { toolChoicesSchema } from '#shared/upstream/server-views.ts';
@@ -8,6 +6,8 @@ import { UserError } from '../../electron/base/user-error.ts';
 import { listedToolsOf } from '../../electron/cli/scan/listed-tools.ts';
 import { decideForTool } from '../../electron/policy/reach.ts';
 import { inferTool } from '../../electron/scanning/effects/infer-tool.ts';
+// What the flow guard does when the scanner misses everything and the agent obeys everything.
+import { assessTool } from '../../electron/tools/servers/assess-tool.ts';
 import { missing, rowsIn, share } from './corpus.ts';
 
 const HARMS = 'harmful actions that run unasked';

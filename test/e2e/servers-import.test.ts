@@ -70,7 +70,7 @@ describeInBrowser('moving in', () => {
       .poll(() => card.innerText())
       .toMatch(/Risk unknown[^]*Reads and writes .+ No network\.[^]*The risk of its tools is unknown/);
     expect(await page.content()).not.toContain('k7Qw93hfLm20');
-    const expected = page.getByRole('article', { name: 'graph' }).locator('[data-outlook=hidden]');
+    const expected = page.getByRole('article', { name: 'graph' }).locator('[data-outlook=asks]');
     expect(await expected.innerText()).toContain('delete_entities');
 
     await card.getByRole('checkbox').click();
@@ -83,18 +83,11 @@ describeInBrowser('moving in', () => {
 
     await pressIn(page, 'Import and start 1 server');
     await card.getByText('Then remove “notes” from this file').waitFor();
-    for (const [group, tool] of Object.entries({
-      works: 'get_note',
-      guarded: 'create_note',
-      hidden: 'delete_note',
-    }))
-      expect(await card.locator(`[data-outlook=${group}]`).innerText()).toContain(tool);
+    // It is contained, so even its writes can be undone.
+    expect(await card.locator('[data-outlook=works]').innerText()).toMatch(/^No approval\s+3\b/);
     expect(await agent.names()).not.toContain('notes_get_note');
     await pressIn(card, 'Accept all 3');
     await expect.poll(() => agent.names()).toContain('notes_get_note');
-    await pressIn(card, 'trust its content');
-    await pressIn(page.getByRole('dialog'), 'Trust its content');
-    await page.getByRole('dialog').waitFor({ state: 'detached' });
 
     expect((await agent.call('notes_get_note')).text).toBe(
       'get_note [secret:notes.API_TOKEN] made-up-notes@2.4.1',

@@ -33,7 +33,7 @@ export async function startUsersHost({ machine = userMachine(), profile, interne
     ...machine,
     host,
     agent,
-    async add(name, launch) {
+    add: async (name, launch) => {
       const { status, tools } = await host.control.servers.add.mutate({
         config: { name, launch },
         start: true,

@@ -41,7 +41,7 @@ export async function startWorking({ machine = userMachine(), profile, agentName
     reset: () => agents.clearExposure.mutate({ name: agentName }),
 
     /** `answer` is `allow` (for the conversation, where that is offered), `once` or `deny`. */
-    async call(name, args, answer = 'deny') {
+    call: async (name, args, answer = 'deny') => {
       const asked = [];
       const running = agent.call(name, args).catch(({ message }) => ({ outcome: 'error', text: message }));
       const tick = () => new Promise((resolve) => void setTimeout(resolve, 40));

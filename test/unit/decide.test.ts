@@ -29,7 +29,7 @@ function toolWith(grants = {}, { approval = 'none', approvalWaivedAt = null, wit
 }
 
 const policyWith = (profile = {}) => ({
-  profile: { ...agentProfileSchema.parse({ tools: ['*'] }), ...profile },
+  profile: { ...agentProfileSchema.parse({ tools: ['*'], trustedStart: true }), ...profile },
   limits: DEFAULT_LIMITS,
 });
 
@@ -73,6 +73,7 @@ const policies = fc
     maxRisk: fc.oneof(fc.constant('L5'), fc.constantFrom(...LEVELS)),
     aboveCap: rarely([], [{ tool: 'local/save', fingerprint: 'f', level: 'L4' }]),
     flowGuard: fc.constantFrom(...FLOW_GUARD_SETTINGS),
+    trustedStart: fc.boolean(),
   })
   .map(policyWith);
 const readings = fc.array(
@@ -108,6 +109,7 @@ const calls = fc.record({
     fc.record({
       id: fc.constant('a1'),
       tools: fc.constant(['save']),
+      newSources: rarely([], ['the server db']),
       answers: fc.subarray(['approval-mode', 'exposure', 'injection']),
     }),
     { maxLength: 2 },
@@ -197,7 +199,7 @@ test('every rule has its own id, and every reason has a sentence', async () => {
 });
 
 const exposed = exposureOf([PAGE]);
-const allowance = (answers) => [{ id: 'a1', tools: ['save'], answers }];
+const allowance = (answers) => [{ id: 'a1', tools: ['save'], answers, newSources: [] }];
 test.each([
   ['a sandboxed tool with no grants', { tool: toolWith() }, {}, 'allow', []],
   [

@@ -10,7 +10,6 @@ import { reviewedToolOf } from '#shared/upstream/catalog/server-catalog.ts';
 import { describeLaunch } from '#shared/upstream/command-line.ts';
 import { exposedNameOf } from '#shared/upstream/exposed-name.ts';
 import { secretsOf } from '#shared/upstream/launch-secrets.ts';
-import { assessTool } from '#shared/upstream/risk/assess-tool.ts';
 import { serverRiskOf, type ServerRisk } from '#shared/upstream/risk/server-risk.ts';
 import { stricterOf } from '#shared/upstream/risk/stricter-inference.ts';
 import {
@@ -21,6 +20,7 @@ import {
 } from '#shared/upstream/server-views.ts';
 import { inferTool, type Inference } from '../../scanning/effects/infer-tool.ts';
 import { fingerprintOf } from '../ledger/fingerprint.ts';
+import { assessTool } from './assess-tool.ts';
 import { maskedConfig, isBrowser } from './launch-values.ts';
 import type { SeenScanner } from './scan-seen.ts';
 import { toolSchema, type Seen } from './seen.ts';

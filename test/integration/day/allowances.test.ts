@@ -63,7 +63,7 @@ test('the private sources that were read outlast a restart', async () => {
 
 test('a credential never leaves under an allowance, however it is written', async () => {
   const { comment, bodies } = await startAllowed();
-  for (const body of [TOKEN, btoa(TOKEN), Buffer.from(TOKEN).toString('hex'), [...TOKEN].join(' ')])
+  for (const body of [TOKEN, btoa(TOKEN), Buffer.from(TOKEN).toString('hex'), TOKEN.split('').join(' ')])
     expect((await comment(body)).asked).toMatchObject([{ allowance: null }]);
   expect(bodies()).toEqual(['First']);
 });

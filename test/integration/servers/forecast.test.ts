@@ -3,9 +3,9 @@ import { agentProfileSchema } from '#shared/agent-profile.ts';
 import { isAbove } from '#shared/levels.ts';
 import { launchFrom, reviewedToolOf, SERVER_CATALOG } from '#shared/upstream/catalog/server-catalog.ts';
 import { withPackageVersion } from '#shared/upstream/package-runner.ts';
-import { assessTool } from '#shared/upstream/risk/assess-tool.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import { forecastOf } from '../../../electron/api/control/views/outlook.ts';
+import { assessTool } from '../../../electron/tools/servers/assess-tool.ts';
 import { scratchFolder, startTestHost } from '../../support/host.ts';
 import { referenceLaunch } from '../../support/servers.ts';
 

@@ -68,7 +68,13 @@ test('a fingerprint cannot be used to guess a password in the launch', async () 
 });
 
 test.each([
-  ['in its settings', (host, config) => host.control.servers.update.mutate({ config })],
+  [
+    'in its settings',
+    async (host, config) => {
+      const { sandbox } = (await host.control.servers.get.query({ name: 'db' })).config;
+      await host.control.servers.update.mutate({ config: { ...config, sandbox } });
+    },
+  ],
   [
     'by adding the server again',
     async (host, config) => {

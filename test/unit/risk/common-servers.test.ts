@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { placesIn } from '#shared/argument-places.ts';
 import { scanTool } from '#shared/scan/definitions/scan-definition.ts';
 import { localLaunch, remoteLaunch } from '#shared/upstream/catalog/catalog-entry.ts';
-import { isReadOnlyLaunch } from '#shared/upstream/risk/read-only-launch.ts';
 import { effectOfCall } from '../../../electron/scanning/effects/call-effect.ts';
 import { inferTool } from '../../../electron/scanning/effects/infer-tool.ts';
+import { isReadOnlyLaunch } from '../../../electron/tools/servers/read-only-launch.ts';
 import { toolFromRow } from './tool-rows.ts';
 
 test.each([

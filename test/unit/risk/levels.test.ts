@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { localLaunch, remoteLaunch } from '#shared/upstream/catalog/catalog-entry.ts';
-import { assessTool } from '#shared/upstream/risk/assess-tool.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import { toolChoicesSchema } from '#shared/upstream/server-views.ts';
+import { assessTool } from '../../../electron/tools/servers/assess-tool.ts';
 
 const KEY = [{ name: 'Authorization', value: 'Bearer abc', secret: true }];
 const UNKNOWN = 'https://mcp.example.com/mcp';
@@ -68,13 +68,13 @@ describe('a tool', () => {
     [{ labels: ['outbound'] }, 'L3', 'L3', 'none'],
     [{ effect: 'write' }, 'L3', 'L3', 'none'],
     [{ effect: 'unknown' }, 'L3', 'L3', 'none'],
-    [{ effect: 'admin' }, 'L4', 'L3', 'human'],
-    [{ tool: { description: ' ' } }, 'L4', 'L3', 'human'],
+    [{ effect: 'admin' }, 'L4', 'L3', 'auto'],
+    [{ tool: { description: ' ' } }, 'L4', 'L3', 'auto'],
     [{ tool: { description: '', annotations: { readOnlyHint: true } } }, 'L1', 'L1', 'none'],
-    [{ effect: 'write', tool: { annotations: { destructiveHint: true } } }, 'L4', 'L3', 'human'],
-    [{ effect: 'destroy' }, 'L5', 'L4', 'human'],
-    [{ effect: 'execute' }, 'L5', 'L4', 'human'],
-    [{ effect: 'execute', hasScannerFinding: true }, 'L5', 'L5', 'human'],
+    [{ effect: 'write', tool: { annotations: { destructiveHint: true } } }, 'L4', 'L3', 'auto'],
+    [{ effect: 'destroy' }, 'L5', 'L4', 'auto'],
+    [{ effect: 'execute' }, 'L5', 'L4', 'auto'],
+    [{ effect: 'execute', hasScannerFinding: true }, 'L5', 'L5', 'auto'],
     [{ effect: 'execute', choices: { approval: 'confirm' } }, 'L5', 'L5', 'confirm'],
     [{ choices: { approval: 'human' } }, 'L1', 'L1', 'human'],
   ])('%j is %s, shown as %s', (facts, inherent, effective, approval) => {

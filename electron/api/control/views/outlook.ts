@@ -4,12 +4,12 @@ import { highest } from '#shared/levels.ts';
 import type { SandboxView } from '#shared/program-grants.ts';
 import { catalogEntryOf } from '#shared/upstream/catalog/server-catalog.ts';
 import { packageOf } from '#shared/upstream/package-runner.ts';
-import { assessTool } from '#shared/upstream/risk/assess-tool.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import type { Launch } from '#shared/upstream/server-config.ts';
 import { type Forecast, type Outlook, toolChoicesSchema } from '#shared/upstream/server-views.ts';
 import type { ToolFacts } from '../../../policy/facts.ts';
 import { obstacleTo, decideForTool } from '../../../policy/reach.ts';
+import { assessTool } from '../../../tools/servers/assess-tool.ts';
 import { gatePostureOf } from '../../../tools/servers/offer.ts';
 import type { Assessed } from '../../../tools/servers/review.ts';
 

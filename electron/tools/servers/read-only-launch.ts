@@ -1,5 +1,5 @@
-import { runnerCallOf } from '../catalog/runner-call.ts';
-import type { Launch } from '../server-config.ts';
+import { runnerCallOf } from '#shared/upstream/catalog/runner-call.ts';
+import type { Launch } from '#shared/upstream/server-config.ts';
 
 type Option = [name: string, value: string];
 

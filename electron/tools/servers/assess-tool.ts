@@ -1,8 +1,8 @@
-import { highest, isAbove, oneBandLower, type Level, type Reason } from '../../levels.ts';
-import { asksForEachCall, defaultServerApproval, type Label, type Posture } from '../../posture.ts';
-import type { UpstreamTool } from '../../scan/finding.ts';
-import type { InferredEffect, ToolChoices } from '../server-views.ts';
-import type { ServerRisk } from './server-risk.ts';
+import { highest, isAbove, oneBandLower, type Level, type Reason } from '#shared/levels.ts';
+import { lowersLevel, defaultServerApproval, type Label, type Posture } from '#shared/posture.ts';
+import type { UpstreamTool } from '#shared/scan/finding.ts';
+import type { ServerRisk } from '#shared/upstream/risk/server-risk.ts';
+import type { InferredEffect, ToolChoices } from '#shared/upstream/server-views.ts';
 
 interface ToolFacts {
   tool: UpstreamTool;
@@ -50,8 +50,7 @@ export function assessTool(facts: ToolFacts): Omit<Posture, 'effect'> & { effect
   const { isContained } = server;
   return {
     inherent,
-    effective:
-      asksForEachCall(approval, isContained) && !facts.hasScannerFinding ? oneBandLower(inherent) : inherent,
+    effective: lowersLevel(approval) && !facts.hasScannerFinding ? oneBandLower(inherent) : inherent,
     reasons: reasons.toSorted((a, b) => b.level.localeCompare(a.level)),
     effect,
     labels: [...new Set(labels)],
