@@ -1,4 +1,5 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createHmac } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { homePaths } from '../../storage/home.ts';
 
@@ -17,4 +18,11 @@ export function writeStdioCredential(home: string, agent: string, token: string)
 
 export function removeStdioCredential(home: string, agent: string): void {
   rmSync(stdioCredentialPath(home, agent), { force: true });
+}
+
+/** For hooks that call the host over HTTP. It stands in a client's settings, so it opens nothing else. */
+export function hookTokenOf(home: string, agent: string): string | undefined {
+  const path = stdioCredentialPath(home, agent);
+  if (!existsSync(path)) return undefined;
+  return `hook_${createHmac('sha256', readFileSync(path)).update('hooks').digest('base64url')}`;
 }
