@@ -22,6 +22,12 @@ export interface RepeatedFailure {
   lastAt: number;
 }
 
+export interface HookActivity {
+  lastEventAt: number | null;
+  /** Its last MCP call that no hook announced, since Gatehouse started. */
+  lastUnseenCallAt: number | null;
+}
+
 export interface AgentView extends AgentProfile {
   name: string;
   createdAt: number;
@@ -34,6 +40,7 @@ export interface AgentView extends AgentProfile {
   /** Each subject is a conversation of its own. */
   subjectExposures: { subject: string; exposure: Exposure }[];
   repeatedFailure: RepeatedFailure | null;
+  hooks: HookActivity;
 }
 
 /** A tool, or a server's prompts, resources or instructions, and whether one profile can use it. */

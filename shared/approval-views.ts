@@ -20,6 +20,8 @@ export type AskedFor =
   | 'no-snapshot'
   | 'many-deletions'
   | 'protected-path'
+  | 'outside-project'
+  | 'private-address'
   | 'protected-change';
 
 export const ALLOWANCE_LENGTHS = ['conversation', '15m', '1d', 'until-changed'] as const;

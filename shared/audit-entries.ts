@@ -67,7 +67,7 @@ export interface CallFacts extends CallerFacts {
   traceId: string;
   spanId: string;
   parentSpanId?: string | undefined;
-  origin?: 'local' | 'upstream';
+  origin?: 'local' | 'upstream' | 'client';
   /** The server, for a proxied tool. */
   upstream?: string;
   /** What the sandbox let a local tool reach, where that differs from nothing. */
@@ -233,3 +233,5 @@ export interface ChainCheck {
 }
 
 export const TEST_RUN_AGENT = '(author)';
+/** Likewise for `gatehouse exec`. */
+export const EXEC_AGENT = '(terminal)';

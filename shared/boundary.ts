@@ -4,7 +4,7 @@ import type { Arguments } from './tool-definition.ts';
 /** One place that a call's arguments point at. */
 export interface Aim {
   /** A `command` is a call's arguments as JSON. A `target` is an argument such as `team=ENG`. */
-  kind: 'repository' | 'folder' | 'origin' | 'recipient' | 'command' | 'server' | 'target';
+  kind: 'repository' | 'folder' | 'origin' | 'recipient' | 'command' | 'server' | 'tool' | 'target';
   value: string;
 }
 

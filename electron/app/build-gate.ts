@@ -104,6 +104,7 @@ export function buildGate(inputs: GateInputs) {
   });
   const judge = new ConnectionJudge({ facts, prompts, effects, limits });
   const gate = new Gate({
+    identities,
     watch: (permit, call, record) =>
       new CallWatch({ permit, call, record }, judge, inputs.protectedChanges, pages),
     authorizer: new Authorizer({

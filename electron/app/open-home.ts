@@ -50,13 +50,14 @@ import { Snapshots } from '../snapshots/snapshots.ts';
 import { AccessTokens } from '../state/agents/access-tokens.ts';
 import { Agents } from '../state/agents/agents.ts';
 import { Chats } from '../state/agents/chats.ts';
-import { Identities } from '../state/agents/identities.ts';
+import { EXEC_USER, Identities } from '../state/agents/identities.ts';
 import { Pause } from '../state/agents/pause.ts';
 import { RepeatedFailures } from '../state/agents/repeated-failures.ts';
 import { Allowances } from '../state/approvals/allowances.ts';
 import { CallPaths } from '../state/approvals/call-paths.ts';
 import { Consents } from '../state/approvals/consents.ts';
 import { Inbox } from '../state/approvals/inbox.ts';
+import { ClientConversations } from '../state/exposure/client-conversations.ts';
 import { Conversations } from '../state/exposure/conversations.ts';
 import { Exposures } from '../state/exposure/exposures.ts';
 import { learnOwnSecrets } from '../state/secrets/own-secrets.ts';
@@ -186,7 +187,8 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   const chats = new Chats(database, chatCipher, audit, changes);
   const failures = new RepeatedFailures(changes);
   const pause = new Pause(database, audit, changes);
-  const exposures = new Exposures(database, audit, changes);
+  const clientConversations = new ClientConversations(new SealedRecords(database, keys.vault), changes);
+  const exposures = new Exposures(database, audit, changes, clientConversations);
   const snapshots = new Snapshots({
     home,
     key: keys.vault,
@@ -198,7 +200,13 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     mask,
   });
   opened.defer(() => snapshots.close());
-  const conversations = new Conversations(new SealedRecords(database, keys.vault), exposures, audit, changes);
+  const conversations = new Conversations(
+    new SealedRecords(database, keys.vault),
+    exposures,
+    audit,
+    changes,
+    clientConversations,
+  );
   const allowances = new Allowances({
     database,
     audit,
@@ -212,7 +220,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     protectedChanges,
     home,
     tools: servers,
-    identities: new Identities(agents, chats),
+    identities: new Identities(agents, chats, clientConversations),
     pause,
     exposures,
     conversations,
@@ -296,6 +304,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
       explainer,
       exposures,
       conversations,
+      clientConversations,
       failures,
       database,
       mask,
@@ -308,7 +317,8 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     changes: changesRouter({
       snapshots,
       consents,
-      conversationOf: (name) => conversations.idOf(agents.named(name)),
+      conversationsOf: (name) =>
+        conversations.presentIdsOf(name === EXEC_USER.name ? EXEC_USER : agents.named(name)),
     }),
     audit: auditRouter({ audit, database, chain }),
     safety: safetyRouter(database),

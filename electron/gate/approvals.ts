@@ -11,7 +11,7 @@ import type { Identities } from '../state/agents/identities.ts';
 import { type Allowances, type Allowance } from '../state/approvals/allowances.ts';
 import { boundaryFor } from '../state/approvals/call-boundary.ts';
 import type { CallPaths } from '../state/approvals/call-paths.ts';
-import { type Inbox, type ApprovalRequest, isSameTool } from '../state/approvals/inbox.ts';
+import { type Inbox, type ApprovalRequest, type BoundCall, isSameTool } from '../state/approvals/inbox.ts';
 import type { StagedCalls } from '../state/approvals/staged-calls.ts';
 import { TOO_MANY_SOURCES } from '../state/exposure/conversations.ts';
 import type { Target, ToolSource } from './call.ts';
@@ -55,7 +55,7 @@ export class Approvals {
     const sources = facts.sourcesSentBy(target, call);
     const isAlwaysAsked =
       askedFor.some((rule) => ALWAYS_ASKED.has(rule)) || sources.includes(TOO_MANY_SOURCES);
-    if (isAlwaysAsked || !tools.offer().has(tool.listing.name)) return null;
+    if (isAlwaysAsked || (!tool.client && !tools.offer().has(tool.listing.name))) return null;
     const boundary = boundaryFor({ tool, args, ...call }, paths);
     if (!boundary || mask.namesIn(JSON.stringify(boundary)).length > 0) return null;
     const siblings = (
@@ -70,11 +70,11 @@ export class Approvals {
   }
 
   /** Whether an allowance would let the same call run again, with no approval. */
-  isCovered({ principalId, toolName, args }: ApprovalRequest): boolean {
+  isCovered(request: ApprovalRequest): boolean {
     const { identities, facts, limits } = this.#parts;
-    const [principal, tool] = [identities.byId(principalId), this.#find(toolName)];
+    const [principal, tool] = [identities.byId(request.principalId), this.#find(request)];
     if (!principal || !tool) return false;
-    const target = { principal, tool, args };
+    const target = { principal, tool, args: request.args };
     const checked = facts.aboutArguments(target);
     const { decision, reasons } = decide(
       { ...facts.aboutCall(target, checked.call), args: checked.args, isConfirmed: true },
@@ -98,7 +98,7 @@ export class Approvals {
     const { inbox, allowances, identities, paths } = this.#parts;
     const offer = this.#parts.tools.offer();
     const { boundary, leadsTo, sources } = requireOffer(request, siblings);
-    const asked = offer.get(request.toolName);
+    const asked = this.#find(request);
     const isAsShown =
       asked &&
       isDeepStrictEqual(request.paths, paths.ofCall(asked, request.args)) &&
@@ -109,7 +109,7 @@ export class Approvals {
       );
     const principal = identities.byId(request.principalId);
     if (!principal) throw new UserError('That agent no longer exists.');
-    const tools = [request.toolName, ...siblings].flatMap((name) => offer.get(name) ?? []);
+    const tools = [asked, ...siblings.flatMap((name) => offer.get(name) ?? [])];
     const allowance = allowances.add(
       { principal, tools, boundary, sources, answers: request.question.askedFor, length },
       by,
@@ -155,7 +155,7 @@ export class Approvals {
         'The tool or the agent changed while the call waited.',
       );
       inbox.sweep();
-      staged.sweep(({ toolName, setup }) => this.#find(toolName)?.setup !== setup);
+      staged.sweep((call) => this.#find(call)?.setup !== call.setup);
       allowances.sweep((allowance) => !this.#stillApplies(allowance));
     } catch (error) {
       logFailure('clear away expired approvals', error);
@@ -165,7 +165,7 @@ export class Approvals {
   #couldRun(request: ApprovalRequest): boolean {
     if (request.change) return true;
     const profile = this.#parts.identities.byId(request.principalId)?.profile;
-    const tool = this.#find(request.toolName);
+    const tool = this.#find(request);
     if (!profile || !tool || Date.now() >= (profile.expiresAt ?? Infinity)) return false;
     return isSameTool(request, tool) && obstacleTo(tool, profile) === null;
   }
@@ -175,7 +175,8 @@ export class Approvals {
     const { identities, tools, allowances } = this.#parts;
     return (
       identities.byId(allowance.principalId) !== undefined &&
-      allowance.tools.some(({ name, setup }) => {
+      allowance.tools.some(({ name, setup, isClients }) => {
+        if (isClients) return true;
         // From format 1, and yet to be bound. It covers nothing until then.
         if (setup === undefined) return true;
         const tool = tools.offer().get(name);
@@ -184,9 +185,9 @@ export class Approvals {
     );
   }
 
-  #find(name: string): RunnableTool | undefined {
+  #find({ toolName: name, clientTool }: BoundCall): RunnableTool | undefined {
     const { tools } = this.#parts;
-    return tools.offer().get(name) ?? tools.features().find(({ id }) => id === name);
+    return clientTool ?? tools.offer().get(name) ?? tools.features().find(({ id }) => id === name);
   }
 }
 

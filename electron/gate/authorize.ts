@@ -3,7 +3,7 @@ import type { Limits } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
 import { decide, ruleOf } from '../policy/decide.ts';
-import type { Facts, RequestFacts } from '../policy/facts.ts';
+import { CLIENT_SOURCE, type Facts, type RequestFacts } from '../policy/facts.ts';
 import { NO_AGENT } from '../policy/reach.ts';
 import type { Recording } from '../snapshots/recordings.ts';
 import { type Identities, AUTHOR } from '../state/agents/identities.ts';
@@ -27,6 +27,8 @@ export interface Permit extends Target, AsyncDisposable {
   isLink: boolean;
   /** Throws a `Refusal` if the agent may no longer use this tool, as after a wait in the middle of a call. */
   recheck(): Target;
+  /** Ends its snapshot and frees its slot ahead of time. */
+  release(): Promise<void>;
 }
 
 interface AuthorizerParts {
@@ -61,7 +63,8 @@ export class Authorizer {
     );
 
     record.step('resolve');
-    const confirmed = call.name === CONFIRM_TOOL_NAME ? prompts.redeem(principal, call.args) : undefined;
+    const confirmed =
+      call.name === CONFIRM_TOOL_NAME && !call.clientTool ? prompts.redeem(principal, call.args) : undefined;
     if (typeof confirmed === 'string') return this.#deny({ badConfirmation: confirmed }, principal, record);
     const target = this.#resolve(call, principal, confirmed?.call, record);
     record.resolved(target);
@@ -159,6 +162,7 @@ export class Authorizer {
         isLink,
         sources,
         recheck: lookUpAgain,
+        release,
         [Symbol.asyncDispose]: () => owned.disposeAsync(),
       };
     }
@@ -200,6 +204,8 @@ export class Authorizer {
 function refusalFor(reason: DecisionReason, facts: Facts): Refusal {
   const rule = ruleOf(reason);
   const { outcome = 'denied' } = rule;
+  if (outcome === 'unreachable' && facts.tool?.source === CLIENT_SOURCE)
+    return new Refusal('denied', `Gatehouse denied ${facts.name}. ${rule.says(reason)}`);
   // The same words whether or not it exists, so that an agent learns nothing of what it cannot reach.
   if (outcome === 'unreachable')
     return new Refusal(

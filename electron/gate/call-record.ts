@@ -68,13 +68,15 @@ export class CallRecord {
     Object.assign(this.#facts, { agent: principal.name, subject: principal.subject });
   }
 
-  resolved({ tool: { id, source, listing, fingerprint, posture, grants }, args }: Target): void {
+  resolved({ tool: { id, source, listing, fingerprint, posture, grants, client }, args }: Target): void {
     const { inherent, effective, reasons } = posture;
     Object.assign(this.#facts, { tool: listing.name, toolId: id, fingerprint, inherent, effective, reasons });
-    Object.assign(
-      this.#facts,
-      source === 'local' ? { origin: 'local', grants } : { origin: 'upstream', upstream: source },
-    );
+    if (client) this.#facts.origin = 'client';
+    else
+      Object.assign(
+        this.#facts,
+        source === 'local' ? { origin: 'local', grants } : { origin: 'upstream', upstream: source },
+      );
     this.#args = args;
   }
 

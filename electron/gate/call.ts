@@ -38,6 +38,8 @@ export interface Call {
   malformed?: boolean;
   /** Given for a request for a server's prompts or resources. Then `name` is the id of that part. */
   feature?: FeatureRequest | undefined;
+  /** Given for a client's own tool, which a hook reports. */
+  clientTool?: RunnableTool;
   /** The caller said to stop. */
   cancelled: AbortSignal;
   /** The caller's connection dropped without a word. */
@@ -83,7 +85,14 @@ export type ToolSource = Pick<Servers, 'offer' | 'features'>;
 
 export function boundCallOf({ principal, tool, args }: Target): BoundCall {
   const { listing, fingerprint, setup } = tool;
-  return { principalId: principal.id, toolName: listing.name, fingerprint, setup, args };
+  return {
+    principalId: principal.id,
+    toolName: listing.name,
+    fingerprint,
+    setup,
+    args,
+    clientTool: tool.client && tool,
+  };
 }
 
 /** What Gatehouse adds to a result about something that happened in the sandbox. */

@@ -9,7 +9,7 @@ import type { ToolRun } from '../runtime/runnable-tool.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
 import { AUTHOR } from '../state/agents/identities.ts';
 import type { Pause } from '../state/agents/pause.ts';
-import { describePrincipal } from '../state/agents/principal.ts';
+import { describePrincipal, sharedIdOf } from '../state/agents/principal.ts';
 import { type RepeatedFailures, TOLD_FROM } from '../state/agents/repeated-failures.ts';
 import type { Conversations } from '../state/exposure/conversations.ts';
 import { fingerprintOf } from '../tools/ledger/fingerprint.ts';
@@ -84,18 +84,20 @@ export class Completer {
   }
 
   /** Tells an agent that keeps making one failing call that it does. It never throws, since the call has ended. */
-  noteRepeats({ name, args, feature }: Call, run: ToolRun, record: CallRecord): ToolRun {
+  noteRepeats({ name, args, feature, clientTool }: Call, run: ToolRun, record: CallRecord): ToolRun {
     const { failures, pause, mask } = this.#parts;
     const { principal } = record;
+    // A test that fails is run again and again, with edits in between.
+    if (clientTool) return run;
     if (!principal || principal === AUTHOR || feature || pause.on || NO_FAILURE.has(run.outcome)) return run;
     try {
       const callKey = () => fingerprintOf({ name, args });
       const tool = cutText(mask.text(name), 200);
       if (run.outcome === 'ok') {
-        failures.succeeded(principal.id, tool, callKey);
+        failures.succeeded(sharedIdOf(principal), tool, callKey);
         return run;
       }
-      const times = failures.failed(principal.id, callKey(), tool);
+      const times = failures.failed(sharedIdOf(principal), callKey(), tool);
       if (times === TOLD_FROM)
         record.signal(
           'repeated-failure',

@@ -10,7 +10,7 @@ import { findCredentials } from '../scanning/credentials.ts';
 import { readingsOf, findHiddenCredential } from '../scanning/hidden-credentials.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
 import type { Snapshots } from '../snapshots/snapshots.ts';
-import { AUTHOR } from '../state/agents/identities.ts';
+import { AUTHOR, EXEC_USER } from '../state/agents/identities.ts';
 import type { Pause } from '../state/agents/pause.ts';
 import type { Principal } from '../state/agents/principal.ts';
 import type { Allowance, Allowances } from '../state/approvals/allowances.ts';
@@ -78,10 +78,15 @@ export class FactFinder {
   }
 
   /** `bound` is the call as it was first made, if this is a later look at it. */
-  aboutTool(call: Pick<Call, 'name' | 'feature'> & Partial<Pick<Call, 'credential'>>, bound?: BoundCall) {
+  aboutTool(
+    call: Pick<Call, 'name' | 'feature' | 'clientTool'> & Partial<Pick<Call, 'credential'>>,
+    bound?: BoundCall,
+  ) {
     const name = bound?.toolName ?? call.name;
     const tool =
-      call.credential && 'draft' in call.credential ? call.credential.draft : this.#find(name, call.feature);
+      call.credential && 'draft' in call.credential
+        ? call.credential.draft
+        : (call.clientTool ?? this.#find(name, call.feature));
     return {
       ...this.aboutHost(),
       method: call.feature?.method ?? 'tools/call',
@@ -115,8 +120,10 @@ export class FactFinder {
     const withRoot = tool.source === 'local' ? { ...tool, folders: paths.writableBy(tool) } : tool;
     const facts = {
       bytes,
-      homePath: homePathIn(home, { tool, args: realArgs }),
-      ...listedPathsIn(home, secretList, { tool: withRoot, args: realArgs }),
+      ...(tool.client?.facts?.() ?? {
+        homePath: homePathIn(home, { tool, args: realArgs }),
+        ...listedPathsIn(home, secretList, { tool: withRoot, args: realArgs }),
+      }),
       schemaProblems: tool.argumentProblems(args),
       ...placeholders,
     };
@@ -147,7 +154,8 @@ export class FactFinder {
     const { inbox, staged, conversations, snapshots } = this.#sources;
     const { principal, tool } = target;
     const conversation = conversations.find(principal);
-    const mayLoseFiles = conversation?.areDeletionsApproved === false && call.isUndoable;
+    const mayLoseFiles =
+      conversation?.areDeletionsApproved === false && call.isUndoable && principal !== EXEC_USER;
     return {
       ...this.aboutHost(),
       isTestRun: principal === AUTHOR,
@@ -173,7 +181,7 @@ export class FactFinder {
     const { conversations, sources } = this.#sources;
     if (!call.leavesMachine) return [];
     const own = sources.writtenBy(target, call);
-    return (conversations.find(target.principal)?.sources ?? []).filter((source) => !own.includes(source));
+    return conversations.sourcesOf(target.principal).filter((source) => !own.includes(source));
   }
 
   /** Those that cover the arguments both as they were sent and as the tool would get them. */
@@ -182,11 +190,11 @@ export class FactFinder {
     const { principal, tool, args } = target;
     if (isDeeperThan(args, limits.argumentDepth) || allowances.all().length === 0) return [];
     if (namesTooManyPaths(args, JSON.stringify(args))) return [];
-    const covering = allowances.covering(principal.id, { tool, args, effect, host });
+    const covering = allowances.covering(principal, { tool, args, effect, host });
     const realArgs = covering.length > 0 ? writeBack(exposures, mask, target).realArgs : args;
     if (realArgs === args) return covering;
     return allowances
-      .covering(principal.id, { tool, args: realArgs, effect, host })
+      .covering(principal, { tool, args: realArgs, effect, host })
       .filter((one) => covering.includes(one));
   }
 

@@ -2,6 +2,7 @@ import type { AuditLog } from '../audit/audit-log.ts';
 import { messageOf } from '../base/user-error.ts';
 import type { ToolRun } from '../runtime/runnable-tool.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
+import type { Identities } from '../state/agents/identities.ts';
 import type { Pause } from '../state/agents/pause.ts';
 import type { Authorizer, Permit } from './authorize.ts';
 import { CallRecord } from './call-record.ts';
@@ -11,6 +12,7 @@ import type { Relay } from './relay.ts';
 import type { CallWatch } from './sandbox/call-watch.ts';
 
 interface GateSteps {
+  identities: Identities;
   authorizer: Authorizer;
   relay: Relay;
   completer: Completer;
@@ -42,9 +44,12 @@ export class Gate {
   }
 
   async #pass(made: Call): Promise<Answer> {
-    const { authorizer, completer, pause, audit, mask } = this.#steps;
+    const { identities, authorizer, completer, pause, audit, mask } = this.#steps;
     using stop = pause.watch(made.cancelled);
-    const call = { ...made, cancelled: stop.signal };
+    const credential = made.feature
+      ? made.credential
+      : identities.inConversation(made.credential, made.name, made.args);
+    const call = { ...made, credential, cancelled: stop.signal };
     const record = new CallRecord(audit, mask, call);
     let run: ToolRun;
     try {
@@ -70,6 +75,11 @@ export class Gate {
     const result = await permit.tool.run(permit.realArgs, {
       ...this.#steps.relay.contextFor(permit, call, record),
       guard,
+      callId: record.callId,
+      detach() {
+        guard.detach();
+        return permit.release();
+      },
     });
     return { result, notices: await guard.finish() };
   }

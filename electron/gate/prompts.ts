@@ -160,7 +160,7 @@ export class Prompts {
     const privateText = judged.leavesMachine
       ? conversations.textsOf(principal).quotedIn(textsIn(shown), sources.writtenBy(target, judged))
       : [];
-    const preview = previewOf(target, paths, secretList);
+    const preview = tool.client?.patch ?? previewOf(target, paths, secretList);
     return {
       agent: principal.name,
       subject: principal.subject ?? null,
@@ -216,10 +216,11 @@ function stagedAnswer({ toolName, args }: BoundCall, token: string): Refusal {
   );
 }
 
-function pendingAnswer({ toolName, token }: ApprovalRequest, { feature }: Call): Refusal {
+function pendingAnswer({ toolName, token }: ApprovalRequest, { feature, clientTool }: Call): Refusal {
   const waits = `waits for the user's approval in the Gatehouse window ("gatehouse open" shows it). Tell the user, then`;
   // confirm_action answers with a tool's result, which a prompt or a resource is not.
-  if (feature) return new Refusal('pending', `This request ${waits} make the same request again.`);
+  if (feature ?? clientTool)
+    return new Refusal('pending', `This request ${waits} make the same request again.`);
   return new Refusal(
     'pending',
     `${toolName} has not run: it ${waits} call ${CONFIRM_TOOL_NAME} with {"token":"${token}"} to go on.`,

@@ -4,6 +4,7 @@ import { UserError } from '../base/user-error.ts';
 import type { InputRequests } from '../runtime/connections/contract.ts';
 import type { RunContext } from '../runtime/runnable-tool.ts';
 import { AUTHOR } from '../state/agents/identities.ts';
+import { sharedIdOf } from '../state/agents/principal.ts';
 import type { Settings } from '../state/settings/settings.ts';
 import type { ServerQuestions } from '../tools/servers/server-questions.ts';
 import type { Permit } from './authorize.ts';
@@ -33,7 +34,11 @@ export class Relay {
     this.#parts = parts;
   }
 
-  contextFor(target: Permit, call: Call, { callId, trace }: CallRecord): RunContext {
+  contextFor(
+    target: Permit,
+    call: Call,
+    { callId, trace }: CallRecord,
+  ): Omit<RunContext, 'callId' | 'detach'> {
     const { filter, limits, settings } = this.#parts;
     const { onProgress, onLog, client } = call;
     const delivery = { principal: target.principal, tool: target.tool, args: target.args, callId };
@@ -42,7 +47,7 @@ export class Relay {
     const [progressBudget, logBudget] = [new MessageBudget(), new MessageBudget()];
     return {
       signal: call.cancelled,
-      principalId: target.principal.id,
+      principalId: sharedIdOf(target.principal),
       traceparent: isTraced ? traceparentOf(trace) : undefined,
       capabilities: { elicitation: ANY_ELICITATION, ...(sampling && { sampling }) },
       onProgress:

@@ -3,7 +3,7 @@ import { matches } from '#shared/patterns.ts';
 import type { CallerFacts } from '../policy/facts.ts';
 import { CallSlots, MOST_QUEUED, type Eviction } from '../state/agents/call-slots.ts';
 import type { Identities } from '../state/agents/identities.ts';
-import { type Principal, describePrincipal } from '../state/agents/principal.ts';
+import { type Principal, describePrincipal, sharedIdOf } from '../state/agents/principal.ts';
 import { RateBuckets } from '../state/agents/rate-buckets.ts';
 import type { CallRecord } from './call-record.ts';
 import type { Call, Target } from './call.ts';
@@ -12,6 +12,8 @@ type OverRate = CallerFacts['overRate'];
 
 /** Two fewer than the sandbox has workers, so that one agent always leaves room for another. */
 const MOST_SANDBOXED = 6;
+/** A client's own tools are counted apart, since it reads files in bursts. */
+const CLIENT_RATE_FACTOR = 10;
 
 /** Counts each agent's calls: how many it makes a minute, and how many run at once. */
 export class Throttle {
@@ -23,7 +25,11 @@ export class Throttle {
     this.#identities = identities;
   }
 
-  countCall(principal: Principal, { feature }: Call, record: CallRecord): OverRate {
+  countCall(principal: Principal, { feature, clientTool }: Call, record: CallRecord): OverRate {
+    if (clientTool) {
+      const perMinute = CLIENT_RATE_FACTOR * principal.profile.ratePerMinute;
+      return this.#count('client', principal, { perMinute, tools: null }, record);
+    }
     // A client lists, completes and subscribes of its own accord, which must not use up the model's calls.
     const isCall = !feature || feature.method === 'prompts/get' || feature.method === 'resources/read';
     const limit = { perMinute: principal.profile.ratePerMinute, tools: null };
@@ -62,7 +68,9 @@ export class Throttle {
 
   /** The narrow pool comes first, so that a call which waits in it holds up no proxied call. */
   #poolsOf({ principal, tool }: Target): [string, () => number][] {
-    const { id } = principal;
+    const id = sharedIdOf(principal);
+    // The client runs its own, and may never report that one has ended.
+    if (tool.client) return [];
     const all: [string, () => number] = [
       `all ${id}`,
       () => (this.#identities.byId(id) ?? principal).profile.maxConcurrent,
@@ -76,7 +84,7 @@ export class Throttle {
     { perMinute, tools }: { perMinute: number; tools: string | null },
     record: CallRecord,
   ): OverRate {
-    const key = JSON.stringify([kind, principal.id, tools]);
+    const key = JSON.stringify([kind, sharedIdOf(principal), tools]);
     const retryAfter = this.#buckets.take(key, perMinute);
     if (retryAfter === 0) return null;
     // A runaway loop is one event a minute, or it would bury every other.

@@ -79,6 +79,9 @@ export interface ConnectionFacts {
   isInCall: boolean;
 }
 
+/** The source of a client's own tools. No server can have this name. */
+export const CLIENT_SOURCE = '_client';
+
 export interface ToolFacts {
   /** `SOURCE/NAME`. */
   id: string;
@@ -124,6 +127,14 @@ export interface ArgumentFacts {
   secretPath?: string | undefined;
   /** A protected file that an argument leads to, where no sandbox would put a change back. */
   protectedPath?: string | undefined;
+  /** A file that a client's own tool would change outside its project. */
+  outsidePath?: string | undefined;
+  /** A secret file that a client's own search would read. */
+  searchedSecret?: string | undefined;
+  /** The file or program with which a client's own tool could turn off its hooks or widen its access. */
+  ownGuard?: string | undefined;
+  /** The `HOST:PORT`, on this machine or the user's own network, that a client's own tool would fetch from. */
+  privateHost?: string | undefined;
   /** Gatehouse's own notice that it cut a result, about to be written in place of the real text. */
   cutNotice?: string | undefined;
   /** A placeholder for masked text, about to be written somewhere that the text did not come from. */

@@ -4,7 +4,14 @@ import { isAbove, LEVEL_NAMES, type Level } from '#shared/levels.ts';
 import { describeBytes } from '#shared/limits.ts';
 import { matchesAny } from '#shared/patterns.ts';
 import { describeSource } from './describe-source.ts';
-import type { AllowanceFacts, CallFacts, Facts, Policy, ToolFacts } from './facts.ts';
+import {
+  CLIENT_SOURCE,
+  type AllowanceFacts,
+  type CallFacts,
+  type Facts,
+  type Policy,
+  type ToolFacts,
+} from './facts.ts';
 import { allow, ask, deny, type Rule } from './rule.ts';
 
 /** A conversation that has deleted or emptied this many files is asked about once. */
@@ -66,9 +73,12 @@ export const RULES: Rule[] = [
     says: () => 'No tool has this name.',
   }),
   deny('allowlist', 'unreachable', {
-    about: "The tool is not in the agent's list of tools, or is excepted from it.",
+    about:
+      "The tool is not in the agent's list of tools, or is excepted from it. A client's own tools need not be listed.",
     when: ({ tool }, { profile }) =>
-      tool && (!matchesAny(profile.tools, tool.id) || matchesAny(profile.except, tool.id)),
+      tool &&
+      ((tool.source !== CLIENT_SOURCE && !matchesAny(profile.tools, tool.id)) ||
+        matchesAny(profile.except, tool.id)),
     says: () => "It is not among this agent's tools.",
   }),
   deny('scope', 'unreachable', {
@@ -154,8 +164,22 @@ export const RULES: Rule[] = [
   deny('secret-path', 'blocked', {
     about: 'An argument leads to a file on the secret list, which the server was not granted.',
     when: ({ args }) => args?.secretPath !== undefined && { path: args.secretPath },
+    says: ({ path }) => `${path} holds secrets, so Gatehouse denied access and the tool did not run.`,
+    tellsAgent: ({ path }, { tool }) =>
+      `${path} holds secrets, so Gatehouse denied access and the tool did not run. ` +
+      `${tool?.source === CLIENT_SOURCE ? '' : "Only the user can grant it, on the server's page. "}Do not work around this.`,
+  }),
+  deny('searched-secret', 'blocked', {
+    about: "A client's own search would read a file on the secret list.",
+    when: ({ args }) => args?.searchedSecret !== undefined && { path: args.searchedSecret },
     says: ({ path }) =>
-      `${path} holds secrets, so Gatehouse denied access and the tool did not run. Only the user can grant it, on the server's page. Do not work around this.`,
+      `This search would read ${path}, which holds secrets, so it did not run. Search a folder or a file pattern that leaves it out.`,
+  }),
+  deny('own-guard', 'blocked', {
+    about: "A client's own tool would change its hooks or Gatehouse, or run `gatehouse`.",
+    when: ({ args }) => args?.ownGuard !== undefined && { what: args.ownGuard },
+    says: ({ what }) =>
+      `${what} controls what this agent may do, so only the user may use or change it. The tool did not run. Do not work around this.`,
   }),
   deny('own-port', 'blocked', {
     about: "A sandboxed program connects to Gatehouse's own port.",
@@ -254,6 +278,16 @@ export const RULES: Rule[] = [
     about: 'A tool outside the OS sandbox may change a protected file that an argument names.',
     when: ({ args }) => args?.protectedPath !== undefined && { path: args.protectedPath },
     says: ({ path }) => `It may change ${path}, which runs or instructs later, outside any sandbox.`,
+  }),
+  ask('outside-project', {
+    about: "A client's own tool changes a file outside its project.",
+    when: ({ args }) => args?.outsidePath !== undefined && { path: args.outsidePath },
+    says: ({ path }) => `It changes ${path}, which is outside the project.`,
+  }),
+  ask('private-address', {
+    about: "A client's own tool fetches from this machine or your own network.",
+    when: ({ args }) => args?.privateHost !== undefined && { host: args.privateHost },
+    says: ({ host }) => `It fetches from ${host}, on this machine or your own network.`,
   }),
   ask('protected-change', {
     about: 'A sandboxed program changed a protected file, which was put back.',
@@ -430,7 +464,9 @@ function missingScope({ tool, call }: Facts, scopes: string[] | null | undefined
   if (!tool) return false;
   // A reading tool can be given arguments that write.
   const scope = `${tool.source}:${tool.posture.effect === 'read' && call ? call.effect : tool.posture.effect}`;
-  return scopes && !matchesAny(scopes, scope) && { scope };
+  // A client's own tools may do what the agent may do with any source.
+  const held = tool.source === CLIENT_SOURCE ? scopes?.map((each) => each.replace(/^[^:]*/, '*')) : scopes;
+  return held && !matchesAny(held, scope) && { scope };
 }
 
 function levelForCap({ source, posture: { inherent, approval, reasons } }: ToolFacts): Level {

@@ -4,7 +4,7 @@ import type { Grants } from '#shared/grants.ts';
 import type { SandboxReport } from '#shared/sandbox-report.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import type { Json } from '../base/json.ts';
-import type { ToolFacts } from '../policy/facts.ts';
+import type { ArgumentFacts, ToolFacts } from '../policy/facts.ts';
 import type { Exchange } from './connections/contract.ts';
 
 /** A tool as the gate sees it, whatever runs it. */
@@ -24,9 +24,18 @@ export interface RunnableTool extends ToolFacts {
   isPublic?: boolean;
   /** Its server was launched with a database connection that cannot write. */
   isReadOnlyConnection?: boolean;
+  /** Set for one call of a client's own tool. */
+  client?: ClientCall;
   promptTemplate: string;
   argumentProblems(args: Arguments): string[];
   run(args: Arguments, context: RunContext): Promise<ToolRun>;
+}
+
+export interface ClientCall {
+  /** What its arguments lead to, as the disk has it now. Without this, they are read as a server's would be. */
+  facts?(): ArgumentFacts;
+  /** The change that it would make, if its arguments hold a patch. */
+  patch?: string | undefined;
 }
 
 export interface MachineAccess {
@@ -38,7 +47,11 @@ export interface MachineAccess {
   secretFiles: string[];
 }
 
-export type RunContext = Omit<Exchange, 'isRead' | 'beforeSend'>;
+export interface RunContext extends Omit<Exchange, 'isRead' | 'beforeSend'> {
+  callId: string;
+  /** For a command that goes on in the background: ends its snapshot and frees its slot. */
+  detach(): Promise<void>;
+}
 
 export interface ToolRun {
   outcome: Outcome;

@@ -9,6 +9,8 @@ interface Holder {
   scope: Scope;
   owner: string | undefined;
   isShared: boolean;
+  /** Set for one that shares with every owner. It is called when work with no owner needs the folders. */
+  giveWay?: () => void;
 }
 
 /** Keeps work in the same or nested folders apart. */
@@ -38,6 +40,10 @@ export class FolderLocks {
       this.#wake();
     }, SHARE_AFTER_MS);
     return {
+      share: (giveWay: () => void) => {
+        holder.giveWay = giveWay;
+        this.#wake();
+      },
       [Symbol.dispose]: () => {
         clearTimeout(timer);
         this.#holders.delete(holder);
@@ -48,7 +54,8 @@ export class FolderLocks {
 
   #isFreeFor({ scope, owner }: Holder): boolean {
     const others = [...this.#holders].filter((other) => overlap(scope, other.scope));
-    const areOwn = owner !== undefined && others.every((other) => other.owner === owner);
+    if (owner === undefined) for (const other of others) if (other.isShared) other.giveWay?.();
+    const areOwn = owner !== undefined && others.every((other) => other.owner === owner || other.giveWay);
     // Otherwise a busy agent could keep an undo waiting for ever.
     const isUndoWaiting = this.#waiting
       .values()

@@ -34,6 +34,8 @@ export interface WritingCall {
   folders: string[];
   /** It may start a process that goes on writing after it has answered. */
   startsProcesses?: boolean;
+  /** It may stay open for long, so other calls go on beside it, and an undo ends its recording. */
+  isShared?: boolean;
   signal: AbortSignal;
 }
 
@@ -111,13 +113,13 @@ export class Recordings {
     return this.#parts.settings().megabytes * MB;
   }
 
-  async #begin({ signal: cancelled, startsProcesses, ...facts }: WritingCall): Promise<Recording> {
+  async #begin({ signal: cancelled, startsProcesses, isShared, ...facts }: WritingCall): Promise<Recording> {
     const { heartbeat } = this.#parts;
     const signal = AbortSignal.any([cancelled, this.#closing.signal]);
     const folders = [...new Set(facts.folders)];
     await this.#recovered;
     using held = new DisposableStack();
-    held.use(await this.#locks.take(folders, { owner: facts.conversation, signal }));
+    const taken = held.use(await this.#locks.take(folders, { owner: facts.conversation, signal }));
     await this.#admit(folders, signal);
 
     const claim: Claim = { call: { ...facts, folders, id: newChangeId(), at: 0 }, state: 'running' };
@@ -139,6 +141,7 @@ export class Recordings {
     const recording = { end: () => (ended ??= end()) };
     this.#running.add(recording);
     heartbeat.isOn = true;
+    if (isShared === true) taken.share(() => void recording.end());
     return recording;
   }
 

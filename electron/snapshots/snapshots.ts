@@ -97,11 +97,14 @@ export class Snapshots {
 
   /** Apart from `undo`, so that an approval covers these calls and no later ones. */
   async select(
-    which: { id: string } | { conversation: string },
+    which: { id: string } | { conversations: string[] },
     { file, includesLate = false }: { file?: string; includesLate?: boolean } = {},
   ): Promise<Selection> {
     const store = await this.#readyStore();
-    const calls = 'id' in which ? [await this.#find(which.id)] : (store?.history.calls(which) ?? []);
+    const calls =
+      'id' in which
+        ? [await this.#find(which.id)]
+        : which.conversations.flatMap((conversation) => store?.history.calls({ conversation }) ?? []);
     if (file !== undefined)
       requireFile(
         calls.flatMap(({ id }) => store?.history.rowsOf(id) ?? []),

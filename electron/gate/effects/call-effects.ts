@@ -73,7 +73,10 @@ export class CallEffects {
   #fromArguments({ tool, args }: Target): CallEffect {
     const { posture, listing, source, id } = tool;
     const isLocal = source === 'local';
-    const isTaken = 'definition' in tool || (isLocal && (posture.isContained || posture.effect === 'read'));
+    const isTaken =
+      'definition' in tool ||
+      (tool.client?.facts && posture.effect !== 'execute') ||
+      (isLocal && (posture.isContained || posture.effect === 'read'));
     if (isTaken) return { effect: posture.effect, irreversible: null };
     const { effect, irreversible } = effectOfCall({
       name: id.slice(source.length + 1),

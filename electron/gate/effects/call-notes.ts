@@ -52,6 +52,7 @@ export class CallNotes {
         agent: principal.name,
         tool: tool.listing.name,
         startsProcesses: tool.posture.effect === 'execute',
+        isShared: tool.client !== undefined,
         folders,
         signal,
       });
@@ -97,6 +98,8 @@ export class CallNotes {
       if (kind) journal.placeholders.writtenBack.learn(kind, value);
     }
     const { labels, effect } = tool.posture;
+    journal.hasRunCommand ||=
+      effect === 'execute' && (tool.source === 'local' || tool.machine?.isBrowser === false);
     const addresses = effect === 'read' && labels.includes('outbound') ? addressesIn(args) : [];
     const contacted = new Set<unknown>(addresses);
     const words = JSON.stringify(args, (_key, value: unknown) => (contacted.has(value) ? undefined : value));

@@ -85,7 +85,7 @@ export class PrivateSources {
   }
 
   #wholeOf({ tool, args }: Target): string {
-    if (tool.source === 'local') return `the tool ${tool.listing.name}`;
+    if (tool.source === 'local' || tool.client) return `the tool ${tool.listing.name}`;
     const [, database] = Object.entries(args).find(([name]) => DATABASE_KEY.test(name)) ?? [];
     return typeof database === 'string'
       ? `the database ${cutText(database, LONGEST_NAME)} on ${tool.source}`

@@ -152,8 +152,9 @@ export class OutputFilter {
     };
     this.#exposures.mark(principal, { ...source, passage: quote }, callId);
     // A trusted tool may be a decoder, to which the agent gave an address along with words that get flagged.
-    const vouches = isAnswer && isUntrusted(delivery);
-    this.#exposures.journalOf(principal).noteRead(text, { ...source, at: Date.now() }, vouches);
+    const journal = this.#exposures.journalOf(principal);
+    const vouches = isAnswer && isUntrusted(delivery) && !(journal.hasRunCommand && readsFiles(delivery));
+    journal.noteRead(text, { ...source, at: Date.now() }, vouches);
   }
 
   /** One call may let words out many times, as progress or as a listing that is shown again. */
@@ -180,6 +181,14 @@ interface Replacer {
 /** A server's tools share its secrets. A local tool has its own. */
 export function holderOf({ id, source }: RunnableTool): string {
   return source === 'local' ? id : source;
+}
+
+function readsFiles({ tool: { machine, grants, posture } }: Delivery): boolean {
+  const hasFolders =
+    machine !== undefined && !machine.isBrowser && machine.read.length + machine.write.length > 0;
+  return (
+    hasFolders || grants?.fileRead === true || (posture.effect === 'execute' && machine?.isBrowser !== true)
+  );
 }
 
 function isUntrusted({ tool }: Delivery): boolean {

@@ -1,4 +1,5 @@
 import type { RunnableTool } from '../../runtime/runnable-tool.ts';
+import { sharedIdOf } from '../../state/agents/principal.ts';
 import type { Target } from '../call.ts';
 
 /** Tools that put the agent's own words, or a file, into the page. */
@@ -39,7 +40,7 @@ export class BrowserPages {
   /** The page that a call works on. `named` is the host of a URL in its arguments. */
   enter({ principal, tool }: Target, named: string | undefined): Page | undefined {
     if (tool.machine?.isBrowser !== true) return undefined;
-    const key = JSON.stringify([tool.source, principal.id]);
+    const key = JSON.stringify([tool.source, sharedIdOf(principal)]);
     const last = this.#pages.get(key);
     if (named !== undefined) {
       last?.page.disconnect();
@@ -50,7 +51,7 @@ export class BrowserPages {
   }
 
   hostOf({ principal, tool }: Target): string | undefined {
-    const open = this.#pages.get(JSON.stringify([tool.source, principal.id]));
+    const open = this.#pages.get(JSON.stringify([tool.source, sharedIdOf(principal)]));
     return open?.setup === tool.setup ? open.page.host : undefined;
   }
 

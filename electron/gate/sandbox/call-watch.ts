@@ -18,7 +18,7 @@ const MOST_NOTICES = 8;
 
 /** Follows what a sandboxed program does in one call, and gathers what its agent must be told of that. */
 export class CallWatch implements CallGuard, Disposable {
-  readonly effect: Effect;
+  effect: Effect;
   readonly #running: RunningCall;
   readonly #judge: ConnectionJudge;
   readonly #changes: ProtectedChanges;
@@ -82,8 +82,9 @@ export class CallWatch implements CallGuard, Disposable {
   }
 
   onDenial({ text, grant }: Denial): void {
+    const { source, client } = this.#running.permit.tool;
     const advice =
-      grant && this.#running.permit.tool.source !== 'local'
+      grant && source !== 'local' && !client
         ? "The user can grant it on the server's page in Gatehouse."
         : 'Do not work around this.';
     this.#note(
@@ -107,6 +108,11 @@ export class CallWatch implements CallGuard, Disposable {
         ? `It changed the protected ${paths}, which was put back. ${next}`
         : `It changed the protected ${paths}, which could not be put back. Tell the user.`;
     this.#note({ outcome: 'blocked', text }, `A change to ${paths} was put back`);
+  }
+
+  /** From now on a change to a protected file is judged at once, and not when the call ends. */
+  detach(): void {
+    this.effect = 'read';
   }
 
   /** Ends the call's connections, and returns what happened in it. */

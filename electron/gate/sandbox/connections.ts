@@ -97,9 +97,12 @@ export class ConnectionJudge {
   }
 }
 
-function pendingNotice({ token }: ApprovalRequest, host: string): Notice {
+function pendingNotice({ token, clientTool }: ApprovalRequest, host: string): Notice {
+  const next = clientTool
+    ? 'run the same command again'
+    : `call ${CONFIRM_TOOL_NAME} with {"token":"${token}"} to run the call again`;
   const text =
     `Its connection to ${host} waits for the user's approval in the Gatehouse window ("gatehouse open" shows it). ` +
-    `Tell the user, then call ${CONFIRM_TOOL_NAME} with {"token":"${token}"} to run the call again.`;
+    `Tell the user, then ${next}.`;
   return { outcome: 'pending', text, token };
 }

@@ -8,7 +8,14 @@ export interface Principal {
   name: string;
   /** Set when the credential is an issuer's access token. */
   subject?: string | undefined;
+  /** Set for one conversation of a client with hooks. */
+  agentId?: string | undefined;
   profile: AgentProfile & Reach;
+}
+
+/** Rate limits, server instances and timed allowances are shared by an agent's conversations. */
+export function sharedIdOf({ id, agentId }: Principal): string {
+  return agentId ?? id;
 }
 
 /** Neither an agent's id nor an issuer's address holds a space. */

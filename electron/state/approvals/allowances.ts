@@ -10,7 +10,7 @@ import { UserError } from '../../base/user-error.ts';
 import type { ToolsByName, RunnableTool } from '../../runtime/runnable-tool.ts';
 import type { Database } from '../../storage/database.ts';
 import { deleteRow, readRows, writeRow } from '../../storage/sealed-rows.ts';
-import { describePrincipal, type Principal } from '../agents/principal.ts';
+import { describePrincipal, sharedIdOf, type Principal } from '../agents/principal.ts';
 import type { Conversations } from '../exposure/conversations.ts';
 import { isCovered, type BoundedCall } from './call-boundary.ts';
 import type { CallPaths, RealPath } from './call-paths.ts';
@@ -29,6 +29,8 @@ interface AllowedTool {
   name: string;
   fingerprint: string;
   level: Level;
+  /** A client's own tool, which is in no list of tools. */
+  isClients?: true;
   /** Keyed, since it covers secrets. This and `folders` are missing in an allowance from format 1. */
   setup?: string;
   /** Where the boundary's folders led. */
@@ -91,9 +93,10 @@ export class Allowances {
   }
 
   /** Those that hold for this call. Whether they answer its reasons is the caller's to judge. */
-  covering(principalId: string, call: BoundedCall): Allowance[] {
+  covering(principal: Principal, call: BoundedCall): Allowance[] {
     return this.all().filter((allowance) => {
-      const folders = allowance.principalId === principalId && this.#entryFor(allowance, call.tool)?.folders;
+      const holder = allowance.conversation === undefined ? sharedIdOf(principal) : principal.id;
+      const folders = allowance.principalId === holder && this.#entryFor(allowance, call.tool)?.folders;
       return Array.isArray(folders) && isCovered(allowance.boundary, folders, call, this.#paths);
     });
   }
@@ -118,13 +121,14 @@ export class Allowances {
     const lengthMs = LENGTHS_MS[length];
     const allowance: Allowance = {
       id: makeShortId(),
-      principalId: principal.id,
+      principalId: length === 'conversation' ? principal.id : sharedIdOf(principal),
       agent: principal.name,
       subject: principal.subject ?? null,
       tools: tools.map((tool) => ({
         name: tool.listing.name,
         fingerprint: tool.fingerprint,
         level: tool.posture.inherent,
+        ...(tool.client && { isClients: true }),
         ...this.#bindingOf(tool, boundary),
       })),
       boundary,

@@ -48,7 +48,10 @@ export function boundaryFor({ tool, args, effect, host }: BoundedCall, paths: Ca
   }
   const namesNoPlace = placesIn(args).every(({ role }) => role === 'owner');
   if (!namesNoPlace || tool.source === 'local') return places && [...places, ...targets];
-  return [{ kind: 'server', value: tool.source }, ...targets];
+  return [
+    tool.client ? { kind: 'tool', value: tool.listing.name } : { kind: 'server', value: tool.source },
+    ...targets,
+  ];
 }
 
 /** `folders` is where the boundary's folders led when it was allowed. */
@@ -67,7 +70,10 @@ export function isCovered(
       : boundary.some((aim) => aim.kind === kind && aim.value === value);
   if (host !== undefined && call.effect === 'read' && wanted.length === 1)
     return wanted.every(isAllowed) && !boundary.some(({ kind }) => kind === 'command');
-  if (host !== undefined || wanted.some(({ kind }) => kind === 'command' || kind === 'server'))
+  if (
+    host !== undefined ||
+    wanted.some(({ kind }) => kind === 'command' || kind === 'server' || kind === 'tool')
+  )
     return wanted.every(isAllowed) && boundary.every((aim) => isNamed(aim, wanted, tool));
   const isFolder = paths.isFolderFor(tool);
   const isTarget = ({ kind }: Aim) => kind === 'target';

@@ -84,8 +84,10 @@ export class CallPaths {
   }
 
   /** A sandboxed server's private home, where it may keep the user's data. A browser's holds only its caches. */
-  homeOf({ machine, source }: RunnableTool): string[] {
-    return machine?.isConfined === true && !machine.isBrowser ? [join(this.#serversFolder, source)] : [];
+  homeOf({ machine, source, client }: RunnableTool): string[] {
+    return machine?.isConfined === true && !machine.isBrowser && !client
+      ? [join(this.#serversFolder, source)]
+      : [];
   }
 
   #read(tool: RunnableTool, path: string): RealPath[] {

@@ -25,6 +25,8 @@ export interface BoundCall {
   fingerprint: string;
   setup: string;
   args: Arguments;
+  /** Set for a client's own tool, which cannot be looked up by name. */
+  clientTool?: RunnableTool | undefined;
 }
 
 export function isSameTool(call: BoundCall, { fingerprint, setup }: RunnableTool): boolean {

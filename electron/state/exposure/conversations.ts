@@ -5,6 +5,7 @@ import type { Changes } from '../../base/changes.ts';
 import { makeShortId } from '../../base/tokens.ts';
 import type { SealedRecords } from '../../storage/sealed-records.ts';
 import type { Principal } from '../agents/principal.ts';
+import type { ClientConversations } from './client-conversations.ts';
 import type { Exposures } from './exposures.ts';
 import { PrivateTexts } from './private-texts.ts';
 
@@ -28,10 +29,18 @@ export class Conversations {
   readonly #exposures: Exposures;
   readonly #audit: AuditLog;
   readonly #changes: Changes;
+  readonly #clients: ClientConversations;
   readonly #current = new Map<string, Conversation>();
   readonly #texts = new Map<string, PrivateTexts>();
 
-  constructor(records: SealedRecords, exposures: Exposures, audit: AuditLog, changes: Changes) {
+  constructor(
+    records: SealedRecords,
+    exposures: Exposures,
+    audit: AuditLog,
+    changes: Changes,
+    clients: ClientConversations,
+  ) {
+    this.#clients = clients;
     this.#records = records;
     this.#exposures = exposures;
     this.#audit = audit;
@@ -48,7 +57,20 @@ export class Conversations {
 
   /** Whether a reset would change anything. */
   isUnderWay(principal: Principal): boolean {
-    return this.#current.has(principal.id) || this.#exposures.of(principal) !== null;
+    const ids = this.#clients.withOpenOnes(principal.id);
+    return ids.some((id) => this.#current.has(id)) || this.#exposures.of(principal) !== null;
+  }
+
+  sourcesOf({ id }: Holder): string[] {
+    return [
+      ...new Set(this.#clients.withOpenOnes(id).flatMap((each) => this.#current.get(each)?.sources ?? [])),
+    ];
+  }
+
+  /** For an agent with hooks, its most recently active conversation counts too. */
+  presentIdsOf(agent: Holder): string[] {
+    const latest = this.#clients.of(agent.id).slice(-1);
+    return [agent, ...latest].flatMap((holder) => this.find(holder)?.id ?? []);
   }
 
   idOf(holder: Holder): string {
@@ -57,10 +79,15 @@ export class Conversations {
 
   /** Throws if they cannot be stored, and then the call must not run. */
   noteSources(holder: Holder, read: string[]): void {
-    const known = this.find(holder)?.sources ?? [];
-    if (read.every((source) => known.includes(source)) || known.includes(TOO_MANY_SOURCES)) return;
-    const sources = [...new Set([...known, ...read])];
-    this.#update(holder, { sources: sources.length > MOST_SOURCES ? [...known, TOO_MANY_SOURCES] : sources });
+    for (const id of this.#clients.withOpenOnes(holder.id)) {
+      const known = this.find({ id })?.sources ?? [];
+      if (read.every((source) => known.includes(source)) || known.includes(TOO_MANY_SOURCES)) continue;
+      const sources = [...new Set([...known, ...read])];
+      this.#update(
+        { id },
+        { sources: sources.length > MOST_SOURCES ? [...known, TOO_MANY_SOURCES] : sources },
+      );
+    }
   }
 
   approveDeletions(holder: Holder): void {
@@ -73,26 +100,40 @@ export class Conversations {
     return texts;
   }
 
-  /** Ends the conversation, with its exposure and the allowances that were given for it. */
+  /** Ends the conversation, with its exposure and the allowances that were given for it. With hooks, it ends them all. */
   reset(principal: Principal, by: Decider): void {
-    if (!this.isUnderWay(principal)) return;
-    const { name: agent, id } = principal;
+    if (this.isUnderWay(principal)) this.#end(principal, this.#clients.withOpenOnes(principal.id), by);
+  }
+
+  /** For when a hook reports a new conversation. The agent's others go on. */
+  resetAlone(principal: Principal): void {
+    if (this.#current.has(principal.id) || this.#exposures.hasOwn(principal))
+      this.#end(principal, [principal.id], 'host');
+  }
+
+  #end(principal: Principal, ids: string[], by: Decider | 'host'): void {
+    const { name: agent } = principal;
     const summary = `Reset ${agent} for a new conversation`;
     this.#audit.changePolicy(
       { action: 'agent.clear', summary, agent, before: this.#exposures.of(principal), after: null, by },
       () => {
-        this.#records.write(RECORD + id, undefined);
-        this.#exposures.removeStored(id);
+        for (const id of ids) {
+          this.#records.write(RECORD + id, undefined);
+          this.#exposures.removeStored(id);
+        }
       },
     );
-    this.#exposures.clear(principal);
-    this.#current.delete(id);
-    this.#texts.delete(id);
+    for (const id of ids) {
+      this.#exposures.clear(id);
+      this.#current.delete(id);
+      this.#texts.delete(id);
+    }
     this.#changes.announce('agents');
   }
 
   /** For one that was removed. An agent's subjects, past and present, go with it. */
-  forget(removed: Principal): void {
+  forget(removed: Holder): void {
+    for (const { id } of [removed, ...this.#clients.of(removed.id)]) this.#clients.remove(id);
     this.#exposures.forget(removed);
     for (const id of this.#current.keys()) {
       if (id !== removed.id && !id.startsWith(`${removed.id} `)) continue;

@@ -5,6 +5,7 @@ import { maskCredentials } from '../../scanning/credentials.ts';
 import type { Database } from '../../storage/database.ts';
 import { deleteRow, readRows, writeRow } from '../../storage/sealed-rows.ts';
 import type { Principal } from '../agents/principal.ts';
+import type { ClientConversations } from './client-conversations.ts';
 import { Journal } from './journal.ts';
 
 interface Conversation {
@@ -20,9 +21,11 @@ export class Exposures {
   readonly #database: Database;
   readonly #audit: AuditLog;
   readonly #changes: Changes;
+  readonly #clients: ClientConversations;
   readonly #conversations = new Map<string, Conversation>();
 
-  constructor(database: Database, audit: AuditLog, changes: Changes) {
+  constructor(database: Database, audit: AuditLog, changes: Changes, clients: ClientConversations) {
+    this.#clients = clients;
     this.#database = database;
     this.#audit = audit;
     this.#changes = changes;
@@ -37,13 +40,22 @@ export class Exposures {
     return sources.findLast(({ passage }) => passage !== null) ?? sources.at(-1) ?? null;
   }
 
+  hasOwn({ id }: Principal): boolean {
+    return (this.#conversations.get(id)?.sources.size ?? 0) > 0;
+  }
+
   received({ id }: Principal): Exposure[] {
-    return [...(this.#conversations.get(id)?.sources.values() ?? [])];
+    return this.#clients
+      .withOpenOnes(id)
+      .flatMap((each) => [...(this.#conversations.get(each)?.sources.values() ?? [])])
+      .toSorted((a, b) => a.at - b.at);
   }
 
   /** The tools whose untrusted results are on their way. */
   arriving({ id }: Principal): string[] {
-    return Array.from(this.#conversations.get(id)?.arriving ?? [], ({ tool }) => tool);
+    return this.#clients
+      .withOpenOnes(id)
+      .flatMap((each) => Array.from(this.#conversations.get(each)?.arriving ?? [], ({ tool }) => tool));
   }
 
   sourcesOf(principal: Principal): string[] {
@@ -64,6 +76,11 @@ export class Exposures {
 
   /** Throws if it cannot be stored, and then the text must not be sent. */
   mark(principal: Principal, source: Omit<Exposure, 'at'>, callId: string): void {
+    for (const id of this.#clients.withOpenOnes(principal.id))
+      this.#markOne({ ...principal, id }, source, callId);
+  }
+
+  #markOne(principal: Principal, source: Omit<Exposure, 'at'>, callId: string): void {
     const { sources } = this.#conversationOf(principal);
     const { tool, origin } = source;
     const before = sources.get(tool);
@@ -87,14 +104,14 @@ export class Exposures {
   }
 
   /** Once `removeStored` has gone through. */
-  clear(principal: Principal): void {
-    const conversation = this.#conversationOf(principal);
+  clear(id: string): void {
+    const conversation = this.#conversationOf({ id });
     conversation.sources.clear();
     conversation.journal = new Journal();
   }
 
   /** For one that was removed. An agent's subjects, past and present, go with it. */
-  forget(removed: Principal): void {
+  forget(removed: Pick<Principal, 'id'>): void {
     for (const id of this.#conversations.keys()) {
       if (id !== removed.id && !id.startsWith(`${removed.id} `)) continue;
       this.removeStored(id);

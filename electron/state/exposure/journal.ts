@@ -26,6 +26,8 @@ interface Entry {
  */
 export class Journal {
   readonly placeholders = new Placeholders();
+  /** A command can put any address, with any data in it, into a file or its own output. */
+  hasRunCommand = false;
   readonly #entries: Entry[] = [];
   #characters = 0;
   /** Every dotted name that the agent wrote while exposed. Null once there are too many to keep. */

@@ -36,7 +36,10 @@ export function CallDetail({ call }: { call: Row<'call'> }) {
               The server <FilterLink by="upstream" name={call.upstream} />
             </>
           ) : (
-            call.origin === 'local' && 'A local tool, in the sandbox'
+            call.origin &&
+            (call.origin === 'client'
+              ? 'The client’s own tool, or a terminal'
+              : 'A local tool, in the sandbox')
           ),
           Grants: call.origin === 'local' && <GrantsInForce grants={call.grants} />,
           Decision: <CallDecision call={call} />,

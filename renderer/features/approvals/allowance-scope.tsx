@@ -5,7 +5,7 @@ import { SafeText } from '../../ui/safe-text.tsx';
 export function AllowanceScope({ boundary, leadsTo }: { boundary: Boundary; leadsTo?: string[] }) {
   const valuesOf = (wanted: Aim['kind']) =>
     boundary.filter(({ kind }) => kind === wanted).map(({ value }) => value);
-  const places = boundary.filter(({ kind }) => kind !== 'command' && kind !== 'server' && kind !== 'target');
+  const places = boundary.filter(({ kind }) => !['command', 'server', 'tool', 'target'].includes(kind));
   const targets = valuesOf('target').map((target) => target.replace('=', ' is '));
   const clauses = [
     ['with', valuesOf('command').length > 0 ? 'exactly these arguments' : ''],

@@ -13,6 +13,7 @@ import { describePrincipal, type Principal } from '../../../state/agents/princip
 import type { RepeatedFailures } from '../../../state/agents/repeated-failures.ts';
 import { smallestProfile, usageOf } from '../../../state/agents/suggest-profile.ts';
 import type { Consents } from '../../../state/approvals/consents.ts';
+import type { ClientConversations } from '../../../state/exposure/client-conversations.ts';
 import type { Conversations } from '../../../state/exposure/conversations.ts';
 import type { Exposures } from '../../../state/exposure/exposures.ts';
 import type { Database } from '../../../storage/database.ts';
@@ -32,6 +33,7 @@ interface AgentsRouterInputs {
   explainer: Explainer;
   exposures: Exposures;
   conversations: Conversations;
+  clientConversations: ClientConversations;
   failures: RepeatedFailures;
   database: Database;
   mask: Mask;
@@ -49,7 +51,7 @@ export function agentsRouter({
   mask,
   consents,
 }: AgentsRouterInputs) {
-  const viewOf = (agent: Agent) => agentViewOf({ agents, database, exposures, failures }, agent);
+  const viewOf = (agent: Agent) => agentViewOf(inputs, agent);
 
   /** An approval is for the agent that the person was shown. */
   function stillAsSeen(seen: Principal): Agent {

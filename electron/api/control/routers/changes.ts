@@ -13,10 +13,10 @@ interface ChangesRouterInputs {
   snapshots: Snapshots;
   consents: Consents;
   /** The agent's present conversation. */
-  conversationOf: (agentName: string) => string;
+  conversationsOf: (agentName: string) => string[];
 }
 
-export function changesRouter({ snapshots, consents, conversationOf }: ChangesRouterInputs) {
+export function changesRouter({ snapshots, consents, conversationsOf }: ChangesRouterInputs) {
   return router({
     list: anyCaller
       .input(
@@ -38,7 +38,9 @@ export function changesRouter({ snapshots, consents, conversationOf }: ChangesRo
         if ([id, agent, conversation].filter((given) => given !== undefined).length !== 1)
           throw new UserError('Name one change, one agent or one conversation.');
         const which =
-          id === undefined ? { conversation: conversation ?? conversationOf(agent ?? '') } : { id };
+          id === undefined
+            ? { conversations: conversation === undefined ? conversationsOf(agent ?? '') : [conversation] }
+            : { id };
         const selection = await snapshots.select(which, { file, includesLate: late });
         if (selection.calls.length > 0) await requireApproval(consents, ctx, undoQuestion(selection));
         return snapshots.undo(selection, ctx.caller, ctx.ended);

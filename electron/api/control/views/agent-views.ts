@@ -8,6 +8,7 @@ import { obstacleTo } from '../../../policy/reach.ts';
 import type { Agent, Agents } from '../../../state/agents/agents.ts';
 import type { RepeatedFailures } from '../../../state/agents/repeated-failures.ts';
 import type { ConsentQuestion } from '../../../state/approvals/consents.ts';
+import type { ClientConversations } from '../../../state/exposure/client-conversations.ts';
 import type { Exposures } from '../../../state/exposure/exposures.ts';
 import type { Database } from '../../../storage/database.ts';
 
@@ -17,7 +18,14 @@ export function agentViewOf(
     database,
     exposures,
     failures,
-  }: { agents: Agents; database: Database; exposures: Exposures; failures: RepeatedFailures },
+    clientConversations,
+  }: {
+    agents: Agents;
+    database: Database;
+    exposures: Exposures;
+    failures: RepeatedFailures;
+    clientConversations: ClientConversations;
+  },
   agent: Agent,
 ): AgentView {
   const principals = agents.principalsOf(agent);
@@ -35,6 +43,7 @@ export function agentViewOf(
     }),
     repeatedFailure:
       principals.map(({ id }) => failures.latestOf(id)).find((failure) => failure !== null) ?? null,
+    hooks: clientConversations.activityOf(agent),
   };
 }
 
