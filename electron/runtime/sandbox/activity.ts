@@ -67,7 +67,7 @@ export function isMappedIn(proc: string, inode: number): boolean {
   return idsIn(proc).some((pid) => shared.test(textOf(`${proc}/${pid}/maps`)));
 }
 
-function idsIn(folder: string): string[] {
+export function idsIn(folder: string): string[] {
   try {
     return readdirSync(folder).filter((name) => /^\d+$/.test(name));
   } catch {
@@ -75,7 +75,7 @@ function idsIn(folder: string): string[] {
   }
 }
 
-function textOf(path: string): string {
+export function textOf(path: string): string {
   try {
     return readFileSync(path, 'utf8');
   } catch {

@@ -8,6 +8,7 @@ import { once } from 'node:events';
 import { existsSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { idsIn, textOf } from './activity.ts';
 import { RELAY_FD } from './helper/setup.ts';
 
 const EMPTYING_MS = 5000;
@@ -87,6 +88,13 @@ export class LinuxProcess {
     return `/proc/${this.firstPid}/root/proc`;
   }
 
+  /** Every process in the sandbox, as this machine knows it. */
+  processIds(): number[] {
+    const ids = [this.firstPid];
+    for (const pid of ids) ids.push(...childrenOf(pid));
+    return ids;
+  }
+
   /** What the program started outlives it by a moment. The first process is the last to go. */
   async emptied(): Promise<void> {
     await this.ended;
@@ -96,17 +104,26 @@ export class LinuxProcess {
 
   /** bubblewrap passes no signal on. */
   #terminate(): void {
-    try {
-      const children = readFileSync(`/proc/${this.firstPid}/task/${this.firstPid}/children`, 'latin1');
-      for (const [pid] of children.matchAll(/\d+/g)) process.kill(Number(pid), 'SIGTERM');
-    } catch {
-      // It has ended meanwhile.
-    }
+    for (const pid of childrenOf(this.firstPid)) signalIfAlive(pid, 'SIGTERM');
   }
 
   #pipe(descriptor: number): Duplex | undefined {
     return (this.child.stdio as unknown[])[descriptor] as Duplex | undefined;
   }
+}
+
+export function signalIfAlive(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It has ended meanwhile.
+  }
+}
+
+function childrenOf(pid: number): number[] {
+  return idsIn(`/proc/${pid}/task`).flatMap((thread) =>
+    Array.from(textOf(`/proc/${pid}/task/${thread}/children`).matchAll(/\d+/g), ([id]) => Number(id)),
+  );
 }
 
 function isAlive(pid: number): boolean {

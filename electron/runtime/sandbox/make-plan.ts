@@ -13,6 +13,8 @@ import { protectedPlacesIn } from './user-folder.ts';
 export interface Program {
   command: Command;
   grants: ProgramGrants;
+  /** Real paths in its writable folders that it may only read. */
+  readOnly?: string[];
   /** Folders of its own in Gatehouse's data folder. `home` and `temp` are writable. */
   own: { home: string; temp: string; read?: string[]; write?: string[] };
 }
@@ -40,7 +42,7 @@ export interface Layout extends Omit<SandboxPlan, 'hidden'> {
   links: Map<string, string>;
 }
 
-export function layoutOf({ command, grants, own }: Program, machine: Machine): Layout {
+export function layoutOf({ command, grants, own, readOnly = [] }: Program, machine: Machine): Layout {
   const { userFolder, dataFolder, secretList } = machine;
   const ownWrite = [own.home, own.temp, ...(own.write ?? [])].map((path) => {
     mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -125,7 +127,7 @@ export function layoutOf({ command, grants, own }: Program, machine: Machine): L
     [dataFolder, ...grantedWrite].some((folder) => isWithin(folder, path)) ||
     (!isOpen(path) && existsSync(path));
   return {
-    ...(isWide ? protectedPlacesIn(userFolder, isLeftOut) : { readOnly: [], watched: [] }),
+    ...(isWide ? protectedPlacesIn(userFolder, isLeftOut) : { readOnly, watched: [] }),
     read,
     write,
     hasDirectNetwork: isWide,

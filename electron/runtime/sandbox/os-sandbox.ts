@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { isWithin } from '../../base/paths.ts';
 import { realPathOf } from '../../base/real-path.ts';
 import { homePaths } from '../../storage/home.ts';
 import type { NetworkStandIn } from '../network/connections.ts';
@@ -15,6 +18,8 @@ import { secretSearchOf } from './user-folder.ts';
 import { logCheckFailure } from './write-watch.ts';
 
 const IDLE_CHECK_MS = 1000;
+/** A folder that was searched for secrets is watched this long, since another search tends to follow. */
+const INDEX_KEPT_MS = 60_000;
 
 interface OsSandboxOptions {
   home: string;
@@ -71,6 +76,30 @@ export class OsSandbox {
       this.#timer = undefined;
     });
     return started;
+  }
+
+  /** Node and the helper's script, which every sandbox can run. */
+  get helperFiles(): string[] {
+    return this.#around.helperFiles;
+  }
+
+  /** The secret files and folders in a real folder. Of one that holds the user's folder, only some. */
+  async secretsIn(folder: string): Promise<string[]> {
+    const { index } = this.#around;
+    const placed = [this.dataFolder, ...this.secretList.places].filter(
+      (path) => isWithin(folder, path) && existsSync(path),
+    );
+    if (isWithin(folder, this.userFolder)) return [...placed, this.userFolder];
+    const held = await index.add(folder);
+    setTimeout(() => held[Symbol.dispose](), INDEX_KEPT_MS).unref();
+    await nextTurn();
+    index.refresh();
+    return [...new Set([...placed, ...index.secrets().filter((path) => isWithin(folder, path))])];
+  }
+
+  /** For a client's own edit, which a running sandbox could otherwise be blamed for. */
+  approveChanges(paths: string[]): AsyncDisposable {
+    return this.#around.protectedFiles.approve(paths);
   }
 
   /** With no chance to write on their way out. A server starts again at its next call. */

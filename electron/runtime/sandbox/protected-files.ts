@@ -46,6 +46,7 @@ export class ProtectedFiles {
   readonly #commits: TrustedCommits;
   readonly #writers = new Set<Writer>();
   readonly #known = new Map<string, FileState>();
+  readonly #approved = new Set<string[]>();
   #checkedVersion = -1;
   /** Since when some program has been running. */
   #runningSince = 0;
@@ -73,6 +74,12 @@ export class ProtectedFiles {
         for (const path of this.#known.keys()) if (!this.#isWritable(path)) this.#remember(path, undefined);
       },
     };
+  }
+
+  /** Until it is disposed of, changes to these files stand. */
+  approve(paths: string[]): AsyncDisposable {
+    this.#approved.add(paths);
+    return { [Symbol.asyncDispose]: () => this.settle().finally(() => this.#approved.delete(paths)) };
   }
 
   hasAnyFor(writer: Writer): boolean {
@@ -106,7 +113,8 @@ export class ProtectedFiles {
     const blamed = new Map<FileChange, Writer>();
     const accepted: FileChange[] = [];
     for (const change of changes) {
-      const writers = isHarmless(change, changes) ? [] : this.#writersOf(change.path);
+      const isApproved = this.#approved.values().some((paths) => paths.includes(change.path));
+      const writers = isApproved || isHarmless(change, changes) ? [] : this.#writersOf(change.path);
       const { yes: [writer] = [], later } = Object.groupBy(writers, (each) => each.isToBlame(change));
       if (writer) blamed.set(change, writer);
       else if (!later) accepted.push(change);

@@ -15,6 +15,12 @@ export const PROTECTED = `
   .trim()
   .split(/\s+/);
 
+/** These can turn a client's hooks off, and it may read them again at once. */
+export const HOOK_SETTINGS =
+  '.claude/settings.json .claude/settings.local.json .codex/config.toml .codex/hooks.json .gemini/settings.json .cursor/hooks.json'.split(
+    ' ',
+  );
+
 const patternOf = (name: string) => RegExp.escape(name) + (name.endsWith('/') ? '.+' : '');
 /** A submodule and a linked worktree each have a git folder of their own. */
 const IN_INNER_GIT_FOLDER = String.raw`\.git/(?:modules|worktrees)/.+/(?:config|config\.worktree|commondir|hooks/.+)`;
@@ -35,6 +41,11 @@ const RARELY_EDITED =
 
 export function isRarelyEdited(path: string): boolean {
   return RARELY_EDITED.test(path);
+}
+
+export function isHookSettings(path: string): boolean {
+  const slashed = path.replaceAll('\\', '/').toLowerCase();
+  return HOOK_SETTINGS.some((name) => slashed.endsWith(`/${name}`));
 }
 
 export function isProtected(path: string): boolean {

@@ -1,4 +1,5 @@
 import { mkdtempSync, rmSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Denial } from '#shared/program-grants.ts';
 import { isWithin } from '../../base/paths.ts';
@@ -101,6 +102,11 @@ export class SandboxedProgram {
   /** Reads what the program said went wrong, for accesses that its sandbox refused. */
   explain(text: string, call?: CallGuard): void {
     this.#reporter.explain(text, call);
+  }
+
+  /** Joins a connection from outside to the port that the program listens on. */
+  accept(port: number, socket: Socket): void {
+    this.#proxy.acceptFor(new URL(`http://localhost:${port}`), socket);
   }
 
   canWrite(file: string): boolean {

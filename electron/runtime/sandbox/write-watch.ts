@@ -1,10 +1,12 @@
 import { setTimeout } from 'node:timers/promises';
+import { isWithin } from '../../base/paths.ts';
 import { logFailure } from '../../base/user-error.ts';
 import { Blame } from './blame.ts';
 import type { CallGuard, ProgramEvents, RunningCalls } from './call-guard.ts';
 import { LinuxProcess } from './linux-process.ts';
 import type { Layout } from './make-plan.ts';
 import type { FileChange, ProtectedChange, ProtectedFiles, Writer } from './protected-files.ts';
+import { holdsProtected, isHookSettings } from './protected-list.ts';
 
 /** macOS reports changes to files a moment late. */
 const EVENT_DELAY_MS = 100;
@@ -87,8 +89,11 @@ export class WriteWatch implements Writer {
 
   isToBlame(change: FileChange): 'yes' | 'no' | 'later' {
     const { current } = this.#parts.calls;
+    if (this.#parts.layout.readOnly.some((path) => path !== change.path && isWithin(path, change.path)))
+      return 'no';
     if ([...this.#ending].some(mayWrite)) return 'yes';
-    if ([...current].some(mayWrite)) return this.#hasExited ? 'yes' : 'later';
+    const cannotWait = this.#hasExited || isHookSettings(change.path) || holdsProtected(change.path);
+    if ([...current].some(mayWrite)) return cannotWait ? 'yes' : 'later';
     return this.#blame?.isGuilty(change, this.#isStarting || current.size > 0) ? 'yes' : 'no';
   }
 

@@ -2,7 +2,7 @@ import { PassThrough } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { frameReader, writeFrame } from '../../../electron/runtime/isolates/frames.ts';
+import { frameReader, writeFrame } from '../../../electron/runtime/frames.ts';
 
 test('frames survive any chunking', async () => {
   const property = fc.property(

@@ -46,12 +46,14 @@ export function agentsRouter({
   explainer,
   exposures,
   conversations,
+  clientConversations,
   failures,
   database,
   mask,
   consents,
 }: AgentsRouterInputs) {
-  const viewOf = (agent: Agent) => agentViewOf(inputs, agent);
+  const viewOf = (agent: Agent) =>
+    agentViewOf({ agents, database, exposures, failures, clientConversations }, agent);
 
   /** An approval is for the agent that the person was shown. */
   function stillAsSeen(seen: Principal): Agent {

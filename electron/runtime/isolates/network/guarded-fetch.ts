@@ -2,10 +2,10 @@ import { STATUS_CODES } from 'node:http';
 import { describeBytes } from '#shared/limits.ts';
 import { AccessDenied } from '../../../base/access-denied.ts';
 import { messageOf } from '../../../base/user-error.ts';
+import { NO_BODY } from '../../frames.ts';
 import { checkAddresses, checkRequest, literalAddress, mayBePrivate, type Hop } from '../../network/guard.ts';
 import { chooseRoute, type Route } from '../../network/route.ts';
 import type { CallScope } from '../call-scope.ts';
-import { NO_BODY } from '../frames.ts';
 import type { Answer, FetchRequest } from '../requests.ts';
 import { readBody } from './response-body.ts';
 

@@ -3,6 +3,7 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../../../base/paths.ts';
 import { realPathOf } from '../../../base/real-path.ts';
+import { frameReader, writeFrame } from '../../frames.ts';
 import { findSandbox } from '../../sandbox/availability.ts';
 import { bubblewrapArguments } from '../../sandbox/bubblewrap.ts';
 import { LinuxProcess } from '../../sandbox/linux-process.ts';
@@ -11,7 +12,6 @@ import { SYSTEM_FOLDERS } from '../../sandbox/plan.ts';
 import { seatbeltArguments } from '../../sandbox/seatbelt.ts';
 import { WORKER_FRAME } from '../bounds.ts';
 import type { SandboxOptions, SandboxStatus } from '../contract.ts';
-import { frameReader, writeFrame } from '../frames.ts';
 import { workerMessageSchema, type CallMessage, type ReplyMessage, type StartMessage } from '../protocol.ts';
 
 const START_MS = 30_000;

@@ -1,5 +1,5 @@
+import { frameReader, writeFrame } from '../../frames.ts';
 import { WORKER_FRAME } from '../bounds.ts';
-import { frameReader, writeFrame } from '../frames.ts';
 import type { HostMessage, WorkerMessage } from '../protocol.ts';
 import { GuestCall } from './guest-call.ts';
 

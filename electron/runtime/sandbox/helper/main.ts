@@ -1,10 +1,11 @@
-// Runs inside a sandbox: once before the program, and again if the program connects to a port of its own.
+// Runs inside a sandbox: once before the program, again if the program connects to a port of its own, and as a shell's program.
 import { once } from 'node:events';
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect, createServer, Socket } from 'node:net';
 import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream';
+import { runCommands } from './run-commands.ts';
 import { PROXY_PORT, RELAY_FD, type Setup } from './setup.ts';
 
 /** The host would be led astray by links that the program left in its home. In here they lead nowhere. */
@@ -48,4 +49,5 @@ function relay(): void {
 // If the host dies first, the program must not start.
 process.exitCode = 1;
 if (process.argv[2] === 'relay') relay();
+else if (process.argv[2] === 'shell') runCommands();
 else process.once('message', (setup: Setup) => void setUp(setup)).once('disconnect', () => process.exit());

@@ -8,3 +8,13 @@ export interface Setup {
   links: [path: string, target: string][];
   listeners: { host: string; port: number }[];
 }
+
+/** What a shell's helper is sent. Input is a frame's body, and an empty one ends it. */
+export type ShellRequest = { id: number } & (
+  | { type: 'run'; file: string; args: string[]; cwd: string }
+  | { type: 'input' }
+  | { type: 'signal'; signal: NodeJS.Signals }
+);
+
+/** A command may write the folder in which it ended here. Scripts seldom use a descriptor above 9. */
+export const FOLDER_FD = 19;
