@@ -36,6 +36,16 @@ export interface OwnServer {
   stays: string | null;
 }
 
+/** How a client's hooks reach Gatehouse. */
+export const HOOK_KINDS = ['command', 'http'] as const;
+export type HookKind = (typeof HOOK_KINDS)[number];
+
+export interface HookEdit {
+  path: string;
+  /** '' if the file stays as it is, or is the config itself, whose diff then shows the hooks. */
+  diff: string;
+}
+
 /** What connecting would do. It holds no secret. */
 export interface ConnectPlan {
   client: ClientId;
@@ -45,6 +55,8 @@ export interface ConnectPlan {
   profile: AgentProfile;
   /** Unified, as if every picked server moves; '' if the file stays as it is. */
   diff: string;
+  /** Null if the client is left without hooks. */
+  hooks: (HookEdit & { kind: HookKind; changes: boolean }) | null;
   /** False if all is in place already. */
   changes: boolean;
   servers: OwnServer[];
@@ -66,6 +78,8 @@ export interface Connected extends Omit<ConnectPlan, 'basis' | 'changes'> {
   changed: boolean;
   /** A copy of the file as it was; null if there was none, or it did not change. */
   backup: string | null;
+  /** The same for the hook file, if that is another. */
+  hooksBackup: string | null;
   moved: MovedServer[];
 }
 
@@ -73,6 +87,8 @@ export interface UndoPlan {
   client: ClientId;
   path: string;
   diff: string;
+  /** Null if no hooks are taken out. */
+  hooks: HookEdit | null;
   /** Entries that come back, by which the client reaches a server without the gate. */
   restored: string[];
   /** Agents that connecting made, and that nothing else uses. */

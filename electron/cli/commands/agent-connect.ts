@@ -20,6 +20,8 @@ interface ConnectOptions extends ProfileOptions {
   agent?: string;
   config?: string;
   moveServers?: boolean;
+  hooks?: boolean;
+  httpHooks?: boolean;
   dryRun?: boolean;
   undo?: boolean;
 }
@@ -42,9 +44,19 @@ export function addAgentConnectCommand(agent: Command, output: Output): void {
       '--move-servers',
       "also launch the client's own servers behind Gatehouse, and take them out of its config",
     )
+    .option(
+      '--hooks',
+      "also guard the client's own shell, file and web tools (claude-code, codex, gemini-cli, cursor)",
+    )
+    .option(
+      '--http-hooks',
+      'as --hooks, but faster; needs Claude Code 2.1.295 or later, and trusts whichever program holds the port',
+    )
     .option('--dry-run', 'only show the diff')
     .addOption(
-      new Option('--undo', 'take back what connecting did; later edits stay').conflicts('moveServers'),
+      new Option('--undo', 'take back what connecting did, hooks too; later edits stay').conflicts(
+        'moveServers',
+      ),
     );
   withProfileOptions(command).action(async (clients: ClientId[], options: ConnectOptions) => {
     if (clients.length === 0 && Object.keys(options).length > 0) command.error('error: name the client');
@@ -63,18 +75,19 @@ export function addAgentConnectCommand(agent: Command, output: Output): void {
 }
 
 async function connect(control: ControlClient, output: Output, client: ClientId, options: ConnectOptions) {
-  const { agent, config, moveServers, dryRun, undo: _, ...profileOptions } = options;
+  const { agent, config, moveServers, hooks, httpHooks, dryRun, undo: _, ...profileOptions } = options;
   const target = { ...targetOf(client, config), agent };
   const found = await control.connect.plan.query(target);
   const request = {
     ...target,
     profile: await profileFrom(control, profileOptions, found.profile),
+    hooks: httpHooks ? ('http' as const) : hooks ? ('command' as const) : undefined,
     move: moveServers ? found.servers.map(({ entry }) => entry) : [],
   };
   output.aside(await profileWarnings(control, request.profile));
   const { basis, changes, ...plan } = await control.connect.plan.query(request);
   if (dryRun) {
-    const json = { ...plan, changed: false, backup: null, moved: [] };
+    const json = { ...plan, changed: false, backup: null, hooksBackup: null, moved: [] };
     return output.print(json, [...planReport(plan), 'Nothing was changed.']);
   }
   if (changes) output.printForPeople(planReport(plan));

@@ -1,8 +1,10 @@
+import { hasHooks, stepLeftFor } from '#shared/client-hooks.ts';
 import {
   CLIENT_NAMES,
   type ClientStatus,
   type Connected,
   type ConnectPlan,
+  type HookEdit,
   type UndoPlan,
 } from '#shared/connect-views.ts';
 import { oneLine, table } from '../common/output.ts';
@@ -23,6 +25,7 @@ export function clientTable(statuses: ClientStatus[]): string[] {
 export function planReport({
   path,
   diff,
+  hooks,
   agent,
   agentExists,
   profile,
@@ -34,24 +37,30 @@ export function planReport({
     ...(scopes ? [`within ${scopes.join(', ')}`] : []),
   ];
   return [
-    ...diffOf(path, diff),
+    ...diffsOf(path, diff, hooks),
     `The ${agentExists ? 'existing' : 'new'} agent ${agent} may use ${reach.join(', ')}.`,
   ];
 }
 
 /** `target` is how the command named the config. */
 export function connectedReport(
-  { client, agent, changed, backup, moved, servers }: Connected,
+  { client, agent, changed, backup, hooks, hooksBackup, moved, servers }: Connected,
   target: string,
 ): string[] {
   const name = CLIENT_NAMES[client];
   const movable = servers.filter(
     ({ entry, stays }) => stays === null && !moved.some((each) => each.entry === entry),
   );
+  const as = hooks ? `${agent}, with hooks` : agent;
+  const stepLeft = hooks?.changes ? stepLeftFor(client) : null;
   return [
     changed
-      ? `Connected ${name} as ${agent}. Restart ${name} to use it.`
-      : `${name} is already connected as ${agent}.`,
+      ? `Connected ${name} as ${as}. Restart ${name} to use it.`
+      : `${name} is already connected as ${as}.`,
+    ...(stepLeft === null ? [] : [stepLeft]),
+    ...(!hooks && hasHooks(client)
+      ? ['Its own shell, file and web tools are not guarded. Add --hooks to change that.']
+      : []),
     ...moved
       .filter(({ stays }) => stays === null)
       .map(({ entry, server, awaitingReview }) =>
@@ -67,17 +76,27 @@ export function connectedReport(
           `${name} reaches ${movable.map(({ entry }) => entry).join(', ')} without Gatehouse. Add --move-servers to change that.`,
         ]
       : []),
-    ...(backup === null ? [] : [`Backup: ${backup}`]),
+    ...[backup, hooksBackup].flatMap((each) => (each === null ? [] : `Backup: ${each}`)),
     ...(changed ? [`To undo: gatehouse agent connect ${target} --undo`] : []),
   ].map(oneLine);
 }
 
-export function undoReport({ path, diff, restored, removedAgents }: Omit<UndoPlan, 'basis'>): string[] {
+export function undoReport({
+  path,
+  diff,
+  hooks,
+  restored,
+  removedAgents,
+}: Omit<UndoPlan, 'basis'>): string[] {
   return [
-    ...diffOf(path, diff),
+    ...diffsOf(path, diff, hooks),
     ...restored.map((entry) => oneLine(`${entry} goes back into the client, and also stays in Gatehouse.`)),
     ...removedAgents.map((agent) => `The agent ${agent} is removed.`),
   ];
+}
+
+function diffsOf(path: string, diff: string, hooks: HookEdit | null): string[] {
+  return [...diffOf(path, diff), ...(hooks && hooks.path !== path ? diffOf(hooks.path, hooks.diff) : [])];
 }
 
 function diffOf(path: string, diff: string): string[] {

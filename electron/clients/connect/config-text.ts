@@ -3,10 +3,11 @@ import { isRecord } from '#shared/is-record.ts';
 import { fieldsOf, type Json } from '../../base/json.ts';
 import { UserError } from '../../base/user-error.ts';
 import type { Format } from './formats/format.ts';
+import { removeAt, setAt, type JsonPath } from './formats/jsonc.ts';
 
 const BOM = '\uFEFF';
 
-/** A client's config file, and where in it the servers are. */
+/** A client's config file, and where in it the servers or hooks are. */
 export interface ConfigPlace {
   path: string;
   format: Format;
@@ -21,7 +22,7 @@ export class ConfigText {
   /** Without the BOM. */
   readonly body: string;
   readonly entries: Json;
-  readonly #data: Json;
+  readonly data: Json;
 
   constructor(place: ConfigPlace, whole: string | null) {
     this.place = place;
@@ -32,12 +33,20 @@ export class ConfigText {
       data = place.format.read(this.body);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      throw this.#problem(error.message);
+      throw this.problem(error.message);
     }
-    if (!isRecord(data)) throw this.#problem('must hold one object, in braces');
+    if (!isRecord(data)) throw this.problem('must hold one object, in braces');
     const entries = data[place.table] ?? {};
-    if (!isRecord(entries)) throw this.#problem(`must have a table of servers, by name, as "${place.table}"`);
-    [this.#data, this.entries] = [data, entries];
+    if (!isRecord(entries))
+      throw this.problem(
+        `must have a table of ${place.table === 'hooks' ? 'events' : 'servers'}, by name, as "${place.table}"`,
+      );
+    [this.data, this.entries] = [data, entries];
+  }
+
+  /** The same text, for another of its tables. */
+  at(place: ConfigPlace): ConfigText {
+    return new ConfigText(place, this.whole);
   }
 
   has(name: string): boolean {
@@ -59,23 +68,43 @@ export class ConfigText {
     return this.#edited(body, name, from.entries[name]);
   }
 
+  /** For JSON only. Undefined removes the value. */
+  withValueAt(path: JsonPath, value: unknown): ConfigText {
+    const meant = changedAt(this.data, path, value);
+    if (isSameData(meant, this.data)) return this;
+    const body = value === undefined ? removeAt(this.body, path) : setAt(this.body, path, value);
+    return this.#checked(body, path.slice(0, 2).join('.'), meant);
+  }
+
   #edited(body: string, name: string, value: unknown): ConfigText {
+    return this.#checked(body, name, changedAt(this.data, [this.place.table, name], value));
+  }
+
+  #checked(body: string, name: string, meant: unknown): ConfigText {
     const { table, format } = this.place;
     let isAsMeant = false;
     try {
       const data = fieldsOf(format.read(body));
-      const meant = { ...this.#data, [table]: { ...this.entries, [name]: value } };
-      isAsMeant = isSameData({ [table]: {}, ...data }, meant);
+      isAsMeant = isSameData({ [table]: {}, ...data }, { [table]: {}, ...fieldsOf(meant) });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
     }
-    if (!isAsMeant) throw this.#problem(`is laid out so that "${name}" cannot be edited safely`);
+    if (!isAsMeant) throw this.problem(`is laid out so that "${name}" cannot be edited safely`);
     return new ConfigText(this.place, (this.whole?.startsWith(BOM) ? BOM : '') + body);
   }
 
-  #problem(cause: string): UserError {
+  problem(cause: string): UserError {
     return new UserError(`${this.place.path} ${cause}. It was left as it is; fix it and try again.`);
   }
+}
+
+function changedAt(data: unknown, [key, ...rest]: JsonPath, value: unknown): unknown {
+  if (key === undefined) return value;
+  if (typeof key === 'string')
+    return { ...fieldsOf(data), [key]: changedAt(fieldsOf(data)[key], rest, value) };
+  const items: unknown[] = Array.isArray(data) ? data : [];
+  const item = changedAt(items[key], rest, value);
+  return item === undefined ? items.toSpliced(key, 1) : items.toSpliced(key, 1, item);
 }
 
 /** Whatever the order of their keys. TOML has numbers that JSON has not. */

@@ -94,7 +94,7 @@ export function faultOf({ fields }: OwnEntry, { home }: Installed): string | nul
 }
 
 /** A package manager's link to Node outlasts an upgrade, which the file behind it does not. */
-function lastingNodePath(): string {
+export function lastingNodePath(): string {
   const node = (process.versions.electron && process.env.GATEHOUSE_NODE) || process.execPath;
   return NODE_LINKS.find((link) => existsSync(link) && realpathSync(link) === node) ?? node;
 }

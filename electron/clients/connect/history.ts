@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { agentProfileSchema } from '#shared/agent-profile.ts';
+import { HOOKED_CLIENTS } from '#shared/client-hooks.ts';
 import { readJsonc } from '#shared/jsonc.ts';
 import { sha256 } from '../../base/tokens.ts';
 import { UserError } from '../../base/user-error.ts';
@@ -19,8 +20,15 @@ const stepSchema = z.object({
   agent: z.string(),
   /** The profile with which this step made the agent, if it did. */
   made: agentProfileSchema.nullable(),
+  /** If this step wrote hooks: when, and which config of servers they go with. */
+  hooks: z.object({ client: z.enum(HOOKED_CLIENTS), config: z.string(), at: z.number() }).optional(),
 });
 export type Step = z.infer<typeof stepSchema>;
+
+/** The config whose connection a step is part of. */
+export function configOf({ path, hooks }: Step): string {
+  return hooks?.config ?? path;
+}
 
 /** Each edit of a client's config that has not been undone, with its backup. Only the owner can read them. */
 export class History {

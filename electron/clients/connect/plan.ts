@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { agentNameSchema, agentProfileSchema, PRESETS } from '#shared/agent-profile.ts';
-import { CLIENT_IDS, type ConnectPlan } from '#shared/connect-views.ts';
+import { CLIENT_IDS, HOOK_KINDS, type ConnectPlan } from '#shared/connect-views.ts';
 import { wideningsOf } from '#shared/widening.ts';
 import type { AuditLog } from '../../audit/audit-log.ts';
 import type { Changes } from '../../base/changes.ts';
@@ -10,6 +10,7 @@ import { sha256 } from '../../base/tokens.ts';
 import { UserError } from '../../base/user-error.ts';
 import type { Agent, Agents } from '../../state/agents/agents.ts';
 import { stdioCredentialPath } from '../../state/agents/stdio-credentials.ts';
+import { hooked, wantedHooks, type WantedHooks } from '../hooks/plan-hooks.ts';
 import type { Machine } from '../import/locations.ts';
 import type { Registry } from '../import/move-in.ts';
 import { placeFor } from './client-places.ts';
@@ -33,17 +34,20 @@ export const requestSchema = targetSchema.extend({
   profile: agentProfileSchema.optional(),
   /** The entries of the client's servers to move behind Gatehouse. */
   move: z.array(z.string()).default([]),
+  /** Without it, hooks that are there stay. */
+  hooks: z.enum(HOOK_KINDS).optional(),
 });
 export type ConnectRequest = z.infer<typeof requestSchema>;
 
 export interface Planned {
   view: ConnectPlan;
   before: ConfigText;
-  /** With Gatehouse's entry, and still with every server. */
+  /** With Gatehouse's entry and any hooks that share the file, and still with every server. */
   connected: ConfigText;
   entry: string;
   existing: Agent | undefined;
   moving: Movable[];
+  hooks: WantedHooks | null;
 }
 
 /** Reads, and changes nothing. */
@@ -74,12 +78,25 @@ export async function planConnect(
   parts.agents.requireFreeSubjects(agent, profile);
 
   const entry = earlier?.name ?? ENTRY_NAME;
-  const connected = before.with(entry, entryFor(client, agent, parts, earlier));
+  const hooks = wantedHooks(client, request.hooks, before, machine);
+  const hookFile = hooks && hooked(hooks.before, hooks, { agent, entry }, parts);
+  const sharesFile = hookFile?.place.path === path;
+  const withEntry = before.with(entry, entryFor(client, agent, parts, earlier));
+  const connected = hooks && sharesFile ? hooked(withEntry, hooks, { agent, entry }, parts) : withEntry;
   const moving = servers.filter((server) => server.stays === null && request.move.includes(server.entry));
   const after = moving.reduce((text, server) => text.without(server.entry), connected);
   if (after !== before) requireWritable(path);
+  const hooksView = hooks &&
+    hookFile && {
+      path: hookFile.place.path,
+      diff: sharesFile ? '' : maskedDiff(hooks.before, hookFile),
+      kind: hooks.kind,
+      changes: hookFile !== hooks.before,
+    };
+  if (hooksView?.changes) requireWritable(hooksView.path);
   const isReady = existing && hasCredential(parts, existing) && isDeepStrictEqual(existing.profile, profile);
   const launches = moving.map(({ fingerprint }) => fingerprint);
+  const texts = [before, after, hooks?.before, hookFile].map((text) => text?.whole);
   const view = {
     client,
     path,
@@ -87,13 +104,12 @@ export async function planConnect(
     agentExists: existing !== undefined,
     profile,
     diff: maskedDiff(before, after),
-    changes: after !== before || !isReady,
+    hooks: hooksView,
+    changes: after !== before || hooksView?.changes === true || !isReady,
     servers: servers.map((server) => ({ entry: server.entry, target: server.target, stays: server.stays })),
-    basis: sha256(
-      JSON.stringify([path, before.whole, after.whole, launches, existing?.id, existing?.profile]),
-    ),
+    basis: sha256(JSON.stringify([path, ...texts, launches, existing?.id, existing?.profile])),
   };
-  return { view, before, connected, entry, existing, moving };
+  return { view, before, connected, entry, existing, moving, hooks };
 }
 
 export function findAgent({ agents }: ConnectParts, name: string): Agent | undefined {

@@ -4,7 +4,7 @@ import type { Machine } from '../import/locations.ts';
 import { placeFor } from './client-places.ts';
 import { readConfig } from './config-disk.ts';
 import { faultOf, ownEntryOf } from './gatehouse-entry.ts';
-import { History } from './history.ts';
+import { configOf, History } from './history.ts';
 import { findAgent, hasCredential, type ConnectParts } from './plan.ts';
 
 /** From each client's own config. One that cannot be read stops no other. */
@@ -17,7 +17,7 @@ async function statusOf(parts: ConnectParts, client: ClientId, machine: Machine)
   const { path, installed } = place;
   const known = { client, path, installed, agent: null, problem: null, canUndo: false };
   try {
-    known.canUndo = new History(parts.home).steps().some((step) => step.path === path);
+    known.canUndo = new History(parts.home).steps().some((step) => configOf(step) === path);
     const entry = ownEntryOf(readConfig(place), parts);
     if (!entry?.agent) return { ...known, state: entry ? 'by-hand' : 'not-connected' };
     const agent = findAgent(parts, entry.agent);

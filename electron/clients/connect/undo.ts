@@ -2,22 +2,28 @@ import { isDeepStrictEqual } from 'node:util';
 import { CLIENT_NAMES, type ClientId, type UndoPlan } from '#shared/connect-views.ts';
 import { sha256 } from '../../base/tokens.ts';
 import { UserError } from '../../base/user-error.ts';
+import { hookPlaceAt, ownHooksOf, withoutHooks } from '../hooks/hook-file.ts';
+import { wantedHooks } from '../hooks/plan-hooks.ts';
 import type { Machine } from '../import/locations.ts';
 import { placeFor } from './client-places.ts';
-import { readConfig, readText, replaceConfig } from './config-disk.ts';
+import { readConfig, readText, replaceConfig, requireWritable } from './config-disk.ts';
 import { ConfigText } from './config-text.ts';
 import { ownEntryOf } from './gatehouse-entry.ts';
-import { History, type Step } from './history.ts';
+import { configOf, History, type Step } from './history.ts';
 import { maskedDiff } from './masked-diff.ts';
 import { findAgent, type ConnectParts } from './plan.ts';
 
-interface PlannedUndo {
-  view: UndoPlan;
+interface Edit {
   before: ConfigText;
   after: ConfigText;
 }
 
-/** Takes back every edit that connecting made to a config, and no other. Changes nothing yet. */
+interface PlannedUndo {
+  view: UndoPlan;
+  edits: Edit[];
+}
+
+/** Takes back every edit that connecting made to a config and its hook file, and no other. Changes nothing yet. */
 export async function planUndo(
   parts: ConnectParts,
   { client, config }: { client: ClientId; config?: string | undefined },
@@ -27,15 +33,28 @@ export async function planUndo(
   const { path } = place;
   const history = new History(parts.home);
   const all = history.steps();
-  const steps = all.filter((step) => step.path === path);
+  const steps = all.filter((step) => configOf(step) === path);
   if (steps.length === 0)
     throw new UserError(`Gatehouse has made no edit to ${path}, so there is nothing to undo.`);
 
-  const before = readConfig(place);
-  const after = steps.reduceRight((text, step) => takeBack(parts, history, text, step), before);
+  const editOf = (before: ConfigText): Edit => ({
+    before,
+    after: steps
+      .filter((step) => step.path === before.place.path)
+      .reduceRight((text, step) => takeBack(parts, history, text, step), before),
+  });
+  const { before, after } = editOf(readConfig(place));
+  const hookPaths = new Set(steps.filter((step) => step.hooks).map((step) => step.path));
+  const hookEdits = [...hookPaths]
+    .filter((each) => each !== path)
+    .map((each) => editOf(readConfig(hookPlaceAt(each))));
+  const [hookPath] = hookPaths;
+  const edits = [...hookEdits, { before, after }];
+  const hooksLeft = hookPath === undefined && wantedHooks(client, undefined, after, machine);
   const restored = Object.keys(after.entries).filter((name) => !before.has(name));
   const inUse = [
-    ...all.filter((step) => step.path !== path).map(({ agent }) => agent),
+    ...all.filter((step) => configOf(step) !== path).map(({ agent }) => agent),
+    ...(hooksLeft ? ownHooksOf(hooksLeft.before).map(({ agent }) => agent) : []),
     ownEntryOf(after, parts)?.agent,
   ];
   const removedAgents = steps.flatMap(({ agent: name, made }) => {
@@ -43,48 +62,55 @@ export async function planUndo(
     const isUntouched = agent?.tokenHash === null && isDeepStrictEqual(agent.profile, made);
     return isUntouched && !inUse.includes(name) ? [name] : [];
   });
-  const basis = sha256(JSON.stringify([path, before.whole, after.whole, removedAgents]));
+  const texts = edits.flatMap((edit) => [edit.before.whole, edit.after.whole]);
+  const basis = sha256(JSON.stringify([path, ...texts, removedAgents]));
+  const hooksDiff = hookEdits.map((edit) => maskedDiff(edit.before, edit.after)).join('\n');
   const view = {
     client,
     path,
     diff: maskedDiff(before, after),
+    hooks: hookPath === undefined ? null : { path: hookPath, diff: hooksDiff },
     restored,
     removedAgents: [...new Set(removedAgents)],
     basis,
   };
-  return { view, before, after };
+  return { view, edits };
 }
 
 function takeBack(parts: ConnectParts, history: History, text: ConfigText, step: Step): ConfigText {
   const backupPath = step.backup === null ? null : history.pathOf(step.backup);
   const backup = backupPath === null ? null : readText(backupPath);
-  const own = ownEntryOf(text, parts)?.name;
-  if (backupPath !== null && backup === null) {
-    if (step.removed.length > 0)
-      throw new UserError(
-        `The backup ${backupPath} is gone, so ${step.removed.join(', ')} cannot be put back.`,
-      );
-    return own === undefined ? text : text.without(own);
-  }
+  const isBackupGone = backupPath !== null && backup === null;
+  if (isBackupGone && step.removed.length > 0)
+    throw new UserError(
+      `The backup ${backupPath} is gone, so ${step.removed.join(', ')} cannot be put back.`,
+    );
   const was = new ConfigText(text.place, backup);
-  if (sha256(text.whole ?? '') === step.left) return was;
+  if (!isBackupGone && sha256(text.whole ?? '') === step.left) return was;
   if (text.whole === null) return text;
 
+  const hookPlace = hookPlaceAt(step.path);
+  const unhooked = step.hooks ? withoutHooks(text.at(hookPlace), was.at(hookPlace)).at(text.place) : text;
+  if (step.path !== configOf(step)) return unhooked;
+  const own = ownEntryOf(text, parts)?.name;
   const hadEntry = own === step.entry && was.has(own);
-  const unhooked = own === undefined ? text : hadEntry ? text.withCopyOf(own, was) : text.without(own);
+  const bare =
+    own === undefined ? unhooked : hadEntry ? unhooked.withCopyOf(own, was) : unhooked.without(own);
   // An entry that the user has written again since is theirs.
-  return step.removed.reduce((each, name) => (each.has(name) ? each : each.withCopyOf(name, was)), unhooked);
+  return step.removed.reduce((each, name) => (each.has(name) ? each : each.withCopyOf(name, was)), bare);
 }
 
-export async function undo(parts: ConnectParts, { view, before, after }: PlannedUndo): Promise<void> {
+export async function undo(parts: ConnectParts, { view, edits }: PlannedUndo): Promise<void> {
   const { client, path } = view;
   const { agents, servers, caller: by } = parts;
-  if (after.whole !== before.whole) replaceConfig(before, after);
-  new History(parts.home).forget((step) => step.path === path);
+  const changed = edits.filter(({ before, after }) => after.whole !== before.whole);
+  for (const { before } of changed) requireWritable(before.place.path);
+  for (const { before, after } of changed) replaceConfig(before, after);
+  new History(parts.home).forget((step) => configOf(step) === path);
   const removed = view.removedAgents.flatMap((name) => findAgent(parts, name) ?? []);
   const principals = removed.flatMap((agent) => agents.principalsOf(agent));
   for (const agent of removed) agents.remove(agent, by);
-  const summary = `Undid the connection of ${CLIENT_NAMES[client]}, in ${path}`;
+  const summary = `Undid the connection of ${CLIENT_NAMES[client]}, in ${path}${view.hooks ? ', and removed its hooks' : ''}`;
   parts.audit.append({
     type: 'policy',
     action: 'client.undo',

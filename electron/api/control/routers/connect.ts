@@ -55,11 +55,19 @@ export function connectRouter(
 
     undo: anyCaller.input(targetSchema.extend(shown)).mutation(async ({ ctx, input }) => {
       const plan = () => asShown(planUndo(partsFor(ctx), input, machineOf(input.user)), input.basis);
-      const { client, path, restored } = (await plan()).view;
-      if (restored.length > 0)
+      const { client, path, restored, hooks } = (await plan()).view;
+      const losses = [
+        ...(restored.length > 0 ? [`The client then reaches ${restored.join(', ')} without Gatehouse.`] : []),
+        ...(hooks
+          ? [
+              `It removes the hooks from ${hooks.path}. The client's own shell, file and web tools then run unguarded.`,
+            ]
+          : []),
+      ];
+      if (losses.length > 0)
         await requireApproval(consents, ctx, {
           title: `Undo the connection of ${CLIENT_NAMES[client]}`,
-          details: [`It edits ${path}.`, `The client then reaches ${restored.join(', ')} without Gatehouse.`],
+          details: [`It edits ${path}.`, ...losses],
           tools: [],
         });
       await undo(partsFor(ctx), await plan());
@@ -81,7 +89,7 @@ function connectQuestion(
   { view, moving }: Planned,
   grants: ServerGrants,
 ): ConsentQuestion {
-  const { client, path, agent, profile } = view;
+  const { client, path, agent, profile, hooks } = view;
   const title = `Connect ${CLIENT_NAMES[client]} as the agent ${agent}`;
   const gets = `It edits ${path}. Any program that runs as you can then act as ${agent}, through "gatehouse stdio".`;
   const { details, tools } = credentialQuestion(toolSource, { title, gets }, profile);
@@ -93,6 +101,14 @@ function connectQuestion(
     title,
     details: [
       ...details,
+      ...(hooks?.changes
+        ? [
+            `It writes hooks to ${hooks.path}. The client's own shell, file and web tools are then judged as ${agent}.`,
+          ]
+        : []),
+      ...(hooks?.changes && hooks.kind === 'http'
+        ? ["The hooks use HTTP, so they trust whichever program holds Gatehouse's port."]
+        : []),
       ...launches.flatMap((each) => each.details.map((fact) => `Server ${each.title}: ${fact}`)),
     ],
     tools: [...launches.flatMap((each) => each.tools), ...tools],

@@ -3,6 +3,9 @@ import { readJsonc } from '#shared/jsonc.ts';
 import { UserError } from '../../../base/user-error.ts';
 import { cut, lineEndOf, splice, type Format, type Scalar, type Span } from './format.ts';
 
+/** The keys and list positions that lead to a value. */
+export type JsonPath = (string | number)[];
+
 /** Spells a value for a member at this indentation; null for one inside a line. */
 type Spelling = (indent: string | null) => string;
 
@@ -14,25 +17,15 @@ export const JSONC: Format = {
     return read.value === undefined ? {} : read.value;
   },
 
-  set: (text, table, name, value) => put(text, table, name, (indent) => spell(text, value, indent)),
+  set: (text, table, name, value) => setAt(text, [table, name], value),
 
-  remove(text, table, name) {
-    const member = memberOf(valueOf(rootOf(text), table), name);
-    if (!member) return text;
-    const previous = member.parent?.children?.findLast(({ offset }) => offset < member.offset);
-    const own = commaAfter(text, member);
-    const span = spanOf(member);
-    const borrowed = own || !previous ? undefined : commaAfter(text, previous);
-    const without = cut(own ? splice(text, own) : text, span);
-    // A name may be there twice, and the earlier would take over.
-    return JSONC.remove(borrowed ? cut(without, borrowed) : without, table, name);
-  },
+  remove: (text, table, name) => removeAt(text, [table, name]),
 
   copy(text, table, name, from) {
-    const value = valueOf(valueOf(rootOf(from), table), name);
+    const value = valueAt(from, [table, name]);
     if (!value) return text;
     const spelt = from.slice(value.offset, spanOf(value).end).replace(/\r\n|\n|\r/g, lineEndOf(text));
-    return put(text, table, name, () => spelt);
+    return put(text, [table, name], () => spelt);
   },
 
   scan(text) {
@@ -54,28 +47,43 @@ export const JSONC: Format = {
   },
 };
 
-function put(text: string, table: string, name: string, spelling: Spelling): string {
-  const lineEnd = lineEndOf(text);
-  const root = rootOf(text);
-  if (!root) {
-    const comments = text.trim() === '' ? '' : text.trimEnd() + lineEnd;
-    return put(`${comments}{}${lineEnd}`, table, name, spelling);
-  }
-  const servers = valueOf(root, table);
-  if (servers?.type === 'object') return putMember(text, servers, name, spelling);
-  return put(
-    putMember(text, root, table, () => '{}'),
-    table,
-    name,
-    spelling,
-  );
+/** Makes what leads to it too. A position past the end of a list adds to that. */
+export function setAt(text: string, path: JsonPath, value: unknown): string {
+  return put(text, path, (indent) => spell(text, value, indent));
 }
 
-function putMember(text: string, object: Node, name: string, spelling: Spelling): string {
-  const existing = memberOf(object, name);
-  const value = existing?.children?.[1];
-  if (existing && value) return splice(text, spanOf(value), spelling(ownIndentOf(text, existing)));
+export function removeAt(text: string, path: JsonPath): string {
+  const value = valueAt(text, path);
+  if (!value) return text;
+  const member = value.parent?.type === 'property' ? value.parent : value;
+  const previous = member.parent?.children?.findLast(({ offset }) => offset < member.offset);
+  const own = commaAfter(text, member);
+  const borrowed = own || !previous ? undefined : commaAfter(text, previous);
+  const without = cut(own ? splice(text, own) : text, spanOf(member));
+  const rest = borrowed ? cut(without, borrowed) : without;
+  // A name may be there twice, and the earlier would take over.
+  return member === value ? rest : removeAt(rest, path);
+}
 
+function put(text: string, path: JsonPath, spelling: Spelling): string {
+  const key = path.at(-1);
+  if (key === undefined) {
+    const lineEnd = lineEndOf(text);
+    return (text.trim() === '' ? '' : text.trimEnd() + lineEnd) + spelling('') + lineEnd;
+  }
+  const isItem = typeof key === 'number';
+  const outer = path.slice(0, -1);
+  const holder = valueAt(text, outer);
+  if (holder?.type !== (isItem ? 'array' : 'object')) {
+    const made = put(text, outer, () => (isItem ? '[]' : '{}'));
+    return put(made, path, spelling);
+  }
+  const value = valueOf(holder, key);
+  if (!value) return append(text, holder, isItem ? '' : `${JSON.stringify(key)}: `, spelling);
+  return splice(text, spanOf(value), spelling(ownIndentOf(text, (!isItem && value.parent) || value)));
+}
+
+function append(text: string, object: Node, label: string, spelling: Spelling): string {
   const lineEnd = lineEndOf(text);
   const last = object.children?.at(-1);
   const brace = spanOf(object).end - 1;
@@ -85,7 +93,7 @@ function putMember(text: string, object: Node, name: string, spelling: Spelling)
   const isInline = !isBroken && (last ? true : object.parent && ownIndentOf(text, object.parent) === null);
   const indent = isInline ? null : ((last && ownIndentOf(text, last)) ?? outer + indentUnitOf(text));
   const trailing = last && commaAfter(text, last);
-  const member = `${JSON.stringify(name)}: ${spelling(indent)}${trailing ? ',' : ''}`;
+  const member = `${label}${spelling(indent)}${trailing ? ',' : ''}`;
   const added =
     indent === null
       ? splice(text, { start: end, end }, `${last ? ' ' : ''}${member}`)
@@ -98,7 +106,7 @@ function putMember(text: string, object: Node, name: string, spelling: Spelling)
   return splice(added, { start: spanOf(last).end, end: spanOf(last).end }, ',');
 }
 
-function spell(text: string, value: object, indent: string | null): string {
+function spell(text: string, value: unknown, indent: string | null): string {
   if (indent === null) return JSON.stringify(value);
   return JSON.stringify(value, null, indentUnitOf(text)).replaceAll('\n', () => lineEndOf(text) + indent);
 }
@@ -130,13 +138,14 @@ function rootOf(text: string): Node | undefined {
   return parseTree(text, [], { allowTrailingComma: true });
 }
 
-/** Of two with one name, a client reads the later. */
-function memberOf(object: Node | undefined, name: string): Node | undefined {
-  return object?.children?.findLast((member) => member.children?.[0]?.value === name);
+function valueAt(text: string, path: JsonPath): Node | undefined {
+  return path.reduce(valueOf, rootOf(text));
 }
 
-function valueOf(object: Node | undefined, name: string): Node | undefined {
-  return memberOf(object, name)?.children?.[1];
+function valueOf(holder: Node | undefined, key: string | number): Node | undefined {
+  if (typeof key === 'number') return holder?.children?.[key];
+  // Of two with one name, a client reads the later.
+  return holder?.children?.findLast((member) => member.children?.[0]?.value === key)?.children?.[1];
 }
 
 function spanOf({ offset, length }: Node): Span {
