@@ -25,6 +25,31 @@ export interface ClientStatus {
   /** For `broken` and `unreadable`. */
   problem: string | null;
   canUndo: boolean;
+  hooks: HookStatus;
+}
+
+/** `waiting` is installed but not heard from yet. `not-firing` has missed a call since it was last heard from. */
+export type HookState = 'not-supported' | 'not-installed' | 'waiting' | 'working' | 'not-firing' | 'broken';
+
+export interface HookCoverage {
+  covered: string[];
+  notCovered: string[];
+}
+
+export interface HookStatus extends HookCoverage {
+  client: ClientId;
+  /** The project's config that they go with; null for the user's own. */
+  project: string | null;
+  /** The hook file; null for `not-supported`. */
+  path: string | null;
+  state: HookState;
+  /** The agent that the hooks name, or else the client's entry. */
+  agent: string | null;
+  /** For `not-firing` and `broken`. */
+  problem: string | null;
+  /** For those two and `waiting`. */
+  fix: string | null;
+  lastEventAt: number | null;
 }
 
 /** One of the client's own servers. */
@@ -44,6 +69,17 @@ export interface HookEdit {
   path: string;
   /** '' if the file stays as it is, or is the config itself, whose diff then shows the hooks. */
   diff: string;
+  /** For Gemini CLI, the rules that keep it from asking a second time. */
+  policy: { path: string; diff: string } | null;
+}
+
+export interface HookPlan extends HookEdit {
+  kind: HookKind;
+  /** The file has hooks of Gatehouse's already. */
+  installed: boolean;
+  changes: boolean;
+  /** What the user must still do before they run. */
+  stepsLeft: string[];
 }
 
 /** What connecting would do. It holds no secret. */
@@ -56,7 +92,7 @@ export interface ConnectPlan {
   /** Unified, as if every picked server moves; '' if the file stays as it is. */
   diff: string;
   /** Null if the client is left without hooks. */
-  hooks: (HookEdit & { kind: HookKind; changes: boolean }) | null;
+  hooks: HookPlan | null;
   /** False if all is in place already. */
   changes: boolean;
   servers: OwnServer[];
@@ -78,7 +114,7 @@ export interface Connected extends Omit<ConnectPlan, 'basis' | 'changes'> {
   changed: boolean;
   /** A copy of the file as it was; null if there was none, or it did not change. */
   backup: string | null;
-  /** The same for the hook file, if that is another. */
+  /** The same for the hook file, or for Gemini CLI's policy. */
   hooksBackup: string | null;
   moved: MovedServer[];
 }

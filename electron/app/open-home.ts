@@ -284,6 +284,16 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     servers,
     agents,
   });
+  const connectParts = {
+    home,
+    installation,
+    servers,
+    serverPolicy,
+    agents,
+    audit,
+    changes,
+    clientConversations,
+  };
   const control = createControlRouter({
     events: eventsProcedure(changes),
     session: sessionRouter,
@@ -293,11 +303,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     servers: serversRouter({ grants, servers, serverPolicy, questions, agents, gate, audit, mask, consents }),
     secrets: secretsRouter({ vault, catalog, servers, settings, consents }),
     clients: clientsRouter({ home, servers, serverPolicy }),
-    connect: connectRouter(
-      { home, installation, servers, serverPolicy, agents, audit, changes },
-      consents,
-      grants,
-    ),
+    connect: connectRouter(connectParts, consents, grants),
     agents: agentsRouter({
       agents,
       servers,
@@ -323,6 +329,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     audit: auditRouter({ audit, database, chain }),
     safety: safetyRouter(database),
     coverage: coverageRouter({
+      connectParts,
       agents,
       servers,
       database,

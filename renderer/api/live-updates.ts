@@ -26,6 +26,7 @@ const STALE_AFTER: Record<Topic, QueryKey[]> = {
     trpc.playground.chats.pathKey(),
     trpc.issuer.pathKey(),
     trpc.connect.clients.pathKey(),
+    trpc.connect.hooks.pathKey(),
     trpc.connect.plan.pathKey(),
     trpc.tools.reach.pathKey(),
     trpc.servers.get.pathKey(),

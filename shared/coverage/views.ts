@@ -17,7 +17,7 @@ export type CoverageStatus = (typeof COVERAGE_STATUSES)[number];
 
 /** Where in the window a cause is fixed. */
 export type FixPlace =
-  | { screen: 'agent'; name: string; tab?: 'exposure' | 'allowances' }
+  | { screen: 'agent'; name: string; tab?: 'exposure' | 'allowances' | 'hooks' }
   | { screen: 'server'; name: string; tab?: 'settings'; tool?: string }
   | { screen: 'tool'; key: string }
   | { screen: 'agents' | 'servers' | 'move-in' | 'secrets' | 'activity' | 'retention' };

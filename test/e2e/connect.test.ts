@@ -24,7 +24,7 @@ describeInBrowser('Connect a client', () => {
     const dialog = page.getByRole('dialog', { name: 'Connect a client' });
     const press = (name) =>
       page.getByRole('button', { name, exact: true }).and(page.locator(':not([aria-busy=true])')).click();
-    return { host, page, dialog, press, path: join(user, '.cursor/mcp.json') };
+    return { host, page, dialog, press, user, path: join(user, '.cursor/mcp.json') };
   }
 
   it.each(['light', 'dark'] as const)(
@@ -69,6 +69,50 @@ describeInBrowser('Connect a client', () => {
       await dialog.getByRole('radio', { name: 'Cursor Installed' }).waitFor();
       expect(readFileSync(path, 'utf8')).toBe(original);
       await expect(agent.call('echo', { text: 'hi' })).rejects.toThrow('no credential');
+    },
+  );
+
+  it.each(['light', 'dark'] as const)(
+    'installs hooks, and shows when they fail, in the %s theme',
+    async (colorScheme) => {
+      const original = '{\n  "model": "x"\n}\n';
+      const { host, page, dialog, press, user } = await start(
+        { '.claude/settings.json': original },
+        { colorScheme },
+      );
+      const settings = join(user, '.claude/settings.json');
+      await host.publish(ECHO);
+      await dialog.getByRole('checkbox', { name: 'Guard its own shell' }).click();
+      await dialog.getByRole('insertion').getByText('PreToolUse').waitFor();
+      await expectNoSeriousFinding(page, 'the dialog', '[role=dialog]');
+      await press('Connect Claude Code');
+      await dialog.getByText('Restart Claude Code').waitFor();
+      expect(readFileSync(settings, 'utf8')).toContain('hook claude-code --agent claude-code');
+
+      await dialog.getByRole('link', { name: 'See its profile' }).click();
+      await page.getByRole('tab', { name: 'Hooks' }).click();
+      const card = page.getByRole('article', { name: 'Claude Code' });
+      await card.getByText('Not heard from yet').waitFor();
+      await card.getByRole('list', { name: 'Not covered' }).getByText('type yourself').waitFor();
+      await expectNoSeriousFinding(page, 'the hooks');
+
+      const agent = await launchClient(bridgeLaunch(host.home, '--agent', 'claude-code'));
+      await agent.call('echo', { text: 'hi' });
+      await card.getByText('Not firing').waitFor();
+      await page.getByRole('listbox', { name: 'Agents' }).getByText('Hooks failing').waitFor();
+
+      writeFileSync(settings, original);
+      await page.reload();
+      await card.getByText('no longer in').waitFor();
+      await press('Repair…');
+      await press('Change its config');
+      await dialog.getByText('Restart Claude Code').waitFor();
+      expect(readFileSync(settings, 'utf8')).toContain('PreToolUse');
+      await press('Disconnect…');
+      await page.getByText('will run unguarded').waitFor();
+      await press('Disconnect');
+      await dialog.getByRole('radio', { name: 'Claude Code Installed' }).waitFor();
+      expect(readFileSync(settings, 'utf8')).toBe(original);
     },
   );
 

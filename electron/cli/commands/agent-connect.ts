@@ -64,7 +64,12 @@ export function addAgentConnectCommand(agent: Command, output: Output): void {
     await withControl(async (control) => {
       if (clients.length === 0) {
         const statuses = await control.connect.clients.query({ user: thisUser() });
-        output.print(statuses, clientTable(statuses));
+        const inUse = await control.connect.hooks.query({ user: thisUser() });
+        const json = statuses.map((status) => ({
+          ...status,
+          projectHooks: inUse.filter(({ client, project }) => client === status.client && project !== null),
+        }));
+        output.print(json, clientTable(statuses, inUse));
       }
       for (const client of new Set(clients))
         await (options.undo ? undo : connect)(control, output, client, options).catch((error: unknown) =>

@@ -1,24 +1,43 @@
-import { hasHooks, stepLeftFor } from '#shared/client-hooks.ts';
+import { hasHooks, HOOK_STATE_WORDS } from '#shared/client-hooks.ts';
 import {
   CLIENT_NAMES,
   type ClientStatus,
   type Connected,
   type ConnectPlan,
   type HookEdit,
+  type HookStatus,
   type UndoPlan,
 } from '#shared/connect-views.ts';
 import { oneLine, table } from '../common/output.ts';
 
-export function clientTable(statuses: ClientStatus[]): string[] {
-  const rows = statuses.map(({ client, installed, state, agent, path }) => [
+export function clientTable(statuses: ClientStatus[], inUse: HookStatus[]): string[] {
+  const rows = statuses.map(({ client, installed, state, agent, hooks, path }) => [
     client,
     installed ? state.replace('-', ' ') : 'not found',
     agent ?? '',
+    installed ? HOOK_STATE_WORDS[hooks.state].toLowerCase() : '',
     path,
   ]);
   return [
-    ...table(['CLIENT', 'STATE', 'AGENT', 'CONFIG'], rows, ''),
+    ...table(['CLIENT', 'STATE', 'AGENT', 'HOOKS', 'CONFIG'], rows, ''),
     ...statuses.flatMap(({ client, problem }) => (problem === null ? [] : oneLine(`${client}: ${problem}`))),
+    ...inUse.flatMap(hookReport),
+  ];
+}
+
+function hookReport({ client, project, state, problem, fix, covered, notCovered }: HookStatus): string[] {
+  const listed = (title: string, points: string[]) => [
+    `  ${title}:`,
+    ...points.map((point) => `    - ${point}`),
+  ];
+  return [
+    '',
+    oneLine(
+      `${CLIENT_NAMES[client]} hooks${project === null ? '' : ` for ${project}`}: ${HOOK_STATE_WORDS[state].toLowerCase()}`,
+    ),
+    ...[problem, fix].flatMap((text) => (text === null ? [] : `  ${oneLine(text)}`)),
+    ...listed(state === 'waiting' ? 'Covered once they run' : 'Covered', covered),
+    ...listed('Not covered', notCovered),
   ];
 }
 
@@ -52,12 +71,11 @@ export function connectedReport(
     ({ entry, stays }) => stays === null && !moved.some((each) => each.entry === entry),
   );
   const as = hooks ? `${agent}, with hooks` : agent;
-  const stepLeft = hooks?.changes ? stepLeftFor(client) : null;
   return [
     changed
       ? `Connected ${name} as ${as}. Restart ${name} to use it.`
       : `${name} is already connected as ${as}.`,
-    ...(stepLeft === null ? [] : [stepLeft]),
+    ...(hooks?.stepsLeft ?? []),
     ...(!hooks && hasHooks(client)
       ? ['Its own shell, file and web tools are not guarded. Add --hooks to change that.']
       : []),
@@ -96,7 +114,11 @@ export function undoReport({
 }
 
 function diffsOf(path: string, diff: string, hooks: HookEdit | null): string[] {
-  return [...diffOf(path, diff), ...(hooks && hooks.path !== path ? diffOf(hooks.path, hooks.diff) : [])];
+  return [
+    ...diffOf(path, diff),
+    ...(hooks && hooks.path !== path ? diffOf(hooks.path, hooks.diff) : []),
+    ...(hooks?.policy ? diffOf(hooks.policy.path, hooks.policy.diff) : []),
+  ];
 }
 
 function diffOf(path: string, diff: string): string[] {

@@ -29,6 +29,15 @@ export function readConfig(place: ConfigPlace): ConfigText {
   return new ConfigText(place, readText(place.path));
 }
 
+export function tryToRead(place: ConfigPlace): ConfigText | UserError {
+  try {
+    return readConfig(place);
+  } catch (error) {
+    if (error instanceof UserError) return error;
+    throw error;
+  }
+}
+
 /** Null if there is no file. */
 export function readText(path: string): string | null {
   try {

@@ -82,10 +82,11 @@ export class ConfigText {
 
   #checked(body: string, name: string, meant: unknown): ConfigText {
     const { table, format } = this.place;
+    const withTable = (data: Json) => ({ ...data, [table]: data[table] ?? {} });
     let isAsMeant = false;
     try {
       const data = fieldsOf(format.read(body));
-      isAsMeant = isSameData({ [table]: {}, ...data }, { [table]: {}, ...fieldsOf(meant) });
+      isAsMeant = isSameData(withTable(data), withTable(fieldsOf(meant)));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
     }

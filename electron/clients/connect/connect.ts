@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CLIENT_NAMES, type Connected } from '#shared/connect-views.ts';
-import { hooked } from '../hooks/plan-hooks.ts';
+import { planHooks } from '../hooks/plan-hooks.ts';
 import type { Machine } from '../import/locations.ts';
 import { changedSince, readText, replaceConfig } from './config-disk.ts';
 import type { ConfigText } from './config-text.ts';
@@ -40,11 +40,12 @@ export async function connect(parts: ConnectParts, planned: Planned, machine: Ma
   const ready = existing ?? agents.addWithoutToken(agent, profile, by);
   if (!hasCredential(parts, ready)) agents.issueStdioCredential(ready, by);
   // Only now is there a credential, from which the token of HTTP hooks comes.
-  const hookFile = hooks && !sharesFile && hooked(hooks.before, hooks, { agent, entry }, parts);
-  const hooksBackup =
-    hookFile && hookFile !== hooks.before
-      ? write(history, { entry, removed: [], agent, made: null, ...hookStep }, hooks.before, hookFile)
-      : null;
+  const hookEdits = hooks ? planHooks(hooks, { agent, entry }, before, parts).edits : [];
+  const [hooksBackup = null] = hookEdits
+    .filter((edit) => edit.before.place.path !== path)
+    .map((edit) =>
+      write(history, { entry, removed: [], agent, made: null, ...hookStep }, edit.before, edit.after),
+    );
   const summary = `Connected ${CLIENT_NAMES[client]} as ${agent}, in ${path}${hooks ? ', with hooks' : ''}`;
   const logged = {
     before: null,

@@ -1,6 +1,7 @@
 import { structuredPatch } from 'diff';
 import { isPlaceholder, isSecretName, looksRandom, writtenPartOf } from '#shared/upstream/secret-signs.ts';
 import { spansIn, spansInArguments } from '#shared/upstream/secret-spans.ts';
+import { MARK } from '../hooks/gemini-policy.ts';
 import type { ConfigText } from './config-text.ts';
 import type { Format, Scalar, Span } from './formats/format.ts';
 import { JSONC } from './formats/jsonc.ts';
@@ -62,7 +63,7 @@ function masked(body: string, format: Format): string {
     if (start >= done) shown += body.slice(done, start) + MASK;
     done = Math.max(done, end);
   }
-  return shown + body.slice(done);
+  return (shown + body.slice(done)).replace(MARK, MASK);
 }
 
 function isSecret({ keys }: Scalar, text: string): boolean {

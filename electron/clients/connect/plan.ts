@@ -10,7 +10,8 @@ import { sha256 } from '../../base/tokens.ts';
 import { UserError } from '../../base/user-error.ts';
 import type { Agent, Agents } from '../../state/agents/agents.ts';
 import { stdioCredentialPath } from '../../state/agents/stdio-credentials.ts';
-import { hooked, wantedHooks, type WantedHooks } from '../hooks/plan-hooks.ts';
+import type { ClientConversations } from '../../state/exposure/client-conversations.ts';
+import { hooked, planHooks, wantedHooks, type WantedHooks } from '../hooks/plan-hooks.ts';
 import type { Machine } from '../import/locations.ts';
 import type { Registry } from '../import/move-in.ts';
 import { placeFor } from './client-places.ts';
@@ -24,6 +25,7 @@ export interface ConnectParts extends Installed, Registry {
   agents: Agents;
   audit: AuditLog;
   changes: Changes;
+  clientConversations: ClientConversations;
 }
 
 export const targetSchema = z.object({ client: z.enum(CLIENT_IDS), config: z.string().optional() });
@@ -79,24 +81,19 @@ export async function planConnect(
 
   const entry = earlier?.name ?? ENTRY_NAME;
   const hooks = wantedHooks(client, request.hooks, before, machine);
-  const hookFile = hooks && hooked(hooks.before, hooks, { agent, entry }, parts);
-  const sharesFile = hookFile?.place.path === path;
+  const hookPlan = hooks && planHooks(hooks, { agent, entry }, before, parts);
+  const sharesFile = hookPlan?.view.path === path;
   const withEntry = before.with(entry, entryFor(client, agent, parts, earlier));
   const connected = hooks && sharesFile ? hooked(withEntry, hooks, { agent, entry }, parts) : withEntry;
   const moving = servers.filter((server) => server.stays === null && request.move.includes(server.entry));
   const after = moving.reduce((text, server) => text.without(server.entry), connected);
   if (after !== before) requireWritable(path);
-  const hooksView = hooks &&
-    hookFile && {
-      path: hookFile.place.path,
-      diff: sharesFile ? '' : maskedDiff(hooks.before, hookFile),
-      kind: hooks.kind,
-      changes: hookFile !== hooks.before,
-    };
-  if (hooksView?.changes) requireWritable(hooksView.path);
   const isReady = existing && hasCredential(parts, existing) && isDeepStrictEqual(existing.profile, profile);
   const launches = moving.map(({ fingerprint }) => fingerprint);
-  const texts = [before, after, hooks?.before, hookFile].map((text) => text?.whole);
+  const texts = [{ before, after }, ...(hookPlan?.edits ?? [])].flatMap((edit) => [
+    edit.before.whole,
+    edit.after.whole,
+  ]);
   const view = {
     client,
     path,
@@ -104,8 +101,8 @@ export async function planConnect(
     agentExists: existing !== undefined,
     profile,
     diff: maskedDiff(before, after),
-    hooks: hooksView,
-    changes: after !== before || hooksView?.changes === true || !isReady,
+    hooks: hookPlan?.view ?? null,
+    changes: after !== before || hookPlan?.view.changes === true || !isReady,
     servers: servers.map((server) => ({ entry: server.entry, target: server.target, stays: server.stays })),
     basis: sha256(JSON.stringify([path, ...texts, launches, existing?.id, existing?.profile])),
   };

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { CLIENT_NAMES, type ClientId, type UndoPlan } from '#shared/connect-views.ts';
 import { sha256 } from '../../base/tokens.ts';
 import { UserError } from '../../base/user-error.ts';
+import { policyPlaceAt, withoutRules } from '../hooks/gemini-policy.ts';
 import { hookPlaceAt, ownHooksOf, withoutHooks } from '../hooks/hook-file.ts';
 import { wantedHooks } from '../hooks/plan-hooks.ts';
 import type { Machine } from '../import/locations.ts';
@@ -44,12 +45,12 @@ export async function planUndo(
       .reduceRight((text, step) => takeBack(parts, history, text, step), before),
   });
   const { before, after } = editOf(readConfig(place));
-  const hookPaths = new Set(steps.filter((step) => step.hooks).map((step) => step.path));
-  const hookEdits = [...hookPaths]
-    .filter((each) => each !== path)
-    .map((each) => editOf(readConfig(hookPlaceAt(each))));
-  const [hookPath] = hookPaths;
-  const edits = [...hookEdits, { before, after }];
+  const hookPaths = steps.filter((step) => step.hooks).map((step) => step.path);
+  const [hookPath, policyPath] = [hookPaths.find((each) => !isPolicy(each)), hookPaths.find(isPolicy)];
+  const hookEdit =
+    hookPath === undefined || hookPath === path ? null : editOf(readConfig(hookPlaceAt(hookPath)));
+  const policyEdit = policyPath === undefined ? null : editOf(readConfig(policyPlaceAt(policyPath)));
+  const edits = [policyEdit, hookEdit, { before, after }].filter((edit) => edit !== null);
   const hooksLeft = hookPath === undefined && wantedHooks(client, undefined, after, machine);
   const restored = Object.keys(after.entries).filter((name) => !before.has(name));
   const inUse = [
@@ -64,17 +65,25 @@ export async function planUndo(
   });
   const texts = edits.flatMap((edit) => [edit.before.whole, edit.after.whole]);
   const basis = sha256(JSON.stringify([path, ...texts, removedAgents]));
-  const hooksDiff = hookEdits.map((edit) => maskedDiff(edit.before, edit.after)).join('\n');
+  const policy = policyEdit && { path: policyEdit.before.place.path, diff: diffOf(policyEdit) };
   const view = {
     client,
     path,
     diff: maskedDiff(before, after),
-    hooks: hookPath === undefined ? null : { path: hookPath, diff: hooksDiff },
+    hooks: hookPaths.length === 0 ? null : { path: hookPath ?? path, diff: diffOf(hookEdit), policy },
     restored,
     removedAgents: [...new Set(removedAgents)],
     basis,
   };
   return { view, edits };
+}
+
+function isPolicy(path: string): boolean {
+  return path.endsWith('.toml');
+}
+
+function diffOf(edit: Edit | null): string {
+  return edit ? maskedDiff(edit.before, edit.after) : '';
 }
 
 function takeBack(parts: ConnectParts, history: History, text: ConfigText, step: Step): ConfigText {
@@ -89,6 +98,7 @@ function takeBack(parts: ConnectParts, history: History, text: ConfigText, step:
   if (!isBackupGone && sha256(text.whole ?? '') === step.left) return was;
   if (text.whole === null) return text;
 
+  if (step.hooks && isPolicy(step.path)) return withoutRules(text);
   const hookPlace = hookPlaceAt(step.path);
   const unhooked = step.hooks ? withoutHooks(text.at(hookPlace), was.at(hookPlace)).at(text.place) : text;
   if (step.path !== configOf(step)) return unhooked;

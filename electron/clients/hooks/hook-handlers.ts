@@ -9,6 +9,8 @@ const TIMEOUT_SECONDS = 660;
 /** The most that Codex gives a hook at the end of a session. */
 const END_TIMEOUT_SECONDS = 3;
 
+export const GEMINI_HOOK_NAME = 'gatehouse';
+
 /** A failure blocks a `tool` or `guard` event. Blocking a `notice` or the `end` would loop, or do nothing. */
 type Role = 'tool' | 'guard' | 'notice' | 'end';
 
@@ -57,6 +59,8 @@ export interface HookTarget {
   /** The name of Gatehouse's entry among the client's servers. */
   entry: string;
   platform: NodeJS.Platform;
+  /** For Gemini CLI's policy. */
+  mark: string | null;
   /** For tool events that go straight to the host. */
   http: { port: number; token: string } | null;
 }
@@ -68,7 +72,7 @@ export function handlersFor(target: HookTarget, installed: Installed): Record<st
 }
 
 function handlerFor(role: Role, target: HookTarget, { home, installation }: Installed): Json {
-  const { client, agent, entry, platform, http } = target;
+  const { client, agent, entry, platform, mark, http } = target;
   const blocks = role === 'tool' || role === 'guard';
   const timeout = role === 'end' ? END_TIMEOUT_SECONDS : TIMEOUT_SECONDS;
   const names = { agent, ...(entry !== ENTRY_NAME && { server: entry }) };
@@ -84,14 +88,16 @@ function handlerFor(role: Role, target: HookTarget, { home, installation }: Inst
   }
 
   const launcher = join(installation.root, 'bin', 'gatehouse.js');
-  const options = Object.entries({ ...names, home }).flatMap(([name, value]) => [`--${name}`, value]);
+  const options = Object.entries({ ...names, ...(mark !== null && { mark }), home }).flatMap(
+    ([name, value]) => [`--${name}`, value],
+  );
   const command = shellOf(platform).line(
     [lastingNodePath(), launcher, 'hook', HOOK_NAMES[client], ...options],
     blocks ? `Gatehouse could not start. To repair it, run: gatehouse agent connect ${client} --hooks` : null,
   );
   if (client === 'cursor') return { command, timeout, ...(blocks && { failClosed: true }) };
   if (client === 'gemini-cli')
-    return { name: 'gatehouse', type: 'command', command, timeout: timeout * 1000 };
+    return { name: GEMINI_HOOK_NAME, type: 'command', command, timeout: timeout * 1000 };
   // The others use PowerShell on Windows unasked.
   const shell = client === 'claude-code' && platform === 'win32' && { shell: 'powershell' };
   return { type: 'command', command, ...shell, timeout, ...(blocks && { onFailure: 'block' }) };

@@ -2,7 +2,7 @@ import type { Preset } from '#shared/agent-profile.ts';
 import { chatOfAgent } from '#shared/playground-agent.ts';
 import { hrefOf } from '../../app/navigation.ts';
 
-export const AGENT_TABS = ['profile', 'exposure', 'allowances'] as const;
+export const AGENT_TABS = ['profile', 'exposure', 'allowances', 'hooks'] as const;
 
 export function agentHref(name: string, tab?: (typeof AGENT_TABS)[number]): string {
   const chat = chatOfAgent(name);

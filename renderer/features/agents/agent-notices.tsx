@@ -1,5 +1,7 @@
 import { Repeat } from 'lucide-react';
 import type { AgentView } from '#shared/agent-views.ts';
+import { isFailing } from '#shared/client-hooks.ts';
+import { CLIENT_NAMES, type HookStatus } from '#shared/connect-views.ts';
 import { navigate } from '../../app/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/notice.tsx';
@@ -7,6 +9,7 @@ import { RelativeTime } from '../../ui/relative-time.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { describeMoment } from '../../ui/time.ts';
 import { activityHref } from '../activity/filter-address.ts';
+import { agentHref } from './addresses.ts';
 import { useExpired } from './agent-status.ts';
 
 export function RepeatingNotice({ agent: { name, repeatedFailure } }: { agent: AgentView }) {
@@ -25,6 +28,24 @@ export function RepeatingNotice({ agent: { name, repeatedFailure } }: { agent: A
     >
       The same call of <SafeText text={tool} className="font-mono text-xs" /> has failed {times} times, last{' '}
       <RelativeTime at={lastAt} />.
+    </Notice>
+  );
+}
+
+export function HooksNotice({ agent, statuses }: { agent: string; statuses: HookStatus[] }) {
+  const failing = statuses.find(isFailing);
+  if (!failing) return null;
+  return (
+    <Notice
+      tone="warn"
+      title={`${CLIENT_NAMES[failing.client]}’s hooks are ${failing.state === 'broken' ? 'broken' : 'not firing'}`}
+      action={
+        <Button size="sm" onClick={() => navigate(agentHref(agent, 'hooks'), { replace: true })}>
+          See why
+        </Button>
+      }
+    >
+      Its own shell, file and web tools may run unguarded.
     </Notice>
   );
 }

@@ -1,10 +1,19 @@
 import { useQuery } from '@tanstack/react-query';
 import type { AgentView, Exposure } from '#shared/agent-views.ts';
+import type { HookStatus } from '#shared/connect-views.ts';
 import { trpc } from '../../api/client.ts';
 import { useClock } from '../../ui/time.ts';
 
 export function useAgents() {
   return useQuery(trpc.agents.list.queryOptions());
+}
+
+/** Of the clients that act as this agent. Their files change without the host's knowing. */
+export function useHookStatuses(name: string): HookStatus[] {
+  const { data = [] } = useQuery(
+    trpc.connect.hooks.queryOptions({}, { staleTime: 5000, refetchOnWindowFocus: true }),
+  );
+  return data.filter(({ agent }) => agent?.toLowerCase() === name.toLowerCase());
 }
 
 /** The agent's own conversation has no subject. */

@@ -14,6 +14,8 @@ import { Snippet, type IssuedToken } from './snippet.tsx';
 interface Opening {
   /** An agent to connect the client as, in place of a new one. */
   agent?: string | undefined;
+  /** A client to start with, with its hooks ticked. */
+  hooksFor?: ClientId | undefined;
 }
 
 const useOpening = create<{ opening: Opening | null }>(() => ({ opening: null }));
@@ -26,16 +28,20 @@ export function connectAgent(agent: string): void {
   useOpening.setState({ opening: { agent } });
 }
 
+export function connectWithHooks(agent: string, client: ClientId): void {
+  useOpening.setState({ opening: { agent, hooksFor: client } });
+}
+
 function close(): void {
   useOpening.setState({ opening: null });
 }
 
 export function ConnectDialog() {
   const { opening } = useOpening();
-  return opening && <Steps agent={opening.agent} />;
+  return opening && <Steps {...opening} />;
 }
 
-function Steps({ agent }: Opening) {
+function Steps({ agent, hooksFor }: Opening) {
   // Configs change without the host's knowing, so they are read each time that the dialog opens.
   const query = useQuery(trpc.connect.clients.queryOptions({}, { gcTime: 0, staleTime: 0 }));
   const [issued, setIssued] = useState<IssuedToken>();
@@ -51,7 +57,13 @@ function Steps({ agent }: Opening) {
       <LoadFailure query={query} className="mb-3" />
       <div className="flex min-h-104 gap-5">
         {!query.isPending && (
-          <Clients agent={agent} statuses={query.data ?? []} issued={issued} onIssued={setIssued} />
+          <Clients
+            agent={agent}
+            hooksFor={hooksFor}
+            statuses={query.data ?? []}
+            issued={issued}
+            onIssued={setIssued}
+          />
         )}
       </div>
     </Dialog>
@@ -64,8 +76,9 @@ interface ClientsProps extends Opening {
   onIssued: (issued: IssuedToken) => void;
 }
 
-function Clients({ agent, statuses, issued, onIssued }: ClientsProps) {
+function Clients({ agent, hooksFor, statuses, issued, onIssued }: ClientsProps) {
   const [picked, setPicked] = useState<Picked>(() => {
+    if (hooksFor) return hooksFor;
     const installed = statuses.filter((status) => status.installed);
     const its = installed.find((status) => status.agent === agent);
     return (its ?? installed.find(({ state }) => state !== 'connected') ?? installed[0])?.client ?? 'other';
@@ -90,6 +103,7 @@ function Clients({ agent, statuses, issued, onIssued }: ClientsProps) {
             key={picked}
             agent={agent}
             status={status}
+            startsWithHooks={hooksFor === picked}
             onByHand={client && (() => setByHand(true))}
             onDone={close}
           />

@@ -8,6 +8,7 @@ import { LoadFailure } from '../../ui/load-failure.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { agentHref } from '../agents/addresses.ts';
+import { HooksChoice } from './hooks-choice.tsx';
 import { MovedNotice, OwnServers } from './own-servers.tsx';
 import { FIRST_CHOICE, nameProblem, ProfileFields, profileOf } from './profile-fields.tsx';
 import { UndoDialog } from './undo-dialog.tsx';
@@ -15,21 +16,30 @@ import { UndoDialog } from './undo-dialog.tsx';
 interface OneClickProps {
   agent: string | undefined;
   status: ClientStatus;
+  startsWithHooks: boolean;
   /** Undefined for a client that takes no token. */
   onByHand: (() => void) | undefined;
   onDone: () => void;
 }
 
-export function OneClick({ agent: wanted, status, onByHand, onDone }: OneClickProps) {
+export function OneClick({ agent: wanted, status, startsWithHooks, onByHand, onDone }: OneClickProps) {
   const { client } = status;
   const { data: agents } = useQuery(trpc.agents.list.queryOptions());
   const [choice, setChoice] = useState({ ...FIRST_CHOICE, name: wanted });
   const [move, setMove] = useState<string[]>([]);
+  const [addsHooks, setAddsHooks] = useState(startsWithHooks);
   const [undoing, setUndoing] = useState(false);
 
   const name = choice.name ?? (status.state === 'connected' ? status.agent : null) ?? client;
   const existing = agents?.find((agent) => agent.name.toLowerCase() === name.trim().toLowerCase());
-  const request = { client, agent: name.trim(), move, ...(!existing && { profile: profileOf(choice) }) };
+  const hooks = addsHooks ? ('command' as const) : undefined;
+  const request = {
+    client,
+    agent: name.trim(),
+    move,
+    hooks,
+    ...(!existing && { profile: profileOf(choice) }),
+  };
   const isValid = agents !== undefined && nameProblem(name) === undefined;
   const query = useQuery(
     trpc.connect.plan.queryOptions(request, {
@@ -51,6 +61,11 @@ export function OneClick({ agent: wanted, status, onByHand, onDone }: OneClickPr
       ) : (
         <StatusNotice status={status} />
       )}
+      {(isDone ? (write.data ?? plan) : undefined)?.hooks?.stepsLeft.map((step) => (
+        <Notice key={step} tone="warn" title="One step is left">
+          <SafeText text={step} />
+        </Notice>
+      ))}
       {write.data?.moved.map((moved) => (
         <MovedNotice key={moved.entry} moved={moved} onLeave={onDone} />
       ))}
@@ -58,9 +73,19 @@ export function OneClick({ agent: wanted, status, onByHand, onDone }: OneClickPr
         status.state !== 'unreadable' && (
           <ProfileFields name={name} choice={choice} onChange={setChoice} existing={existing} />
         )}
+      {status.state !== 'unreadable' && (
+        <HooksChoice
+          status={status.hooks}
+          isKept={plan?.hooks?.installed === true}
+          checked={addsHooks}
+          onChange={setAddsHooks}
+        />
+      )}
       <LoadFailure query={query} />
       {plan && <OwnServers servers={plan.servers} move={move} onChange={setMove} />}
       {plan && <FileDiff path={plan.path} diff={plan.diff} />}
+      {plan?.hooks && <FileDiff path={plan.hooks.path} diff={plan.hooks.diff} />}
+      {plan?.hooks?.policy && <FileDiff {...plan.hooks.policy} />}
       <div className="sticky -bottom-5 mt-auto -mb-5 flex flex-col gap-3 bg-raised pt-2 pb-5">
         {write.error && (
           <Notice tone="danger">
@@ -95,6 +120,7 @@ export function OneClick({ agent: wanted, status, onByHand, onDone }: OneClickPr
           onClose={() => setUndoing(false)}
           onUndone={() => {
             setUndoing(false);
+            setAddsHooks(false);
             write.reset();
           }}
         />
@@ -127,6 +153,9 @@ function ConnectedNotice({ status: { client, path }, agent, done, onLeave }: Con
         token.
       </p>
       <SafeText text={done?.backup ? `Backup: ${done.backup}` : path} className="font-mono text-xs" />
+      {done?.hooksBackup && (
+        <SafeText text={`Backup: ${done.hooksBackup}`} className="block font-mono text-xs" />
+      )}
     </Notice>
   );
 }

@@ -53,7 +53,14 @@ export function UndoDialog({ client, onClose, onUndone }: UndoDialogProps) {
             <SafeText text={`It will use ${plan.restored.join(', ')} without Gatehouse again.`} />
           </Notice>
         )}
+        {plan?.hooks && (
+          <Notice tone="warn">
+            Its hooks are removed, so its own shell, file and web tools will run unguarded.
+          </Notice>
+        )}
         {plan && <FileDiff path={plan.path} diff={plan.diff} />}
+        {plan?.hooks && <FileDiff path={plan.hooks.path} diff={plan.hooks.diff} />}
+        {plan?.hooks?.policy && <FileDiff {...plan.hooks.policy} />}
         {plan?.removedAgents.map((agent) => (
           <p key={agent} className="text-soft">
             The agent {agent} is removed. Its calls stay in Activity.

@@ -1,5 +1,7 @@
+import { isFailing } from '#shared/client-hooks.ts';
+import { CLIENT_NAMES, type HookStatus } from '#shared/connect-views.ts';
 import type { ConfigView } from '#shared/upstream/client-config/views.ts';
-import { listOf, type RowCause } from './causes.ts';
+import { listOf, type ActiveAgent, type RowCause } from './causes.ts';
 
 const MOVE_IN = { screen: 'move-in' } as const;
 const FIX = "Import each into Gatehouse, then remove it from the client's config.";
@@ -35,6 +37,21 @@ export function clientCauses(configs: ConfigView[], anyServerBehind: boolean): R
           },
         ]),
   ];
+}
+
+/** Hooks that fail leave a client's own tools outside the sandbox, the flow guard and the log. */
+export function hookCauses(statuses: HookStatus[], agents: ActiveAgent[]): RowCause[] {
+  return statuses.filter(isFailing).map(({ client, state, agent, problem, fix }) => {
+    const name = agents.find((each) => each.name === agent)?.name;
+    return {
+      rows: ['MCP05', 'MCP06', 'MCP08'],
+      rule: `hooks-${state}`,
+      status: 'Partial',
+      text: `${CLIENT_NAMES[client]}'s hooks are ${state === 'broken' ? 'broken' : 'not firing'}, so its own tools may run unguarded. ${problem}`,
+      fix: fix ?? '',
+      place: name === undefined ? { screen: 'agents' } : { screen: 'agent', name, tab: 'hooks' },
+    };
+  });
 }
 
 function directServersOf({ servers }: ConfigView) {

@@ -10,7 +10,7 @@ import {
   type Planned,
   type ConnectParts,
 } from '../../../clients/connect/plan.ts';
-import { clientStatuses } from '../../../clients/connect/status.ts';
+import { clientStatuses, hookStatuses } from '../../../clients/connect/status.ts';
 import { planUndo, undo } from '../../../clients/connect/undo.ts';
 import { machineOf, terminalUserSchema } from '../../../clients/import/locations.ts';
 import type { ToolSource } from '../../../gate/call.ts';
@@ -35,6 +35,10 @@ export function connectRouter(
     clients: anyCaller
       .input(z.object(user))
       .query(({ ctx, input }) => clientStatuses(partsFor(ctx), machineOf(input.user))),
+
+    hooks: anyCaller
+      .input(z.object(user))
+      .query(({ ctx, input }) => hookStatuses(partsFor(ctx), machineOf(input.user))),
 
     plan: anyCaller
       .input(requestSchema.extend(user))
@@ -104,6 +108,11 @@ function connectQuestion(
       ...(hooks?.changes
         ? [
             `It writes hooks to ${hooks.path}. The client's own shell, file and web tools are then judged as ${agent}.`,
+          ]
+        : []),
+      ...(hooks?.policy?.diff
+        ? [
+            `It edits ${hooks.policy.path}, whose rules keep the client from asking about calls that Gatehouse allowed.`,
           ]
         : []),
       ...(hooks?.changes && hooks.kind === 'http'

@@ -62,7 +62,9 @@ export function removeAt(text: string, path: JsonPath): string {
   const without = cut(own ? splice(text, own) : text, spanOf(member));
   const rest = borrowed ? cut(without, borrowed) : without;
   // A name may be there twice, and the earlier would take over.
-  return member === value ? rest : removeAt(rest, path);
+  if (member !== value) return removeAt(rest, path);
+  const start = member.parent?.offset ?? 0;
+  return rest.slice(0, start) + rest.slice(start).replace(/^\[\s*\]/, '[]');
 }
 
 function put(text: string, path: JsonPath, spelling: Spelling): string {
