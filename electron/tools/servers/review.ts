@@ -11,7 +11,6 @@ import { describeLaunch } from '#shared/upstream/command-line.ts';
 import { exposedNameOf } from '#shared/upstream/exposed-name.ts';
 import { secretsOf } from '#shared/upstream/launch-secrets.ts';
 import { serverRiskOf, type ServerRisk } from '#shared/upstream/risk/server-risk.ts';
-import { stricterOf } from '#shared/upstream/risk/stricter-inference.ts';
 import {
   toolChoicesSchema,
   type FeatureName,
@@ -25,6 +24,7 @@ import { maskedConfig, isBrowser } from './launch-values.ts';
 import type { SeenScanner } from './scan-seen.ts';
 import { toolSchema, type Seen } from './seen.ts';
 import type { ServerRecord } from './server-store.ts';
+import { stricterOf } from './stricter-inference.ts';
 
 const inferredSchema = z.object({
   effect: z.enum([...EFFECTS, 'unknown']),

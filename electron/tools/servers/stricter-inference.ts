@@ -1,5 +1,5 @@
-import type { Label } from '../../posture.ts';
-import type { InferredEffect } from '../server-views.ts';
+import type { Label } from '#shared/posture.ts';
+import type { InferredEffect } from '#shared/upstream/server-views.ts';
 
 const BY_RISK: readonly InferredEffect[] = ['read', 'unknown', 'write', 'admin', 'destroy', 'execute'];
 
