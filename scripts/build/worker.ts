@@ -17,13 +17,14 @@ export async function buildWorker(outDir: string): Promise<void> {
   await Promise.all([
     bundleForNode(join(sandbox, 'worker/main.ts'), 'worker', target),
     bundleForNode(join(sandbox, '../sandbox/helper/main.ts'), 'sandbox-helper', target),
+    bundleForNode(join(sandbox, '../sandbox/helper/proxy-fetch.ts'), 'proxy-fetch', target, 'node12'),
     ...entries.map((entry) => bundleGuest(join(sandbox, 'guest', entry), join(target, 'guest'))),
     // The addon's loader is in the bundle, and looks beside it.
     cp(join(addon, 'prebuilds'), join(target, 'prebuilds'), { recursive: true }),
   ]);
 }
 
-async function bundleForNode(entry: string, name: string, outDir: string): Promise<void> {
+async function bundleForNode(entry: string, name: string, outDir: string, node = 'node24'): Promise<void> {
   await build({
     ...common,
     ssr: { noExternal: true },
@@ -31,7 +32,7 @@ async function bundleForNode(entry: string, name: string, outDir: string): Promi
       ssr: entry,
       outDir,
       emptyOutDir: false,
-      target: 'node24',
+      target: node,
       license: name === 'worker' && { fileName: 'licenses.md' },
       rolldownOptions: {
         output: { format: 'cjs', entryFileNames: `${name}.cjs`, chunkFileNames: '[name].cjs' },

@@ -8,6 +8,7 @@ export function environmentOf(
   { command, own, grants }: Program,
   temp: string,
   proxyPort: number,
+  preload: string,
 ): NodeJS.ProcessEnv {
   if (grants.wide) return { ...command.env, TMPDIR: temp };
   const proxy = `http://127.0.0.1:${proxyPort}`;
@@ -23,6 +24,7 @@ export function environmentOf(
     // Chromium's way to say that loopback goes through the proxy too. To other programs it names no host.
     no_proxy: '<-loopback>',
     NODE_USE_ENV_PROXY: '1',
+    NODE_OPTIONS: `--require ${JSON.stringify(preload)} ${command.env.NODE_OPTIONS ?? ''}`.trim(),
     npm_config_update_notifier: 'false',
     HOME: own.home,
     TMPDIR: temp,

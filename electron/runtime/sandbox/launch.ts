@@ -20,6 +20,7 @@ export interface Launching {
   sandboxProgram: string;
   /** Node, then the helper's script. */
   helper: string[];
+  preload: string;
   program: Program;
   layout: Layout;
   hidden: string[];
@@ -58,7 +59,7 @@ export function launchOnLinux(launching: Launching): LinuxProcess {
     whileOpen.push('--ro-bind', join(scratch, 'hosts'), realPathOf('/etc/hosts'));
     whileOpen.push('--file', String(ZERO_FD), '/proc/sys/net/ipv4/ip_unprivileged_port_start');
   }
-  const variables = Object.entries(environmentOf(program, LINUX_TEMP, PROXY_PORT));
+  const variables = Object.entries(environmentOf(program, LINUX_TEMP, PROXY_PORT, launching.preload));
   const options = [
     ...bubblewrapArguments({ ...layout, hidden }, { scratch, links: layout.links, whileOpen }),
     ...variables.flatMap(([name, value]) => (value === undefined ? [] : ['--setenv', name, value])),
@@ -104,7 +105,7 @@ export async function launchOnMac(launching: Launching): Promise<ProcessTree> {
   const own = [program.own.home, program.own.temp].map(realPathOf);
   const profile = seatbeltArguments({ ...layout, hidden }, { ...layout, proxyPort, own });
   const command = ['/bin/sh', '-c', [START, RUN].join('\n'), 'sh', ...helper, file, ...args];
-  const env = environmentOf(program, program.own.temp, proxyPort);
+  const env = environmentOf(program, program.own.temp, proxyPort, launching.preload);
   const tree = new ProcessTree(sandboxProgram, [...profile, ...command], {
     cwd,
     env,

@@ -25,6 +25,8 @@ export interface Machine {
   secretList: SecretList;
   /** Node and the helper, which run in each sandbox first. */
   helperFiles: string[];
+  /** The script that makes an older Node's fetch use the proxy. */
+  preload: string;
 }
 
 /** A plan before the secrets in its folders are known. */
@@ -96,6 +98,7 @@ export function layoutOf({ command, grants, own, readOnly = [] }: Program, machi
     ...realRuntime,
     ...shown,
     ...machine.helperFiles,
+    machine.preload,
     ...libraries,
     ...resolverFiles(isWide),
   ])

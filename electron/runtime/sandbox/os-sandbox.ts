@@ -49,6 +49,7 @@ export class OsSandbox {
       dataFolder,
       secretList,
       helperFiles,
+      preload: realPathOf(join(workerDir, 'proxy-fetch.cjs')),
       index,
       protectedFiles: new ProtectedFiles(index, new TrustedCommits(homePaths(dataFolder).commits)),
       secretsInUserFolder: secretSearchOf(userFolder, dataFolder, secretList),

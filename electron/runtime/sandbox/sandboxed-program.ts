@@ -120,7 +120,7 @@ export class SandboxedProgram {
 
   async #launch(): Promise<void> {
     const around = this.#around;
-    const { sandboxProgram, helperFiles: helper, index, protectedFiles } = around;
+    const { sandboxProgram, helperFiles: helper, preload, index, protectedFiles } = around;
     const [program, layout, proxy] = [this.#program, this.#layout, this.#proxy];
     using stack = new DisposableStack();
     const held = stack.use(new DisposableStack());
@@ -138,7 +138,18 @@ export class SandboxedProgram {
     const scratch = held.adopt(mkdtempSync(`${program.own.temp}.run-`), (path) =>
       rmSync(path, { recursive: true, force: true }),
     );
-    const launching = { sandboxProgram, helper, program, layout, hidden, home, proxy, scratch, held };
+    const launching = {
+      sandboxProgram,
+      helper,
+      preload,
+      program,
+      layout,
+      hidden,
+      home,
+      proxy,
+      scratch,
+      held,
+    };
     const running = process.platform === 'linux' ? launchOnLinux(launching) : await launchOnMac(launching);
     this.process = running;
     stack.move();
