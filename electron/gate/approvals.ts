@@ -52,7 +52,7 @@ export class Approvals {
   offerFor(target: Target, call: JudgedCall, askedFor: AskedFor[]): AllowanceOffer | null {
     const { tools, facts, paths, mask } = this.#parts;
     const { principal, tool, args } = target;
-    const sources = facts.sourcesSentBy(target, call);
+    const sources = facts.sourcesToAllow(target, call);
     const isAlwaysAsked =
       askedFor.some((rule) => ALWAYS_ASKED.has(rule)) || sources.includes(TOO_MANY_SOURCES);
     if (isAlwaysAsked || (!tool.client && !tools.offer().has(tool.listing.name))) return null;

@@ -184,6 +184,14 @@ export class FactFinder {
     return conversations.sourcesOf(target.principal).filter((source) => !own.includes(source));
   }
 
+  /** With what the call itself reads, or the allowed call would make the next one ask. */
+  sourcesToAllow(target: Target, call: JudgedCall): string[] {
+    const { sources } = this.#sources;
+    const own = sources.writtenBy(target, call);
+    const read = call.leavesMachine ? sources.readBy(target, call).filter((one) => !own.includes(one)) : [];
+    return [...new Set([...this.sourcesSentBy(target, call), ...read])];
+  }
+
   /** Those that cover the arguments both as they were sent and as the tool would get them. */
   #allowancesFor(target: Target, { effect, host }: JudgedCall): Allowance[] {
     const { allowances, exposures, mask, limits } = this.#sources;

@@ -105,7 +105,7 @@ test('none is offered for deleting, for a secret, or where the place is unclear'
 
   await agent.call('remove_file', { file: 'notes/a.txt' });
   await agent.call('up_send_email', { to: 'ann@example.com', body: 'It is k-93hf8s7d' });
-  await agent.call('up_send_email', { to: 'ann@example.com', file: '../*', body: 'See the file' });
+  await agent.call('up_send_email', { to: 'ann@example.com', file: 'reports/*', body: 'See the file' });
   const waiting = (await host.control.approvals.list.query()).filter(({ state }) => state === 'waiting');
   expect(waiting.map(({ allowance }) => allowance)).toEqual([null, null, null]);
   for (const { id } of waiting)
