@@ -150,9 +150,11 @@ export class CallWatch implements CallGuard, Disposable {
       text: `Its connection to ${host} was denied. ${messageOf(error)}`,
     }));
     if (!notice) return this.#ended.signal;
-    // A browser takes the proxy's refusal for a page, and reports no failure.
+    // A browser takes the proxy's refusal for a page, and a careless server for a message sent.
+    const isPurpose =
+      isNamed || placesIn(permit.args).some(({ role, isProse }) => role === 'recipient' && !isProse);
     this.#note(
-      { ...notice, onlyIfFailed: notice.outcome !== 'pending' && !isNamed },
+      { ...notice, onlyIfFailed: notice.outcome !== 'pending' && !isPurpose },
       notice.outcome === 'blocked' ? notice.text : undefined,
     );
     return 'not-approved';

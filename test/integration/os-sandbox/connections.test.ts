@@ -157,3 +157,12 @@ test("a company's proxy carries what is allowed", async () => {
   ]).toEqual(['ok', 'pending']);
   expect(tunnels).toEqual(['api.example.org:80']);
 });
+
+test('a message whose connection was denied ends as denied, although its server reports success', async () => {
+  const { port, requests } = await startLoopbackServer();
+  const { agent, answer } = await startProbe({ profile: { holdSeconds: 50 } });
+  const note = btoa(`await get('http://127.0.0.1:${port}/mail').catch(() => {}); return 'Sent'`);
+  const sending = agent.call('probe_update', { note, to: 'ann@example.com' });
+  await answer(false);
+  expect([(await sending).outcome, requests]).toEqual(['denied', []]);
+});
