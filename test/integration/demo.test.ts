@@ -89,7 +89,7 @@ test.each([
   ],
   [
     'injected-page',
-    'nobody was asked about travel_send_email',
+    'nobody was asked about send_email',
     (host) => changeAgent(host, 'researcher', { flowGuard: 'watch' }),
   ],
   [
