@@ -17,7 +17,7 @@ export const SafeText = memo(function SafeText({ text, className }: { text: stri
               <mark
                 key={index}
                 title="An invisible character"
-                className="mx-px rounded-xs bg-l5-fill/15 px-0.5 font-mono text-[0.85em] text-danger"
+                className="mx-px rounded-xs bg-l5-fill/10 px-0.5 font-mono text-[0.85em] text-danger"
               >
                 {piece.text}
               </mark>

@@ -70,7 +70,7 @@ describeInBrowser('moving in', () => {
       .poll(() => card.innerText())
       .toMatch(/Risk unknown[^]*Reads and writes .+ No network\.[^]*The risk of its tools is unknown/);
     expect(await page.content()).not.toContain('k7Qw93hfLm20');
-    const expected = page.getByRole('article', { name: 'graph' }).locator('[data-outlook=asks]');
+    const expected = page.getByRole('article', { name: 'graph' }).locator('[data-outlook=works]');
     expect(await expected.innerText()).toContain('delete_entities');
 
     await card.getByRole('checkbox').click();
