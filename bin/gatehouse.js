@@ -1,9 +1,12 @@
 #!/usr/bin/env node
-import { provideBubblewrap } from '../scripts/launcher/bubblewrap.js';
-import { launch } from '../scripts/launcher/launch.js';
-import { runGatehouse } from '../scripts/launcher/run-gatehouse.js';
+const [, , first, ...rest] = process.argv;
 
-await launch(async () => {
-  await provideBubblewrap();
-  await runGatehouse(process.argv.slice(2));
-});
+if (first === 'hook' && !rest.some((word) => word === '--help' || word === '-h')) {
+  // It runs for each tool call of a client, so it skips the launcher. Any status but 2 would let the call run.
+  await import(new URL('../dist/worker/hook.cjs', import.meta.url).href).catch(() => {
+    process.stderr.write(
+      'Blocked by the Gatehouse hook, which is not built. Start Gatehouse with "gatehouse".\n',
+    );
+    process.exit(2);
+  });
+} else await import('../scripts/launcher/main.js');

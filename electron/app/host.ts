@@ -10,6 +10,7 @@ import { SignIn } from '../api/control/sign-in.ts';
 import { connectToHost } from '../api/control/terminal-client.ts';
 import { openTerminalSocket } from '../api/control/terminal-socket.ts';
 import { createWindowApi, sendJson, createControlHandler } from '../api/control/window-api.ts';
+import { handleHttpHook, HOOK_PATH, serveStream } from '../api/hooks/routes.ts';
 import { discoveryAnswer, isDiscoveryPath } from '../api/mcp/authorization.ts';
 import { INSTALLATION } from '../base/installation.ts';
 import { portFromEnvironment } from '../base/port.ts';
@@ -78,6 +79,7 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     openUrl: (url) => presenter.openUrl(url),
   };
   const mcp = started.adopt(opened.createEndpoint(), (endpoint) => endpoint.close());
+  const { hooks, exec } = started.use(opened.createHooks());
   const controlFor = (caller: Decider) =>
     createControlHandler(opened.control, { caller, serving }, opened.limits);
   const windowApi = createWindowApi(controlFor('window'), signIn, installation.windowDir);
@@ -90,6 +92,7 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     const [path = ''] = (request.url ?? '').split('?');
     if (isDiscoveryPath(path))
       return sendJson(response, ...discoveryAnswer({ agents, accessTokens, tools: servers }, request, path));
+    if (path.startsWith(HOOK_PATH)) return handleHttpHook(hooks, options.home, request, response);
     if (path === METRICS_PATH) return handleScrape(telemetry, request, response);
     if (path === OAUTH_CALLBACK_PATH) return handleOAuthCallback({ servers, audit, mask }, request, response);
     if (path !== '/mcp' && path !== '/mcp/') return windowApi(request, response, path);
@@ -97,7 +100,13 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     return mcp.handle(request, response);
   }
   server.on('request', (request, response) => void route(request, response).catch(() => response.destroy()));
-  started.defer(await openTerminalSocket(controlFor('terminal'), options.home));
+  started.defer(
+    await openTerminalSocket(
+      controlFor('terminal'),
+      (socket) => serveStream(hooks, exec, socket),
+      options.home,
+    ),
+  );
   started.defer(opened.presentWaiting(presenter));
   started.defer(opened.presentStatus(presenter));
   started.defer(freeMemoryWhenIdle(opened.changes));

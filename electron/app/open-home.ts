@@ -79,6 +79,7 @@ import { ServerQuestions } from '../tools/servers/server-questions.ts';
 import { ServerStore } from '../tools/servers/server-store.ts';
 import { Servers } from '../tools/servers/servers.ts';
 import { buildGate } from './build-gate.ts';
+import { buildHooks } from './build-hooks.ts';
 import { keepBackups } from './keep-backups.ts';
 import { presentStatus } from './present-status.ts';
 import { presentWaiting } from './present-waiting.ts';
@@ -370,6 +371,21 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     telemetry,
     createEndpoint: () =>
       new McpEndpoint({ gate, filter, tools: servers, agents, accessTokens, limits, changes }),
+    createHooks: () =>
+      buildHooks({
+        installation: installation.root,
+        gate,
+        filter,
+        tools: servers,
+        sandbox: osSandbox,
+        protectedChanges,
+        agents,
+        clientConversations,
+        conversations,
+        exposures,
+        pause,
+        changes,
+      }),
     presentWaiting: (presenter: Presenter) =>
       presentWaiting({ inbox, consents, questions, servers, changes }, presenter),
     presentStatus: (presenter: Presenter) =>

@@ -9,6 +9,7 @@ import { addContractCommand } from './commands/contract.ts';
 import { addCoverageCommand } from './commands/coverage.ts';
 import { addDemoCommand } from './commands/demo.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
+import { addExecCommands } from './commands/exec.ts';
 import { addExplainCommand } from './commands/explain.ts';
 import { addIssuerCommands } from './commands/issuer.ts';
 import { addPauseCommands } from './commands/pause.ts';
@@ -56,6 +57,7 @@ export function createProgram(): { program: Command; output: Output } {
     addServeCommands,
     addDemoCommand,
     addStdioCommands,
+    addExecCommands,
     addToolCommands,
     addServerCommands,
     addAgentCommands,

@@ -144,7 +144,11 @@ export class CallRecord {
 
   refused({ outcome, message, meta }: Refusal): ToolRun {
     const text = cutText(this.#mask.text(message), 2 * RESULT_KEPT);
-    return { outcome, result: { content: [{ type: 'text', text }], ...(meta && { _meta: meta }) } };
+    return {
+      outcome,
+      isRefusal: true,
+      result: { content: [{ type: 'text', text }], ...(meta && { _meta: meta }) },
+    };
   }
 
   /** A result that cannot be recorded is not handed out. */
@@ -157,7 +161,7 @@ export class CallRecord {
       const effect =
         entry.runMs === null ? 'The tool did not run.' : 'The tool ran, but its result is held back.';
       const text = `Gatehouse cannot write its audit log (${messageOf(error)}). ${effect} Tell the user.`;
-      told = { outcome: 'error', result: { content: [{ type: 'text', text }] } };
+      told = { outcome: 'error', isRefusal: true, result: { content: [{ type: 'text', text }] } };
     }
     const { outcome, result } = told;
     const marked =

@@ -60,7 +60,12 @@ export class Completer {
       if (source !== undefined && told.outcome === 'ok')
         this.#parts.conversations.textsOf(target.principal).note(source, plainTextOf(told));
       if (told.outcome !== 'cancelled' || !this.#parts.pause.on) return told;
-      return { ...told, outcome: 'denied', result: { content: [{ type: 'text', text: STOPPED_BY_PAUSE }] } };
+      return {
+        ...told,
+        outcome: 'denied',
+        isRefusal: true,
+        result: { content: [{ type: 'text', text: STOPPED_BY_PAUSE }] },
+      };
     } catch (error) {
       const advice = call.feature ? '' : ' The tool ran, so check its effect before you call it again.';
       return record.refused(new Refusal('error', messageOf(error).replace(/\.?$/, '.') + advice));
@@ -74,7 +79,7 @@ export class Completer {
       ({ text }) =>
         `[Gatehouse: ${revealHidden(cutText(this.#parts.mask.text(text), 1500)).replaceAll('\n', ' ')}]`,
     );
-    const told = withText(run, lines.join('\n'));
+    const told = { ...withText(run, lines.join('\n')), notices: lines };
     const deciding =
       notices.find(({ token }) => token) ??
       notices.find(({ onlyIfFailed }) => !onlyIfFailed || run.outcome === 'error');

@@ -17,7 +17,7 @@ export interface RunnableTool extends ToolFacts {
   /** A local tool's grants, where they differ from none. */
   grants?: Partial<Grants>;
   /** Where a server may start a relative path. */
-  folders?: string[];
+  folders?: string[] | undefined;
   /** Set for a server that runs on this machine. */
   machine?: MachineAccess | undefined;
   /** What it returns is public, as a search engine's results are. */
@@ -33,9 +33,11 @@ export interface RunnableTool extends ToolFacts {
 
 export interface ClientCall {
   /** What its arguments lead to, as the disk has it now. Without this, they are read as a server's would be. */
-  facts?(): ArgumentFacts;
+  facts?: (() => ArgumentFacts) | undefined;
   /** The change that it would make, if its arguments hold a patch. */
   patch?: string | undefined;
+  /** How to get what its sandbox denied. */
+  advice?: string | undefined;
 }
 
 export interface MachineAccess {
@@ -63,6 +65,10 @@ export interface ToolRun {
   featureResult?: Json;
   /** None of the server's words will reach the caller, as with an empty list. */
   hasNoServerText?: boolean;
+  /** `result` holds only Gatehouse's own words. */
+  isRefusal?: boolean;
+  /** What Gatehouse has added to the end of `result`. */
+  notices?: string[];
 }
 
 /** The tools that could be offered, by the name that agents call. */

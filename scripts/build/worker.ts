@@ -18,6 +18,8 @@ export async function buildWorker(outDir: string): Promise<void> {
     bundleForNode(join(sandbox, 'worker/main.ts'), 'worker', target),
     bundleForNode(join(sandbox, '../sandbox/helper/main.ts'), 'sandbox-helper', target),
     bundleForNode(join(sandbox, '../sandbox/helper/proxy-fetch.ts'), 'proxy-fetch', target, 'node12'),
+    // A client's hook skips the launcher, and so runs on the user's own Node.
+    bundleForNode(join(root, 'electron/cli/hook/main.ts'), 'hook', target, 'node18'),
     ...entries.map((entry) => bundleGuest(join(sandbox, 'guest', entry), join(target, 'guest'))),
     // The addon's loader is in the bundle, and looks beside it.
     cp(join(addon, 'prebuilds'), join(target, 'prebuilds'), { recursive: true }),

@@ -13,7 +13,7 @@ const COMMON_INPUTS = ['shared', 'package.json', 'package-lock.json', 'tsconfig.
 
 /** @type {Record<Target, string[]>} */
 const INPUTS = {
-  worker: ['electron/runtime', 'scripts/build/worker.ts'],
+  worker: ['electron', 'scripts/build/worker.ts'],
   host: ['electron', 'scripts/build/host.ts'],
   window: ['renderer', 'scripts/build/window.ts'],
 };

@@ -11,7 +11,7 @@ export function launchOf([command, ...args], { env = {}, cwd = null } = {}) {
 }
 
 /** Loopback is itself. Any other host is the mock on `port`, or is refused if there is none. */
-function networkWithin(port) {
+export function networkWithin(port) {
   return {
     resolve: async () => ['93.184.216.34'],
     divert(target) {

@@ -3,6 +3,7 @@ import { chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { Duplex } from 'node:stream';
 import { PROOF_PATH } from '#shared/host-proof.ts';
 import { makeToken } from '../../base/tokens.ts';
 import { homePaths } from '../../storage/home.ts';
@@ -13,7 +14,11 @@ import type { Handler } from './window-api.ts';
 const LONGEST_SOCKET_PATH = 103;
 
 /** Serves the control API on a socket that only this user can open. Returns the function that closes it. */
-export async function openTerminalSocket(control: Handler, home: string): Promise<() => void> {
+export async function openTerminalSocket(
+  control: Handler,
+  serveStream: (socket: Duplex) => void,
+  home: string,
+): Promise<() => void> {
   const paths = homePaths(home);
   const socketPath = freshSocketPath(paths.socket);
   const secret = makeToken('socket');
@@ -21,12 +26,21 @@ export async function openTerminalSocket(control: Handler, home: string): Promis
     if (request.url?.startsWith(PROOF_PATH) === true) response.end(proofOf(secret, challengeOf(request)));
     else control(request, response);
   }).listen(socketPath);
+  const streams = new Set<Duplex>();
+  server.on('upgrade', (request, socket) => {
+    streams.add(socket.on('error', () => undefined).on('close', () => streams.delete(socket)));
+    socket.write(
+      `HTTP/1.1 101 Switching Protocols\r\nProof: ${proofOf(secret, challengeOf(request))}\r\n\r\n`,
+    );
+    serveStream(socket);
+  });
   await once(server, 'listening');
   if (process.platform !== 'win32') chmodSync(socketPath, 0o600);
   writeFileSync(paths.address, JSON.stringify({ socketPath, pid: process.pid, secret }), { mode: 0o600 });
   return () => {
     rmSync(paths.address, { force: true });
     server.close().closeAllConnections();
+    for (const stream of streams) stream.destroy();
     if (process.platform !== 'win32' && socketPath !== paths.socket)
       rmSync(dirname(socketPath), { recursive: true, force: true });
   };

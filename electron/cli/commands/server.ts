@@ -4,15 +4,14 @@ import { LEVEL_NAMES } from '#shared/levels.ts';
 import { serverNameSchema, type Setting } from '#shared/upstream/server-config.ts';
 import type { ServerView } from '#shared/upstream/server-views.ts';
 import { describeStatus } from '#shared/upstream/status-text.ts';
-import { connectToHost, type ControlClient } from '../../api/control/terminal-client.ts';
+import { type ControlClient } from '../../api/control/terminal-client.ts';
 import { UserError } from '../../base/user-error.ts';
-import { resolveHome } from '../../storage/home.ts';
+import { withListeningHost } from '../common/listening-host.ts';
 import { parsedBy } from '../common/option-values.ts';
 import { notify, table, type Output } from '../common/output.ts';
 import { withAbsolutePaths } from '../common/typed-paths.ts';
 import { awaitingApproval, withControl } from '../common/with-control.ts';
 import { reportServer, stateOf } from '../reports/server-report.ts';
-import { browserPresenter } from './serve.ts';
 import { grantsFrom, hasGrantOptions } from './server-grants.ts';
 import { addServerImportCommands } from './server-import.ts';
 import { addServerReviewCommands } from './server-review.ts';
@@ -184,20 +183,6 @@ function whyNoLogs({ name, enabled, status, config }: ServerView): string {
   return status.state === 'stopped'
     ? `Only a running host keeps what ${name} writes. To try it now: gatehouse server show ${name}`
     : `${name} has written nothing to stderr.`;
-}
-
-/** The browser needs a host to come back to, so with none running one is started for the while. */
-async function withListeningHost(command: (control: ControlClient) => Promise<void>): Promise<void> {
-  const home = resolveHome();
-  if (await connectToHost(home)) return withControl(command);
-  const { startHost } = await import('../../app/host.ts');
-  const host = await startHost({
-    home,
-    nodePath: process.execPath,
-    presenter: browserPresenter(),
-    connectServers: false,
-  });
-  return withControl(command).finally(() => host.close());
 }
 
 async function logIn(control: ControlClient, name: string, output: Output): Promise<void> {

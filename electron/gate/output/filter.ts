@@ -87,7 +87,7 @@ export class OutputFilter {
 
   #replacerFor(delivery: Delivery, said: object): Replacer {
     const { principal, tool, args = {}, isAnswer = false } = delivery;
-    const document = isAnswer ? documentOf(tool, args) : undefined;
+    const document = isAnswer && delivery.hasNoServerText !== true ? documentOf(tool, args) : undefined;
     if (document === undefined) return { replace: (wanted) => wanted, noteShown() {} };
     const { placeholders } = this.#exposures.journalOf(principal);
     rewriteText(said, (text) => {

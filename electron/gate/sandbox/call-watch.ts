@@ -84,9 +84,9 @@ export class CallWatch implements CallGuard, Disposable {
   onDenial({ text, grant }: Denial): void {
     const { source, client } = this.#running.permit.tool;
     const advice =
-      grant && source !== 'local' && !client
-        ? "The user can grant it on the server's page in Gatehouse."
-        : 'Do not work around this.';
+      !grant || source === 'local' || (client && grant.kind === 'secretFiles')
+        ? 'Do not work around this.'
+        : (client?.advice ?? "The user can grant it on the server's page in Gatehouse.");
     this.#note(
       { outcome: 'blocked', text: `${text} was denied by its sandbox. ${advice}`, onlyIfFailed: true },
       `${text} was denied`,

@@ -100,6 +100,7 @@ export class ClientConversations {
     if (!this.#all.delete(id)) return;
     this.#records.write(RECORD + id, undefined);
     this.#storedAt.delete(id);
+    this.#changes.announce('agents');
   }
 
   /** A hook says that the conversation is about to make this call through the MCP endpoint. */

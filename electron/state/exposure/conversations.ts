@@ -111,6 +111,11 @@ export class Conversations {
       this.#end(principal, [principal.id], 'host');
   }
 
+  /** Its exposure stays, since it may be resumed. */
+  endAllowances(holder: Holder): void {
+    if (this.#current.has(holder.id)) this.#update(holder, { id: makeShortId() });
+  }
+
   #end(principal: Principal, ids: string[], by: Decider | 'host'): void {
     const { name: agent } = principal;
     const summary = `Reset ${agent} for a new conversation`;

@@ -21,6 +21,14 @@ const SETTINGS = new Set(Object.values(MACHINE_SETTINGS).join(' ').split(/\s+/))
 /** A user name in a web address is often a token, and a proxy may be written without a scheme. In ssh:// it is only a name. */
 const CREDENTIALS = /(?:https?|socks\w*):\/\/[^\s/]*@|^[^\s/]*@|:\/\/[^\s/:]*:\S*@/i;
 
+export function isMachineSetting(name: string): boolean {
+  return SETTINGS.has(name.toUpperCase());
+}
+
+export function holdsCredential(value: string): boolean {
+  return CREDENTIALS.test(value) || spansIn(value).length > 0;
+}
+
 /** Adds this machine's settings to a launch. `withheld` names those that are left out for holding a secret. */
 export function withMachineSettings(launch: StdioLaunch, login: NodeJS.ProcessEnv) {
   // Many programs prefer https_proxy to HTTPS_PROXY, so either spelling replaces both.
@@ -28,8 +36,8 @@ export function withMachineSettings(launch: StdioLaunch, login: NodeJS.ProcessEn
   const env = [...launch.env];
   const withheld: string[] = [];
   for (const [name, value = ''] of Object.entries(login)) {
-    if (!SETTINGS.has(name.toUpperCase()) || given.has(name.toUpperCase())) continue;
-    if (CREDENTIALS.test(value) || spansIn(value).length > 0) withheld.push(name);
+    if (!isMachineSetting(name) || given.has(name.toUpperCase())) continue;
+    if (holdsCredential(value)) withheld.push(name);
     else env.push({ name, value, secret: false });
   }
   return { launch: { ...launch, env }, withheld };

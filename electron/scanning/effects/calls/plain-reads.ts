@@ -62,18 +62,18 @@ const LONGEST_LINE = 4000;
 export function plainReadsIn(line: string): PlainRead[] | undefined {
   // Shells differ on control characters, comments and backslashes, and PowerShell takes curly quotes for quotes.
   if (line.length > LONGEST_LINE || /[^\n -~]|[\\#]/.test(line)) return undefined;
-  const reads: PlainRead[] = [];
+  const reads: [position: number, PlainRead][] = [];
   const nodes: SyntaxNode[] = [parse(line)];
   for (const node of nodes) {
     if (node.type === 'Script' && node.errors?.length) return undefined;
     if (node.type === 'Command') {
       const read = readOf(node);
       if (!read) return undefined;
-      reads.push(read);
+      reads.push([node.pos, read]);
     } else if (JOINING.has(node.type)) forEachChild(node, (child) => void nodes.push(child));
     else return undefined;
   }
-  return reads.length > 0 ? reads : undefined;
+  return reads.length > 0 ? reads.toSorted(([a], [b]) => a - b).map(([, read]) => read) : undefined;
 }
 
 function readOf({ name, prefix, args, redirects }: Command): PlainRead | undefined {

@@ -1,0 +1,182 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { z, ZodError } from 'zod';
+import { parseExact } from '#shared/exact-json.ts';
+import { isDeeperThan } from '#shared/is-deeper-than.ts';
+import { isRecord } from '#shared/is-record.ts';
+import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
+import { cutDeepParts, DEEPEST_MESSAGE, type Json } from '../../base/json.ts';
+import { UserError } from '../../base/user-error.ts';
+import type { ToolSource } from '../../gate/call.ts';
+import type { Agents } from '../../state/agents/agents.ts';
+import type { ClientConversations } from '../../state/exposure/client-conversations.ts';
+import type { Exposures } from '../../state/exposure/exposures.ts';
+import type { ClientCalls, Reporter } from './client-calls.ts';
+import { CLAUDE_CODE } from './clients/claude-code.ts';
+import { CODEX } from './clients/codex.ts';
+import { CURSOR } from './clients/cursor.ts';
+import { GEMINI } from './clients/gemini.ts';
+import type { Lifecycle } from './lifecycle.ts';
+import type { HookEvent, Protocol, Verdict } from './protocol.ts';
+
+const PROTOCOLS = new Map<string, Protocol>([
+  ['claude-code', CLAUDE_CODE],
+  ['codex', CODEX],
+  ['gemini', GEMINI],
+  ['cursor', CURSOR],
+]);
+const PASS = { type: 'pass' } as const;
+/** A subagent in the background may be just starting a call when the turn ends. */
+const AFTER_TURN_MS = 3000;
+const MENTION = /(?<!\\)@(?:"([^"\n]+)"|((?:\\ |[^\s,;!?()[\]{}'`])+))/g;
+const MOST_MENTIONS = 100;
+
+export const hookRequestSchema = z.object({
+  client: z.string(),
+  agent: z.string(),
+  /** The name of Gatehouse's own entry among the client's MCP servers. */
+  server: z.string().default('gatehouse'),
+  mark: z
+    .string()
+    .regex(/^[\w-]+$/)
+    .optional(),
+  env: z.record(z.string(), z.string()).default({}),
+});
+export type HookRequest = z.infer<typeof hookRequestSchema>;
+
+interface HooksParts {
+  agents: Agents;
+  clientConversations: ClientConversations;
+  lifecycle: Lifecycle;
+  calls: ClientCalls;
+  exposures: Exposures;
+  tools: ToolSource;
+}
+
+/** Answers the events of clients' hooks. */
+export class Hooks {
+  readonly #parts: HooksParts;
+
+  constructor(parts: HooksParts) {
+    this.#parts = parts;
+  }
+
+  /** The reply in the client's protocol. If this rejects, the hook must block what it was called for. */
+  async answer(request: HookRequest, body: Buffer, gone: AbortSignal): Promise<string> {
+    const { agents, clientConversations, lifecycle } = this.#parts;
+    const { client, env } = request;
+    const protocol = PROTOCOLS.get(client);
+    if (!protocol)
+      throw new UserError(
+        `There is no client named ${client}. Pick one of ${[...PROTOCOLS.keys()].join(', ')}.`,
+      );
+    const agent = agents.named(request.agent);
+    const [raw, event] = readEvent(protocol, body, request);
+    if (!event) return '';
+    const conversation = lifecycle.note(agent, event, env);
+    const reporter = {
+      principal: clientConversations.principalOf(agent, conversation),
+      conversation,
+      protocol,
+      client,
+    };
+    const reply = protocol.reply(
+      await this.#judge(reporter, event, request.server, gone),
+      event,
+      raw,
+      request.mark,
+    );
+    return reply ? `${JSON.stringify(reply)}\n` : '';
+  }
+
+  async #judge(reporter: Reporter, event: HookEvent, ownServer: string, gone: AbortSignal): Promise<Verdict> {
+    const { calls, clientConversations, tools } = this.#parts;
+    const isItsOwn = ({ principal }: { principal: { id: string } }) => principal.id === reporter.principal.id;
+    switch (event.type) {
+      case 'prompt':
+        return this.#judgePrompt(reporter, event, gone);
+      case 'stop':
+        calls.abandonWhere(isItsOwn, AFTER_TURN_MS);
+        return PASS;
+      case 'end':
+        calls.abandonWhere(isItsOwn);
+        return PASS;
+      case 'start':
+        return PASS;
+      default:
+    }
+    const { action } = event;
+    const isGatehouses =
+      action.kind === 'mcp' &&
+      (action.server === ''
+        ? action.tool === CONFIRM_TOOL_NAME || tools.offer().has(action.tool)
+        : action.server === ownServer);
+    if (!isGatehouses)
+      return event.type === 'before'
+        ? calls.before(reporter, event, gone)
+        : calls[event.type](reporter, event);
+    // The gate judges it when it reaches the MCP endpoint.
+    if (event.type === 'before')
+      clientConversations.announce(reporter.conversation, action.tool, event.input);
+    return event.type === 'after' ? PASS : { type: 'allow' };
+  }
+
+  /** A client sends the files that a prompt names with @ to its model, with no tool call. */
+  async #judgePrompt(
+    reporter: Reporter,
+    event: HookEvent & { type: 'prompt' },
+    gone: AbortSignal,
+  ): Promise<Verdict> {
+    const { calls, exposures } = this.#parts;
+    const { text, folder: cwd, conversation } = event;
+    // Claude Code reports a background command's output as a prompt.
+    if (text.includes('<task-notification>')) return PASS;
+    exposures
+      .journalOf(reporter.principal)
+      .noteRead(text, { tool: 'your prompt', origin: null, at: Date.now() }, true);
+    const named = Array.from(
+      text.matchAll(MENTION),
+      ([, quoted, bare = '']) => quoted ?? bare.replaceAll('\\ ', ' ').replace(/#L[\d-]+$|\.$/, ''),
+    );
+    for (const mention of [...new Set(named)].slice(0, MOST_MENTIONS)) {
+      const path = resolve(
+        cwd,
+        mention.replace(/^~(?=\/)/, () => homedir()),
+      );
+      if (mention === '' || !existsSync(path)) continue;
+      const action = { kind: 'read', path } as const;
+      const read = {
+        type: 'before',
+        id: undefined,
+        name: '@file',
+        input: {},
+        cwd,
+        action,
+        conversation,
+        hasNoAfter: true,
+      } as const;
+      const verdict = await calls.before(reporter, read, gone);
+      if (verdict.type === 'deny') return verdict;
+    }
+    return PASS;
+  }
+}
+
+function readEvent(
+  protocol: Protocol,
+  body: Buffer,
+  { client, env }: HookRequest,
+): [Json, HookEvent | undefined] {
+  try {
+    const raw = parseExact(cutDeepParts(new TextDecoder().decode(body)));
+    if (!isRecord(raw) || isDeeperThan(raw, DEEPEST_MESSAGE)) throw new SyntaxError('Not an object.');
+    return [raw, protocol.read(raw, env)];
+  } catch (error) {
+    const cause =
+      error instanceof ZodError ? z.prettifyError(error).replaceAll(/\s+/g, ' ') : 'It is not a JSON object.';
+    throw new UserError(
+      `This is not an event of ${client} that Gatehouse can read. ${cause} Check that the hook names the right client, and update Gatehouse.`,
+    );
+  }
+}
