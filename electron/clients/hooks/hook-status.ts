@@ -67,7 +67,7 @@ export function hookStatusOf(parts: ConnectParts, connection: Connection, machin
   return { ...known, ...coverage, state, fix: state === 'waiting' ? fix : null };
 }
 
-function stateOf({ lastEventAt, lastUnseenCallAt }: HookActivity, installedAt: number): HookState {
+export function stateOf({ lastEventAt, lastUnseenCallAt }: HookActivity, installedAt: number): HookState {
   if ((lastUnseenCallAt ?? 0) > Math.max(installedAt, lastEventAt ?? 0)) return 'not-firing';
   return (lastEventAt ?? 0) > installedAt ? 'working' : 'waiting';
 }
