@@ -14,6 +14,8 @@ const FILE_ERROR =
 const ERROR_CODE = /^E[A-Z]+$/;
 const WRITE_ERROR = /EROFS|read-only|cannot create|cannot touch|mkdir/i;
 const PATH = /['"`‘]([^'"`’\n]{1,1024})['"`’]|([\w~.@/-]*[./][^\s'"`:,;()\\]+)/g;
+/** A server may log an error and its stack on one line. */
+const STACK_FRAME = /\/[^\s'"`:()]+:\d+:\d+/g;
 const NETWORK_ERROR =
   /\b(?:ENOTFOUND|EAI_AGAIN) ([\w.-]+)|\bE(?:CONNREFUSED|NETUNREACH) (?:::1|([\d.]+)):(\d+)/g;
 const CHARACTERS_READ = 32_768;
@@ -41,7 +43,8 @@ export function fileDenialsIn(
     .slice(-CHARACTERS_READ)
     .split('\n')
     .map((line) => line.slice(0, 2000))
-    .filter((line) => FILE_ERROR.test(line));
+    .filter((line) => FILE_ERROR.test(line))
+    .map((line) => line.replaceAll(STACK_FRAME, ''));
   if (lines.length === 0) return [];
   const isWrite = effect !== undefined && effect !== 'read' && effect !== 'execute';
   const quoted = lines.flatMap((line) =>
@@ -85,8 +88,11 @@ function denialOf(
   if (secret !== undefined) return existsSync(secret) ? secretDenial(secret) : undefined;
   if (writes && isIn(readOnly)) return { text: `Changing the protected ${path}`, grant: null };
   if (isIn(write) || isIn(SYSTEM_FOLDERS) || (!writes && isIn(read))) return undefined;
+  if (isOwn && !isIn([`${dataFolder}/workspace`]))
+    return { text: "Changing Gatehouse's own copy of its package", grant: null };
 
-  const folder = isFolder(path) ? path : dirname(path);
+  // Git needs the whole repository.
+  const folder = /^(.+?)\/\.git\//.exec(path)?.[1] ?? (isFolder(path) ? path : dirname(path));
   // One click must not open a folder that holds everything else.
   const isBroad = isWithin(folder, userFolder) || lineageOf(folder).length <= 2;
   const value = isBroad ? path : folder;

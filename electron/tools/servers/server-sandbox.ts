@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 import type { Denial, DenialView, ProgramGrants } from '#shared/program-grants.ts';
 import type { AuditLog } from '../../audit/audit-log.ts';
+import { isWithin } from '../../base/paths.ts';
 import { realPathOf } from '../../base/real-path.ts';
 import { messageOf, UserError, logFailure } from '../../base/user-error.ts';
 import type { StdioLaunch } from '../../runtime/connections/stdio/command.ts';
@@ -109,13 +110,18 @@ export class ServerSandbox {
   /** What is still denied will be noted again. */
   forgetGranted(grants: ProgramGrants): void {
     for (const [key, { grant }] of this.#denials)
-      if (!grants.enabled || (grant && grants[grant.kind].includes(grant.value))) this.#denials.delete(key);
+      if (!grants.enabled || (grant && isGranted(grant, grants))) this.#denials.delete(key);
   }
 
   /** Its home folder stays, since it may hold the user's data. */
   removePackages(): void {
     rmSync(join(this.#parts.serversFolder, `.${this.#name}`), { recursive: true, force: true });
   }
+}
+
+function isGranted({ kind, value }: NonNullable<Denial['grant']>, grants: ProgramGrants): boolean {
+  if (kind !== 'read' && kind !== 'write') return grants[kind].includes(value);
+  return [...grants[kind], ...grants.write].some((folder) => isWithin(folder, value));
 }
 
 /** Only what exists can be mounted. */
