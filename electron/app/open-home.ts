@@ -134,7 +134,6 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   const vault = new Vault({ database, key: keys.vault, mask, audit, changes, environment: process.env });
   const ledger = new Ledger(database, keys.ledger, audit);
   const inbox = new Inbox({ audit, changes, mask });
-  const protectedChanges = new ProtectedChanges({ home, inbox, audit, mask, limits });
   const { workerDir } = installation;
   const osSandbox = new OsSandbox({ home, nodePath, workerDir, ownPort, network: options.network });
   const grants = new ServerGrants(osSandbox, vault);
@@ -208,6 +207,16 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     changes,
     clientConversations,
   );
+  const protectedChanges = new ProtectedChanges({
+    home,
+    inbox,
+    audit,
+    mask,
+    limits,
+    snapshots,
+    conversations,
+    paths: callPaths,
+  });
   const allowances = new Allowances({
     database,
     audit,

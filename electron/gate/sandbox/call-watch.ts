@@ -99,7 +99,7 @@ export class CallWatch implements CallGuard, Disposable {
       .slice(0, 10)
       .map(({ path }) => path)
       .join(', ');
-    const waits = this.#changes.hold(change, permit);
+    const waits = this.#changes.hold(change, permit, this.#running.record.callId);
     const next = waits
       ? "The change waits for the user's approval in the Gatehouse window, and is made once they give it. Do not repeat it."
       : 'Tell the user.';

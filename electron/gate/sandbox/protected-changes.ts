@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
@@ -12,11 +13,16 @@ import { decide, describeReason } from '../../policy/decide.ts';
 import { NO_AGENT } from '../../policy/reach.ts';
 import type { FileChange, ProtectedChange } from '../../runtime/sandbox/protected-files.ts';
 import type { Mask } from '../../scanning/masking/mask.ts';
+import type { Snapshots } from '../../snapshots/snapshots.ts';
+import type { CallPaths } from '../../state/approvals/call-paths.ts';
 import type { Inbox, BoundCall } from '../../state/approvals/inbox.ts';
+import type { Conversations } from '../../state/exposure/conversations.ts';
 import { homePaths } from '../../storage/home.ts';
 import { boundCallOf, type Target } from '../call.ts';
 
 const DIFF_MS = 500;
+/** Another agent's call may hold the folder, and a person is waiting. */
+const SNAPSHOT_WAIT_MS = 10_000;
 const RISK: Risk = {
   inherent: 'L5',
   effective: 'L5',
@@ -29,6 +35,9 @@ interface ProtectedChangesParts {
   audit: AuditLog;
   mask: Mask;
   limits: Limits;
+  snapshots: Snapshots;
+  conversations: Conversations;
+  paths: CallPaths;
 }
 
 /** Puts a change to protected files, which has been undone, to a person. */
@@ -59,8 +68,24 @@ export class ProtectedChanges {
   }
 
   /** False if no prompt could be made. */
-  hold(change: ProtectedChange, target: Target): boolean {
-    return this.#ask(change, boundCallOf(target), target.principal.name);
+  hold(change: ProtectedChange, target: Target, callId: string = randomUUID()): boolean {
+    const conversation = this.#parts.conversations.find(target.principal)?.id;
+    const apply = async () => {
+      const recording =
+        conversation === undefined ? undefined : await this.#record(target, callId, conversation);
+      await change.apply().finally(() => recording?.end());
+    };
+    return this.#ask({ ...change, apply }, boundCallOf(target), target.principal.name);
+  }
+
+  /** So that it can be undone with the call's other changes. It was approved, so it is made even with no snapshot. */
+  #record({ principal, tool }: Target, callId: string, conversation: string) {
+    const { snapshots, paths } = this.#parts;
+    const folders = paths.writableBy(tool);
+    const signal = AbortSignal.timeout(SNAPSHOT_WAIT_MS);
+    return snapshots
+      .begin({ callId, conversation, agent: principal.name, tool: tool.listing.name, folders, signal })
+      .catch((error: unknown) => logFailure('take a snapshot before an approved change', error));
   }
 
   #ask(change: ProtectedChange, call: BoundCall, agent: string): boolean {
