@@ -37,6 +37,7 @@ export class Explainer {
     if (!args) return this.#facts.aboutCall(target, worstCaseOf(found.tool));
     const checked = this.#facts.aboutArguments(target);
     const approval = checked.realArgs && this.#prompts.findOpen(target)?.facts(target);
-    return { ...this.#facts.aboutCall(target, checked.call), args: checked.args, approval: approval ?? null };
+    const call = { ...checked.call, irreversible: checked.call.irreversible ?? checked.call.onceConnected };
+    return { ...this.#facts.aboutCall(target, call), args: checked.args, approval: approval ?? null };
   }
 }

@@ -266,7 +266,8 @@ export const RULES: Rule[] = [
       !call.sends &&
       tool?.posture.approval !== 'human' &&
       !(profile.flowGuard === 'strict' && asks.some(({ rule }) => rule === 'exposure')),
-    says: () => 'It stays in its sandbox, and can be undone.',
+    says: () =>
+      'It stays in its sandbox, and can be undone. A connection or a change to a protected file is judged separately.',
   }),
   ask('no-snapshot', {
     about: 'A rule above asks, and the snapshot that would let the call be undone failed.',

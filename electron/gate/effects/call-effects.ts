@@ -20,6 +20,8 @@ export interface Moment {
 }
 
 export interface JudgedCall extends CallFacts {
+  /** What a contained call would do for good on another machine. It is asked about when it connects. */
+  onceConnected?: string | undefined;
   /** The `HOST:PORT` that it connects to, or of the page that it types into. */
   host?: string | undefined;
 }
@@ -65,6 +67,7 @@ export class CallEffects {
       isUndoable,
       snapshotFailure: posture.isContained ? snapshotFailure : undefined,
       irreversible: isForGood ? irreversible?.what : undefined,
+      onceConnected: posture.isContained && irreversible?.isLocal === false ? irreversible.what : undefined,
       host: isPage && typesIntoPage(target.tool) ? this.#pages.hostOf(target) : undefined,
     };
   }
