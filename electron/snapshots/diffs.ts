@@ -67,7 +67,7 @@ function bodyOf(contents: Contents, { before, after }: Difference, hide: (text: 
   if (hasSameContent(before, after)) return modes;
   const [was, now] = [textOf(contents, before), textOf(contents, after)];
   if (was === undefined || now === undefined)
-    return `${modes}(${hide(describe(before))} became ${hide(describe(after))})\n`;
+    return `${modes}(${[before, after].flatMap((entry) => (entry ? hide(describe(entry)) : [])).join(' became ')})\n`;
 
   // Masked first, since a secret that a hunk cuts in two would no longer be recognised.
   const options = { timeout: DIFF_MS, context: 3, headerOptions: FILE_HEADERS_ONLY };
@@ -86,8 +86,7 @@ function textOf(contents: Contents, entry: Entry | undefined): string | undefine
   return bytes && isText(bytes) ? bytes.toString() : undefined;
 }
 
-function describe(entry: Entry | undefined): string {
-  if (!entry) return 'nothing';
+function describe(entry: Entry): string {
   if (entry.kind === 'link')
     return `a link to ${JSON.stringify(Buffer.from(entry.target, 'latin1').toString())}`;
   if (entry.kind === 'file') return `a file of ${describeBytes(entry.size)}`;

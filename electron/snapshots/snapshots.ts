@@ -76,7 +76,7 @@ export class Snapshots {
     const views: ChangeView[] = [];
     const rest = createYielder();
     for (const call of store?.history.calls(filter).slice(0, limit) ?? []) {
-      if (store) views.push(viewOf(store, call));
+      if (store) views.push(viewOf(store, call, homePaths(this.#home).servers));
       await rest();
     }
     return views;
@@ -89,7 +89,7 @@ export class Snapshots {
     requireFile(rows, file);
     const isWanted = (path: string) => file === undefined || isWithin(file, path);
     return {
-      ...viewOf(store, call),
+      ...viewOf(store, call, homePaths(this.#home).servers),
       diffs: await diffsOf({ ...this.#parts, store }, rows, isWanted),
       leftOut: [...new Set(call.folders.flatMap((folder) => store.mirror.leftOutIn(folder)))],
     };

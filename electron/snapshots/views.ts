@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { dirname, sep } from 'node:path';
 import type { ChangedFile, ChangeView } from '#shared/change-views.ts';
 import { byPath, isSame, type Difference } from './entry.ts';
 import { covers } from './folder-locks.ts';
@@ -7,9 +7,14 @@ import { byRepository, gitPathOf, isGitInternal } from './git/git-path.ts';
 import type { Call, FileRow } from './store/history.ts';
 import type { Store } from './store/store.ts';
 
-export function viewOf(store: Store, { folders, at, ...call }: Call): ChangeView {
+/** The user's files come before those that servers keep in `serversFolder`. */
+export function viewOf(store: Store, { folders, at, ...call }: Call, serversFolder: string): ChangeView {
   const rows = store.history.rowsOf(call.id);
-  const filesOf = (isLate: boolean) => listFiles(store, rows, isLate).map(({ file }) => file);
+  const rankOf = ({ path }: ChangedFile) => Number(path.startsWith(serversFolder + sep));
+  const filesOf = (isLate: boolean) =>
+    listFiles(store, rows, isLate)
+      .map(({ file }) => file)
+      .toSorted((a, b) => rankOf(a) - rankOf(b));
   return {
     ...call,
     at: new Date(at).toISOString(),

@@ -57,7 +57,7 @@ export function addChangesCommands(program: Command, output: Output): void {
           awaitingApproval(control, () => control.changes.undo.mutate({ id, ...options })),
         );
         const conflicts = result.conflicts.map(({ path }) => path);
-        output.print({ restored: result.restored, conflicts }, describeUndo(result));
+        output.print({ restored: result.restored, conflicts }, describeUndo(result, options.agent));
         if (conflicts.length > 0) process.exitCode = 1;
       },
     );
@@ -89,8 +89,13 @@ function describeChange(detail: ChangeDetail): string[] {
   return [lines.join('\n').trim()];
 }
 
-function describeUndo({ id, restored, conflicts }: UndoResult): string[] {
-  if (restored.length + conflicts.length === 0) return ['Nothing to undo.'];
+function describeUndo({ id, restored, conflicts }: UndoResult, agent: string | undefined): string[] {
+  if (restored.length + conflicts.length === 0)
+    return agent === undefined
+      ? ['Nothing to undo.']
+      : [
+          `Nothing to undo in this conversation. For earlier ones, see: gatehouse changes list --agent ${oneLine(agent)}`,
+        ];
   return [
     ...restored.map((path) => `Restored ${oneLine(path)}`),
     ...conflicts.map(({ path, reason }) => `Conflict: ${oneLine(path)} was left as it is: ${reason}.`),
