@@ -59,7 +59,10 @@ describeInBrowser('the sandbox in the window', () => {
       expect((await run(reading(path))).outcome).toBe('blocked');
     await page.getByRole('listbox', { name: 'Servers' }).getByText('3 denied').waitFor();
 
-    await openTab(page, 'Sandbox');
+    await goTo(page, 'Safety');
+    await page.getByText('The server probe may need a grant').waitFor();
+    expect(await page.getByText('Nothing needs attention').count()).toBe(0);
+    await pressIn(page, 'Open');
     const rows = page.getByRole('list', { name: 'Denied accesses' }).getByRole('listitem');
     expect(await rows.filter({ hasText: '.env' }).innerText()).toContain('This holds keys or passwords');
     const own = rows.filter({ hasText: "Gatehouse's own data" });
@@ -72,6 +75,8 @@ describeInBrowser('the sandbox in the window', () => {
     expect((await run(reading(tax))).text).toBe('tax return');
     expect((await run(reading('.env'))).text).not.toContain(PASSWORD);
     await expect.poll(() => rows.count()).toBe(2);
+    await goTo(page, 'Safety');
+    await page.getByText('Nothing needs attention').waitFor();
   });
 
   it('edits the grants, and disables the sandbox', async () => {

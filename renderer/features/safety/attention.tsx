@@ -29,6 +29,9 @@ const PROBLEMS: Record<string, { title: string; href?: string }> = {
   pause: { title: 'The pause could not be saved' },
 };
 
+/** A denial that is left this long counts as meant. */
+const DENIAL_NEWS_MS = 60 * 60_000;
+
 /** Whether anything needs the person now. Unlike the figures, it has no time range. */
 export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
   const reachable = useSession((session) => session.reachable);
@@ -46,6 +49,10 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
   const findings = doctor.data ?? [];
   const problems = findings.filter(({ check, status }) => status === 'fail' || check === 'disk');
   const advice = findings.filter((finding) => !problems.includes(finding));
+  const denied = servers.flatMap(({ name, enabled, denials }) => {
+    const latest = denials.find(({ grant }) => grant && grant.kind !== 'secretFiles');
+    return enabled && latest && latest.lastAt > doctor.dataUpdatedAt - DENIAL_NEWS_MS ? { name, latest } : [];
+  });
   const allClear =
     reachable &&
     doctor.isSuccess &&
@@ -55,6 +62,7 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
     waiting.length === 0 &&
     !approved &&
     changed.length === 0 &&
+    denied.length === 0 &&
     !servers.some(needOf);
   const offered = servers.reduce(
     (sum, { counts }) => sum + counts.active,
@@ -146,6 +154,16 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
           )
         );
       })}
+      {denied.map(({ name, latest }) => (
+        <Notice
+          key={name}
+          tone="warn"
+          title={`The server ${name} may need a grant`}
+          action={<Open href={serverHref(name, 'sandbox')} />}
+        >
+          <SafeText text={`${latest.text} was denied.`} className="line-clamp-2" />
+        </Notice>
+      ))}
       {agents.map((agent) => (
         <RepeatingNotice key={agent.name} agent={agent} />
       ))}

@@ -49,7 +49,7 @@ function figuresOf({ calls, blocked, rateLimited, approvals, signals }: SafetySu
     {
       name: 'Tamper rejects',
       value: signals['ledger-mismatch'],
-      note: 'tools that changed',
+      note: 'changed tools',
       rows: { signal: 'ledger-mismatch' },
       alarming: signals['ledger-mismatch'] > 0,
     },
@@ -62,7 +62,7 @@ function figuresOf({ calls, blocked, rateLimited, approvals, signals }: SafetySu
     {
       name: 'Sandbox blocks',
       value: signals['sandbox-block'],
-      note: 'access not granted',
+      note: 'denied accesses',
       rows: { signal: 'sandbox-block' },
     },
     {
