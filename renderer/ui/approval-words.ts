@@ -1,7 +1,7 @@
 import type { ApprovalMode } from '#shared/tool-definition.ts';
 
 export const APPROVAL_WORDS: Record<ApprovalMode, { label: string; hint: string }> = {
-  none: { label: 'None', hint: 'A call runs at once.' },
+  none: { label: 'None', hint: 'It asks only if the flow guard or a rule does.' },
   confirm: { label: 'Agent confirms', hint: 'The agent gets a preview, and confirms it itself.' },
   auto: {
     label: 'Auto',

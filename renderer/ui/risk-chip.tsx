@@ -17,7 +17,7 @@ const LOOKS: Record<Level, { text: string; box: string }> = {
 const MARKS = {
   floor: { Icon: ArrowUpFromLine, name: 'Floor override' },
   finding: { Icon: Flag, name: 'Has a finding' },
-  approval: { Icon: Hand, name: 'Needs approval' },
+  approval: { Icon: Hand, name: 'Needs approval, or can be undone' },
   corrected: { Icon: Pencil, name: 'Corrected by you' },
 };
 
@@ -94,7 +94,7 @@ function Explanation({ risk }: { risk: MarkedRisk }) {
       {reasons.some(({ mark }) => mark === 'floor') && <p className="text-soft">{FLOOR_OVERRIDE}</p>}
       {effective !== inherent && (
         <p className="border-t pt-2 text-soft">
-          A person approves each call, so it counts as {effective} {LEVEL_NAMES[effective]}.
+          Its calls need approval or can be undone, so it counts as {effective} {LEVEL_NAMES[effective]}.
         </p>
       )}
     </div>

@@ -37,7 +37,7 @@ export const SIGNAL_HINTS: Partial<Record<Signal, string>> = {
   'ledger-mismatch': 'Tamper reject: a tool no longer matches the definition that you accepted or published.',
   poisoning: 'Poisoning hit: the scanner found text that looks like a prompt injection.',
   'floor-override': FLOOR_OVERRIDE,
-  'flow-guard': 'Flow guard: asks for approval of risky calls after an agent reads untrusted content.',
+  'flow-guard': 'Flow guard: asks for approval of risky calls while an agent may hold untrusted content.',
 };
 
 /** These say what level something got. No guard stepped in. */

@@ -31,7 +31,8 @@ export function OutlookRows<Tool extends Prospect>({
   const obstacles = new Set(all.flatMap(({ outlook }) => outlook.obstacle ?? []));
   const why = {
     works: '',
-    guarded: 'Needs approval once the agent has read untrusted content.',
+    guarded:
+      'Your agents are trusted at the start, so these need approval once a tool gives them untrusted content.',
     asks: 'Their approval setting or the flow guard asks you first, unless an allowance covers the call.',
     hidden: `For the agent with the highest risk cap: ${[...obstacles].join(' ')}`,
   };

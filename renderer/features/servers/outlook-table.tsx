@@ -33,12 +33,18 @@ export function OutlookTable({ server }: { server: ServerView }) {
     .filter((tool) => isWaiting(tool) && isUnverifiedRead(tool))
     .map(({ name }) => name);
 
+  const { enforced, wide, hosts } = server.sandbox;
+  const aboutUnasked = [
+    enforced &&
+      !wide &&
+      hosts.length === 0 &&
+      'Their changes can be undone. A connection, or a change to a protected file, still needs approval.',
+    unverifiedReads.length > 0 &&
+      `The server says that these only read, which Gatehouse cannot verify: ${unverifiedReads.join(', ')}. Pick a tool to correct it.`,
+  ].filter(Boolean);
+
   const fixes = {
-    works: unverifiedReads.length > 0 && (
-      <SafeText
-        text={`The server says that these only read, which Gatehouse cannot verify: ${unverifiedReads.join(', ')}. Pick a tool to correct it.`}
-      />
-    ),
+    works: aboutUnasked.length > 0 && <SafeText text={aboutUnasked.join(' ')} />,
     guarded: tools.some(({ labels, choices }) => labels.includes('untrusted') && !choices.labels) && (
       <>
         If only people you trust can write what this server returns,{' '}

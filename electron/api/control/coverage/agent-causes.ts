@@ -35,7 +35,7 @@ function watching(tools: ToolSource, agents: ActiveAgent[]): RowCause[] {
   return agents.filter(watches).flatMap((agent) => {
     const { name, profile } = agent;
     const fix = 'Set its flow guard to balanced or strict.';
-    const text = `The flow guard of ${name} only watches: it stops nothing after the agent has read untrusted content.`;
+    const text = `The flow guard of ${name} only watches: it stops nothing, whatever the agent has read.`;
     const causes: RowCause[] = [
       { rows: ['MCP06'], rule: 'flow-guard-watch', status, text, fix, place: { screen: 'agent', name } },
     ];

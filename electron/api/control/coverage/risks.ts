@@ -90,8 +90,8 @@ export const RISKS: RiskDescription[] = [
     title: 'Intent flow subversion',
     threat: 'A page, an issue or a file tells the agent to do something that you did not ask for.',
     controls: [
-      'After untrusted content, a call that changes or sends anything needs approval',
-      'The flow guard applies until a person resets it',
+      'A call that sends data out or cannot be undone needs approval',
+      "The flow guard applies from an agent's first call",
       'An injected order arrives behind a notice',
       'An approval covers one call with its exact arguments',
       'A runaway loop meets a rate limit',

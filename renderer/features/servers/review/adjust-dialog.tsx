@@ -132,7 +132,7 @@ export function AdjustDialog({
               options={[
                 {
                   value: UNSET,
-                  label: 'Default for its level',
+                  label: `Default: ${APPROVAL_WORDS[usual].label}`,
                   hint: 'Auto at L4 and above, and None below.',
                 },
                 ...APPROVAL_MODES.map((value) => ({ value, ...APPROVAL_WORDS[value] })),
@@ -140,6 +140,7 @@ export function AdjustDialog({
             />
           </Field>
         </div>
+        <p className="-mt-2 text-right text-xs text-faint">{APPROVAL_WORDS[approval].hint}</p>
         <fieldset className="grid grid-cols-2 gap-x-3">
           <legend className="mb-1.5 text-xs font-medium text-soft">Labels</legend>
           {(['untrusted', 'outbound'] as const).map((label) => (
