@@ -2,6 +2,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { confinementMegabytes, confinementTimes } from './speed/confinement.ts';
 import { newHome, serve, startGatehouse } from './speed/gatehouse.ts';
+import { hookTimes } from './speed/hooks.ts';
 import { fillAuditLog } from './speed/long-used-home.ts';
 import { callMany, latencies, sideBySide, throughputs, timed } from './speed/measure.ts';
 import {
@@ -83,6 +84,16 @@ const PARTS = {
       'MB',
       { most: 1 },
     );
+  },
+
+  async hooks(stack) {
+    const { node, ...calls } = await hookTimes(stack);
+    for (const [name, { before, running, after }] of Object.entries(calls)) {
+      const target = { most: name.endsWith('http') ? 1 : 1.5 };
+      report(`${name}: the hook before, against node -e 0`, before, node.before, 'ms', target);
+      report('  the hook after', after, node.before, 'ms', target);
+      if (name.includes('shell')) process.stdout.write(`  the command itself: ${running.toFixed(1)} ms\n`);
+    }
   },
 
   async scale(stack) {

@@ -97,7 +97,7 @@ export const RISKS: RiskDescription[] = [
       'A runaway loop meets a rate limit',
     ],
     limits: [
-      "The flow guard cannot see a client's own shell, browser or files, or text pasted into the chat.",
+      "Without hooks, the flow guard cannot see a client's own shell, browser or files. It never scans text pasted into the chat.",
       "It trusts each tool's effect and labels, which are inferred for a server's tools and can be wrong.",
     ],
   },
