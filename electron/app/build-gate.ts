@@ -40,6 +40,7 @@ interface GateInputs {
   tools: ToolSource;
   identities: Identities;
   pause: Pause;
+  isUnattended: boolean;
   exposures: Exposures;
   conversations: Conversations;
   snapshots: Snapshots;
@@ -64,6 +65,7 @@ export function buildGate(inputs: GateInputs) {
   const staged = new StagedCalls();
   const filter = new OutputFilter(exposures, mask, audit, limits);
   const facts = new FactFinder({
+    isUnattended: inputs.isUnattended,
     secretList,
     conversations,
     effects,

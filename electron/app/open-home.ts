@@ -83,6 +83,7 @@ import { buildHooks } from './build-hooks.ts';
 import { keepBackups } from './keep-backups.ts';
 import { presentStatus } from './present-status.ts';
 import { presentWaiting } from './present-waiting.ts';
+import { logRefusal } from './unattended-run.ts';
 import { unlockHome } from './unlock-home.ts';
 
 export interface HomeOptions {
@@ -97,6 +98,8 @@ export interface HomeOptions {
   recheckMs?: number;
   /** Scan servers' definitions in the background where an update calls for it, and not at their first use. */
   rescans?: boolean;
+  /** Whatever would ask a person is denied at once. */
+  isUnattended?: boolean | undefined;
 }
 
 /** Only start-up code holds this. A part is handed the few things that it uses. */
@@ -111,7 +114,7 @@ export async function openHome(options: HomeOptions, ownPort: () => number | nul
 }
 
 async function buildParts(options: HomeOptions, ownPort: () => number | null) {
-  const { home, nodePath, installation = INSTALLATION } = options;
+  const { home, nodePath, installation = INSTALLATION, isUnattended = false } = options;
   const paths = homePaths(home);
   prepareHome(home);
 
@@ -159,7 +162,8 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     builtIns: loadBuiltIns(installation),
     serverHolding: (name) => servers.serverHolding(name),
   });
-  const questions = new ServerQuestions(changes, mask);
+  const refuse = isUnattended ? (what: string) => logRefusal(audit, mask.text(what)) : undefined;
+  const questions = new ServerQuestions(changes, mask, refuse);
   const stored = {
     store: new ServerStore(new SealedRecords(database, keys.vault)),
     ledger,
@@ -208,6 +212,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     clientConversations,
   );
   const protectedChanges = new ProtectedChanges({
+    isUnattended,
     home,
     inbox,
     audit,
@@ -226,6 +231,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     key: keys.digests,
   });
   const { gate, filter, approvals, explainer } = buildGate({
+    isUnattended,
     secretList: osSandbox.secretList,
     protectedChanges,
     home,
@@ -278,7 +284,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   opened.use(approvals.keepSwept(changes));
   opened.defer(recordRiskChanges({ database, audit, changes, servers }));
   const studio = new Studio(gate, catalog, { sandbox, vault });
-  const consents = new Consents(changes);
+  const consents = new Consents(changes, refuse);
   const chain = opened.use(new ChainWatch(audit, new SealedRecords(database, keys.vault)));
   const serverPolicy = new ServerPolicy(servers, stored);
   const keyKeptIn = keys.keptIn;

@@ -35,6 +35,7 @@ interface FactSources {
   secretList: SecretList;
   tools: ToolSource;
   pause: Pause;
+  isUnattended: boolean;
   exposures: Exposures;
   conversations: Conversations;
   effects: CallEffects;
@@ -158,6 +159,7 @@ export class FactFinder {
       conversation?.areDeletionsApproved === false && call.isUndoable && principal !== EXEC_USER;
     return {
       ...this.aboutHost(),
+      isUnattended: this.#sources.isUnattended,
       isTestRun: principal === AUTHOR,
       method,
       name: tool.listing.name,

@@ -96,8 +96,11 @@ export class Relay {
     const { filter, questions, limits } = this.#parts;
     const { source } = delivery.tool;
     const { client } = call;
+    const isRefused = (method: string) => questions.areRefused && method === 'elicitation/create';
     const { forClient = [], forWindow = [] } = Object.groupBy(Object.entries(requests), ([, request]) =>
-      client && canAnswer(client.capabilities, request) ? 'forClient' : 'forWindow',
+      client && canAnswer(client.capabilities, request) && !isRefused(request.method)
+        ? 'forClient'
+        : 'forWindow',
     );
     if (forWindow.some(([, { method }]) => method !== 'elicitation/create'))
       throw new UserError(

@@ -27,6 +27,8 @@ export interface CallerFacts {
 /** A call only runs after a decision on all of these. */
 export interface RequestFacts {
   isPaused: boolean;
+  /** Nobody is there to be asked. Given only with the whole call, since the worst case of a tool would ask more often. */
+  isUnattended: boolean;
   isCancelled: boolean;
   /** A person pressed Run on a draft. */
   isTestRun: boolean;

@@ -444,6 +444,15 @@ export const RULES: Rule[] = [
     when: ({ method }, _, asks) => method === 'completion/complete' && asks.length > 0,
     says: () => 'This completion would need approval, and nobody is asked for each keystroke.',
   }),
+  deny('unattended', 'denied', {
+    about: 'A person would be asked, and the host runs with `--unattended`.',
+    when({ isUnattended }, _, asks) {
+      const forPerson = isUnattended ? asks.filter(({ rule }) => rule !== 'confirm') : [];
+      const why = forPerson.flatMap((one) => RULES.find(({ id }) => id === one.rule)?.says(one) ?? []);
+      return forPerson.length > 0 && { askedFor: forPerson.map(({ rule }) => rule), why };
+    },
+    says: ({ why }) => `It needs approval, and nobody can give it in an unattended run. ${why.join(' ')}`,
+  }),
   deny('too-many-waiting', 'rate-limited', {
     about: 'The agent has too many calls waiting for approval or confirmation.',
     when({ waiting, approval }, { limits: { waitingApprovals: limit } }, [first]) {

@@ -65,6 +65,8 @@ export class ConnectionJudge {
         rule.id === 'denied-by-user'
           ? `The user denied its connection to ${host}. Do not retry it or work around it.`
           : `Its connection to ${host} was denied. ${rule.says(reason)}`;
+      // The call may go on and succeed, and no approval row would tell of this.
+      if (rule.id === 'unattended') record.signal('sandbox-block', text);
       return { outcome: rule.outcome ?? 'denied', text };
     }
     approval?.use();

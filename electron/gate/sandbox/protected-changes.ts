@@ -31,6 +31,7 @@ const RISK: Risk = {
 
 interface ProtectedChangesParts {
   home: string;
+  isUnattended: boolean;
   inbox: Inbox;
   audit: AuditLog;
   mask: Mask;
@@ -89,13 +90,14 @@ export class ProtectedChanges {
   }
 
   #ask(change: ProtectedChange, call: BoundCall, agent: string): boolean {
-    const { inbox, mask, limits } = this.#parts;
+    const { inbox, mask, limits, isUnattended } = this.#parts;
     const open = inbox.openOf(call.principalId);
     const diff = change.files.map(diffOf).join('');
     if (open.some((request) => request.change?.diff === diff)) return true;
     const { decision, reasons } = decide(
       {
         protectedFiles: change.files.map(({ path }) => path),
+        isUnattended,
         waiting: { approvals: open.length, confirmations: 0 },
       },
       { ...NO_AGENT, limits },

@@ -11,14 +11,23 @@ export type ConsentQuestion = Pick<ConsentView, 'title' | 'details' | 'warnings'
 /** Terminal commands that would widen access. A coding agent has a terminal too, so a person answers in the window. */
 export class Consents {
   readonly #changes: Changes;
+  readonly #refuse: ((what: string) => void) | undefined;
   readonly #waiting = new Map<string, { view: ConsentView; answer: (yes: boolean) => void }>();
 
-  constructor(changes: Changes) {
+  /** `refuse` is given if nobody is there to answer, and logs what would have been asked. */
+  constructor(changes: Changes, refuse?: (what: string) => void) {
     this.#changes = changes;
+    this.#refuse = refuse;
   }
 
   /** Returns if it is approved, and throws on all else. The question goes away with the command that asked it. */
   async require(question: ConsentQuestion, commandEnded: AbortSignal): Promise<void> {
+    if (this.#refuse) {
+      this.#refuse(`the command "${question.title}"`);
+      throw new UserError(
+        `${question.title}: it needs approval, and nobody can give it in an unattended run.`,
+      );
+    }
     if (this.#waiting.size >= MOST_WAITING)
       throw new UserError(`${MOST_WAITING} commands already wait for approval in the window.`);
     commandEnded.throwIfAborted();

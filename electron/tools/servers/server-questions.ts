@@ -37,14 +37,21 @@ const elicitationSchema = z.union([
 export class ServerQuestions {
   readonly #changes: Changes;
   readonly #mask: Mask;
+  readonly #refuse: ((what: string) => void) | undefined;
   readonly #waiting = new Map<
     string,
     { view: ServerQuestionView; answer: (answer: QuestionAnswer) => void }
   >();
 
-  constructor(changes: Changes, mask: Mask) {
+  /** `refuse` is given if nobody is there to answer, and logs what would have been asked. */
+  constructor(changes: Changes, mask: Mask, refuse?: (what: string) => void) {
     this.#changes = changes;
     this.#mask = mask;
+    this.#refuse = refuse;
+  }
+
+  get areRefused(): boolean {
+    return this.#refuse !== undefined;
   }
 
   /** The window can answer an elicitation, and nothing else. */
@@ -84,6 +91,10 @@ export class ServerQuestions {
     params: object,
     signal: AbortSignal,
   ): Promise<QuestionAnswer> {
+    if (this.#refuse) {
+      this.#refuse(`a question of the server ${server}`);
+      return { action: 'decline' };
+    }
     const asked = elicitationSchema.safeParse(this.#mask.fields(params)).data;
     const crowded = this.views().filter((view) => view.server === server).length >= MOST_WAITING_FOR_A_SERVER;
     if (!asked || crowded || signal.aborted) return { action: 'cancel' };
