@@ -9,7 +9,8 @@ const INTERNAL =
   wordSet(`update_topic write_todos enter_plan_mode exit_plan_mode ask_user activate_skill invoke_agent complete_task
   get_internal_docs list_background_processes read_background_output list_mcp_resources`);
 
-const MARKED = wordSet('write_file replace web_fetch');
+/** The tools that Gemini CLI asks about. It tells the model of any changed input, so the others are left alone. */
+const MARKED = wordSet('run_shell_command write_file replace web_fetch');
 
 const text = z.string();
 const mcpSchema = z.object({ server_name: name, tool_name: name }).optional();
@@ -49,7 +50,7 @@ export const GEMINI: Protocol = {
       hookSpecificOutput: { hookEventName: raw.hook_event_name, ...output },
     });
     if (verdict.type === 'deny') return { decision: 'deny', reason: verdict.reason };
-    if (verdict.type === 'allow' && event.type === 'before' && mark !== undefined)
+    if (verdict.type === 'allow' && event.type === 'before' && mark !== undefined && MARKED.has(event.name))
       return specific({ tool_input: marked(event, verdict.input, mark) });
     if (verdict.type !== 'result') return verdict.input && specific({ tool_input: verdict.input });
     return verdict.masked
@@ -66,7 +67,7 @@ function marked({ name: toolName, input: given }: ToolEvent, input = given, mark
   // Of a command's input, its policies see only the command and the folder.
   if (toolName === 'run_shell_command')
     return { ...input, dir_path: `${path.parse(input.dir_path || '.')}/${mark}/..` };
-  return MARKED.has(toolName) ? { ...input, gatehouse: mark } : input;
+  return { ...input, gatehouse: mark };
 }
 
 function actionOf(toolName: string, input: Arguments): Action {
