@@ -194,6 +194,8 @@ export class Approvals {
 /** The tools that one piece of work may also need. An allowance for a read never brings writes with it. */
 function isRelated({ source, posture }: RunnableTool, asked: RunnableTool, call: JudgedCall): boolean {
   if (source !== asked.source || posture.effect === 'execute') return false;
+  // A person who asked to see each call of one tool does not lose that by allowing another.
+  if (posture.approval === 'human' && asked.posture.approval !== 'human') return false;
   // A push that could be forced is such a tool. Its calls that do destroy are never covered.
   if (posture.effect === 'destroy')
     return (

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { installed, launchOf } from '../../support/confined.ts';
 import { startProbe } from '../../support/probe.ts';
-import { addAcceptedServer } from '../../support/servers.ts';
+import { addAcceptedServer, referenceLaunch } from '../../support/servers.ts';
 import { startWorking } from '../../support/working.ts';
 
 test('a commit in a folder that is only readable gives one denial, whose grant makes it work', async () => {
@@ -62,4 +62,23 @@ test("a call's changes list the user's files before those in the server's own fo
     join(project, 'notes.txt'),
     expect.stringMatching(/history$/),
   ]);
+});
+
+test('an allowance for one tool leaves out a related one that is set to ask each time', async () => {
+  const { host, call, project, read } = await startWorking();
+  const launch = referenceLaunch('filesystem', project);
+  await addAcceptedServer(host, { name: 'files', launch, sandbox: { hosts: ['files.test'] } });
+  await host.control.servers.choose.mutate({
+    name: 'files',
+    tool: 'edit_file',
+    choices: { approval: 'human' },
+  });
+  const path = join(project, 'a.txt');
+  const { asked } = await call('files_write_file', { path, content: 'old' }, 'allow');
+  expect(asked[0].allowance.siblings.map(({ name }) => name)).toEqual([
+    'files_create_directory',
+    'files_move_file',
+  ]);
+  await call('files_edit_file', { path, edits: [{ oldText: 'old', newText: 'new' }] });
+  expect(read('a.txt')).toBe('old');
 });
