@@ -60,7 +60,7 @@ describeInBrowser('the sandbox in the window', () => {
     await page.getByRole('listbox', { name: 'Servers' }).getByText('3 denied').waitFor();
 
     await goTo(page, 'Safety');
-    await page.getByText('The server probe may need a grant').waitFor();
+    await page.getByText('The server probe was denied access to files').waitFor();
     expect(await page.getByText('Nothing needs attention').count()).toBe(0);
     await pressIn(page, 'Open');
     const rows = page.getByRole('list', { name: 'Denied accesses' }).getByRole('listitem');

@@ -50,7 +50,8 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
   const problems = findings.filter(({ check, status }) => status === 'fail' || check === 'disk');
   const advice = findings.filter((finding) => !problems.includes(finding));
   const denied = servers.flatMap(({ name, enabled, denials }) => {
-    const latest = denials.find(({ grant }) => grant && grant.kind !== 'secretFiles');
+    // A connection has its own prompt, and a secret is meant to be denied.
+    const latest = denials.find(({ grant }) => grant?.kind === 'read' || grant?.kind === 'write');
     return enabled && latest && latest.lastAt > doctor.dataUpdatedAt - DENIAL_NEWS_MS ? { name, latest } : [];
   });
   const allClear =
@@ -158,10 +159,13 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
         <Notice
           key={name}
           tone="warn"
-          title={`The server ${name} may need a grant`}
+          title={`The server ${name} was denied access to files`}
           action={<Open href={serverHref(name, 'sandbox')} />}
         >
-          <SafeText text={`${latest.text} was denied.`} className="line-clamp-2" />
+          <SafeText
+            text={`${latest.text}. Grant it only if you expect the server to need it.`}
+            className="line-clamp-2"
+          />
         </Notice>
       ))}
       {agents.map((agent) => (
