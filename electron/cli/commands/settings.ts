@@ -21,7 +21,7 @@ const ALL_KEYS = [...SECTION_KEYS, ...VALUE_KEYS];
 export function addSettingsCommands(program: Command, output: Output): void {
   const settings = program
     .command('settings')
-    .description('see and change the workspace, limits, retention, redaction and telemetry');
+    .description('see and change the workspace, limits, snapshots, retention, redaction and telemetry');
 
   const change = (key: SettingKey, value: unknown) =>
     withControl(async (control) => {
