@@ -18,6 +18,9 @@ export async function loginEnvironment(): Promise<NodeJS.ProcessEnv> {
 
 async function askShell(): Promise<void> {
   const { shellEnv } = await import('shell-env');
-  answer = await shellEnv().catch(() => answer);
+  const inherited = { ...process.env };
+  const all = await shellEnv().catch(() => answer);
+  // What the shell only inherited must not outlast a change to the host's own value.
+  answer = Object.fromEntries(Object.entries(all).filter(([name, value]) => value !== inherited[name]));
   setTimeout(() => (asking = undefined), FRESH_MS).unref();
 }
