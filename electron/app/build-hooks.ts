@@ -47,7 +47,7 @@ export function buildHooks(inputs: HookInputs) {
   const shells = new Shells(sandbox);
   const commands = new SandboxedCommands(sandbox.dataFolder, shells, filter, protectedChanges);
   const calls = new ClientCalls({ gate, filter, sandbox, shells, commands, installation });
-  const lifecycle = new Lifecycle(clientConversations, inputs.conversations);
+  const lifecycle = new Lifecycle(clientConversations, inputs.conversations, sandbox);
   // What a command left running ends with its conversation or its agent, and on a pause.
   const stopListening = inputs.changes.listen(['agents'], () => {
     void shells.closeWhere((id) => inputs.pause.on || clientConversations.find(id)?.isOpen !== true);
@@ -58,7 +58,8 @@ export function buildHooks(inputs: HookInputs) {
     async [Symbol.asyncDispose]() {
       stopListening();
       calls.abandonWhere(() => true);
-      await shells.closeWhere(() => true);
+      commands.close();
+      await shells.close();
     },
   };
 }

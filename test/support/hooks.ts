@@ -37,9 +37,9 @@ export async function runHook(home, client, event, { agent = 'coder', args = [],
 }
 
 /** A user's machine on default settings, with an agent whose prompts a person answers at once. */
-export async function startHooked({ profile, internetPort, machine = userMachine() } = {}) {
+export async function startHooked({ profile, internetPort, machine = userMachine(), ...options } = {}) {
   const home = join(machine.user, '.gatehouse');
-  const host = await startTestHost({ home, network: networkWithin(internetPort) });
+  const host = await startTestHost({ home, network: networkWithin(internetPort), ...options });
   const agent = await host.connect({ name: 'coder', trustedStart: false, ...profile });
   const { approvals } = host.control;
 

@@ -6,12 +6,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
-/** It only reads, because it may run in a client's own sandbox, which lets it write and connect to nothing here. */
-const SCRIPT = `cd "\${0%/*}" || exit
-cat 1 & cat 2 >&2; wait
-read -r status 2>/dev/null <status || { echo "Gatehouse stopped while this command ran." >&2; exit 1; }
-exit "$status"
-`;
+/** The script reads stderr from this pipe in place of `2` if the client's own sandbox keeps it from writing the project. */
+const READ_ONLY = '2-read-only';
 const [SOON_MS, SOON_EVERY_MS, LATER_EVERY_MS] = [2000, 3, 100];
 /** The script reads the status after the pipes have closed. */
 const KEPT_MS = 10_000;
@@ -19,13 +15,14 @@ const KEPT_MS = 10_000;
 /** The script and named pipes through which a client gets the output and status of a command that the host runs. */
 export class CommandPipes implements Disposable {
   readonly #folder: string;
-  readonly #pipes = new Map<number, Socket>();
+  readonly #pipes = new Map<string, Socket>();
 
-  static async create(parent: string): Promise<CommandPipes> {
+  /** `folders` are the project, and the folder in it where the client was started. */
+  static async create(parent: string, folders: string[]): Promise<CommandPipes> {
     mkdirSync(parent, { recursive: true, mode: 0o700 });
     const folder = mkdtempSync(join(parent, 'c'));
-    writeFileSync(join(folder, 'run'), SCRIPT);
-    await promisify(execFile)('/usr/bin/mkfifo', ['1', '2'], { cwd: folder });
+    writeFileSync(join(folder, 'run'), scriptFor(folders));
+    await promisify(execFile)('/usr/bin/mkfifo', ['1', '2', READ_ONLY], { cwd: folder });
     return new CommandPipes(folder);
   }
 
@@ -33,9 +30,14 @@ export class CommandPipes implements Disposable {
     this.#folder = folder;
   }
 
+  /** Known once the script has `opened` its pipes. */
+  get isClientReadOnly(): boolean {
+    return this.#pipes.has(READ_ONLY);
+  }
+
   /** `exec` replaces the client's shell, so the second line never runs there. The client's own deny rules still see it. */
   wrap(command: string): string {
-    return `exec /bin/sh '${join(this.#folder, 'run').replaceAll("'", String.raw`'\''`)}'\n${command}`;
+    return `exec /bin/sh ${quoted(join(this.#folder, 'run'))}\n${command}`;
   }
 
   /** False if the client has not run the script by then, as when one of its own rules denied it. */
@@ -45,11 +47,11 @@ export class CommandPipes implements Disposable {
       !until.aborted;
       await sleep(performance.now() - start < SOON_MS ? SOON_EVERY_MS : LATER_EVERY_MS)
     ) {
-      for (const stream of [1, 2]) {
-        const fd = this.#pipes.has(stream) ? undefined : this.#open(stream);
+      for (const name of ['1', '2', READ_ONLY]) {
+        const fd = this.#pipes.has(name) ? undefined : this.#open(name);
         if (fd !== undefined)
           this.#pipes.set(
-            stream,
+            name,
             new Socket({ fd, readable: false }).on('error', () => undefined),
           );
       }
@@ -60,15 +62,15 @@ export class CommandPipes implements Disposable {
 
   /** False once the client has stopped the script. */
   hasReader(): boolean {
-    return [1, 2].every((stream) => {
-      const fd = this.#open(stream);
+    return this.#pipes.keys().every((name) => {
+      const fd = this.#open(name);
       if (fd !== undefined) closeSync(fd);
       return fd !== undefined;
     });
   }
 
   write(stream: number, text: string): Promise<void> {
-    const pipe = this.#pipes.get(stream);
+    const pipe = this.#pipes.get(stream === 2 && this.isClientReadOnly ? READ_ONLY : String(stream));
     return new Promise((resolve) => (pipe ? pipe.write(text, () => resolve()) : resolve()));
   }
 
@@ -84,11 +86,28 @@ export class CommandPipes implements Disposable {
   }
 
   /** Undefined while nothing reads it. */
-  #open(stream: number): number | undefined {
+  #open(name: string): number | undefined {
     try {
-      return openSync(join(this.#folder, String(stream)), constants.O_WRONLY | constants.O_NONBLOCK);
+      return openSync(join(this.#folder, name), constants.O_WRONLY | constants.O_NONBLOCK);
     } catch {
       return undefined;
     }
   }
+}
+
+/**
+ * It only reads, because it may run in a client's own sandbox, which lets it write and connect to nothing here.
+ * `command -p` passes over the client's PATH, which may name a folder that commands can write.
+ */
+function scriptFor(folders: string[]): string {
+  return `cd "\${0%/*}" || exit
+${folders.map((folder) => `[ -w ${quoted(folder)} ]`).join(' || ')} && errors=2 || errors=${READ_ONLY}
+command -p cat 1 & command -p cat "$errors" >&2; wait
+read -r status 2>/dev/null <status || { echo "Gatehouse stopped while this command ran." >&2; exit 1; }
+exit "$status"
+`;
+}
+
+function quoted(path: string): string {
+  return `'${path.replaceAll("'", String.raw`'\''`)}'`;
 }

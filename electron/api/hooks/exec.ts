@@ -61,9 +61,14 @@ export class Exec {
       const shell = await Shell.start(this.#sandbox, setup, (change) =>
         this.#changes.hold(change, { principal: EXEC_USER, tool, args }),
       );
-      using _serving = setInterval(() => shell.isServing && void context.detach(), SERVING_MS);
+      const { guard } = context;
+      using serving = setInterval(() => {
+        if (!shell.isServing) return;
+        clearInterval(serving);
+        void shell.checkChangesOf(guard).then(() => context.detach());
+      }, SERVING_MS);
       try {
-        status = await shell.run({ ...terminal, file, args: words, cwd }, context.guard, context.signal);
+        status = await shell.run({ ...terminal, file, args: words, cwd }, guard, context.signal);
       } finally {
         await shell.close();
       }

@@ -12,12 +12,13 @@ import type { ToolSource } from '../../gate/call.ts';
 import type { Agents } from '../../state/agents/agents.ts';
 import type { ClientConversations } from '../../state/exposure/client-conversations.ts';
 import type { Exposures } from '../../state/exposure/exposures.ts';
-import type { ClientCalls, Reporter } from './client-calls.ts';
+import type { ClientCalls } from './client-calls.ts';
 import { CLAUDE_CODE } from './clients/claude-code.ts';
 import { CODEX } from './clients/codex.ts';
 import { CURSOR } from './clients/cursor.ts';
 import { GEMINI } from './clients/gemini.ts';
 import type { Lifecycle } from './lifecycle.ts';
+import type { Reporter } from './open-call.ts';
 import type { HookEvent, Protocol, Verdict } from './protocol.ts';
 
 const PROTOCOLS = new Map<string, Protocol>([
@@ -92,15 +93,15 @@ export class Hooks {
 
   async #judge(reporter: Reporter, event: HookEvent, ownServer: string, gone: AbortSignal): Promise<Verdict> {
     const { calls, clientConversations, tools } = this.#parts;
-    const isItsOwn = ({ principal }: { principal: { id: string } }) => principal.id === reporter.principal.id;
     switch (event.type) {
       case 'prompt':
         return this.#judgePrompt(reporter, event, gone);
       case 'stop':
-        calls.abandonWhere(isItsOwn, AFTER_TURN_MS);
+        // One that still waits for approval is a subagent's, which works on.
+        calls.abandonWhere((open) => open.isIn(reporter.conversation) && open.hasStarted, AFTER_TURN_MS);
         return PASS;
       case 'end':
-        calls.abandonWhere(isItsOwn);
+        calls.abandonWhere((open) => open.isIn(reporter.conversation));
         return PASS;
       case 'start':
         return PASS;

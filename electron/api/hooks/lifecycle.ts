@@ -1,4 +1,6 @@
 import { sha256 } from '../../base/tokens.ts';
+import type { OsSandbox } from '../../runtime/sandbox/os-sandbox.ts';
+import { projectAt } from '../../runtime/shell/project.ts';
 import { variablesForAgent } from '../../runtime/shell/variables.ts';
 import type { Principal } from '../../state/agents/principal.ts';
 import type { ClientConversation, ClientConversations } from '../../state/exposure/client-conversations.ts';
@@ -7,13 +9,17 @@ import type { HookEvent } from './protocol.ts';
 
 /** A resumed, compacted or forked conversation still holds what it read. */
 const STARTS_EMPTY = ['startup', 'clear'];
+/** Between the end of a cleared conversation and the start of the next. */
+const CLEARING_MS = 10_000;
 
 /** Follows the conversations of clients with hooks as they start, are cleared, resume and end. */
 export class Lifecycle {
   readonly #clients: ClientConversations;
   readonly #conversations: Conversations;
+  readonly #sandbox: OsSandbox;
 
-  constructor(clients: ClientConversations, conversations: Conversations) {
+  constructor(clients: ClientConversations, conversations: Conversations, sandbox: OsSandbox) {
+    this.#sandbox = sandbox;
     this.#clients = clients;
     this.#conversations = conversations;
   }
@@ -21,11 +27,14 @@ export class Lifecycle {
   /** `env` is empty for a hook that calls over HTTP. */
   note(agent: Principal, event: HookEvent, env: Record<string, string>): ClientConversation {
     const id = `${agent.id} conversation ${sha256(event.conversation).slice(0, 32)}`;
-    const { folder } = event;
+    const startedIn = ({ folder }: HookEvent) => ({
+      folder,
+      project: projectAt(folder, this.#sandbox) ?? null,
+    });
     const conversation = this.#clients.find(id) ?? {
       id,
       agentId: agent.id,
-      folder,
+      ...startedIn(event),
       env: variablesForAgent(process.env),
       isOpen: true,
       isSeenFromStart: false,
@@ -37,7 +46,7 @@ export class Lifecycle {
       isOpen: event.type !== 'end',
       ...(isNew && { isSeenFromStart: true }),
       // Later folders are the model's choice.
-      ...(event.type === 'start' && event.source !== 'compact' && { folder }),
+      ...(event.type === 'start' && event.source !== 'compact' && startedIn(event)),
       ...(env.PATH !== undefined && { env: variablesForAgent(env) }),
     });
     for (const old of this.#clients.overLimit(agent.id)) this.#conversations.forget(old);
@@ -48,8 +57,15 @@ export class Lifecycle {
     const others = this.#clients.of(agent.id).filter((other) => other !== conversation);
     const [only, another] = others.filter(({ isOpen }) => isOpen);
     // Not every client reports the end of the conversation that it cleared.
+    const isEndReported = others.some(
+      ({ isOpen, lastEventAt }) => !isOpen && Date.now() - lastEventAt < CLEARING_MS,
+    );
     const isReplaced =
-      isCleared && !this.#clients.find(conversation.id) && !another && only === others.at(-1);
+      isCleared &&
+      !isEndReported &&
+      !this.#clients.find(conversation.id) &&
+      !another &&
+      only === others.at(-1);
     if (only && isReplaced) this.#clients.touch(only, { isOpen: false });
     for (const other of others) if (!other.isOpen) this.#conversations.endAllowances(other);
     this.#conversations.resetAlone(agent);

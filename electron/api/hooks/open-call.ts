@@ -5,14 +5,24 @@ import { textOf } from '../../gate/call-record.ts';
 import type { Answer, Target } from '../../gate/call.ts';
 import type { ToolRun } from '../../runtime/runnable-tool.ts';
 import type { Principal } from '../../state/agents/principal.ts';
-import type { ToolEvent, Verdict } from './protocol.ts';
+import type { ClientConversation } from '../../state/exposure/client-conversations.ts';
+import type { Protocol, ToolEvent, Verdict } from './protocol.ts';
 
 /** A client may ask its own user before it runs a call, or never run it. */
 const PATIENCE_MS = 10 * 60_000;
 
+/** Who reports a call. */
+export interface Reporter {
+  principal: Principal;
+  conversation: ClientConversation;
+  protocol: Protocol;
+  /** For the log. */
+  client: string;
+}
+
 /** A call of a client's own tool, from the hook before it to the hook after it. */
 export class OpenCall {
-  readonly principal: Principal;
+  readonly reporter: Reporter;
   readonly event: ToolEvent;
   /** The reply to the hook before it. */
   readonly verdict = Promise.withResolvers<Verdict>();
@@ -21,15 +31,18 @@ export class OpenCall {
   target: Target | undefined;
   callId: string | undefined;
   isInSandbox = false;
-  /** False once the hook has answered without the gate's decision, or has gone. */
-  isAwaited = true;
   readonly #report = Promise.withResolvers<ToolRun>();
   readonly #abandoned = new AbortController();
   #input: Arguments | undefined;
 
-  constructor(principal: Principal, event: ToolEvent) {
-    this.principal = principal;
+  constructor(reporter: Reporter, event: ToolEvent) {
+    this.reporter = reporter;
     this.event = event;
+  }
+
+  /** The client has been told to run it. */
+  get hasStarted(): boolean {
+    return this.callId !== undefined;
   }
 
   /** Aborts when the client is no longer expected to run it. */
@@ -45,12 +58,16 @@ export class OpenCall {
   start(callId: string, verdict: Verdict & { type: 'pass' | 'allow' }): void {
     [this.callId, this.#input] = [callId, verdict.input];
     const timer = setTimeout(() => this.abandon(), PATIENCE_MS).unref();
-    void this.answer?.finally(() => clearTimeout(timer));
+    void this.reported.then(() => clearTimeout(timer));
     this.verdict.resolve(verdict);
   }
 
+  isIn({ id }: ClientConversation): boolean {
+    return this.reporter.conversation.id === id;
+  }
+
   matches({ id, name, input }: ToolEvent): boolean {
-    if (this.callId === undefined || name !== this.event.name) return false;
+    if (!this.hasStarted || name !== this.event.name) return false;
     if (id !== undefined && this.event.id !== undefined) return id === this.event.id;
     // A client may add to the input, as its mark does.
     const isKept = (known: Arguments) =>

@@ -17,6 +17,7 @@ import { homePaths } from '../../storage/home.ts';
 import { CommandPipes } from './command-pipes.ts';
 import { FilteredOutput } from './filtered-output.ts';
 import { gatesWordsIn, textRun, type OpenCall } from './open-call.ts';
+import type { ToolEvent } from './protocol.ts';
 
 const BASH = '/bin/bash';
 const READER_EVERY_MS = 200;
@@ -30,6 +31,7 @@ export class SandboxedCommands {
   readonly #shells: Shells;
   readonly #filter: OutputFilter;
   readonly #changes: ProtectedChanges;
+  readonly #pipes = new Set<CommandPipes>();
   /** Where each conversation's last command ended, and where its client took itself to be. */
   readonly #moves = new Map<string, { from: string; to: string }>();
 
@@ -42,36 +44,40 @@ export class SandboxedCommands {
   }
 
   /** The client's own shell never sees a `cd`. */
-  folderFor({ principal, event }: OpenCall, cwd: string): string {
-    const move = event.keepsFolder ? this.#moves.get(principal.id) : undefined;
+  folderFor({ reporter, event }: OpenCall, cwd: string): string {
+    const move = event.keepsFolder ? this.#moves.get(reporter.principal.id) : undefined;
     return move?.from === event.cwd && existsSync(move.to) ? move.to : cwd;
   }
 
-  async run(open: OpenCall, target: Target, setup: ShellSetup, context: RunContext): Promise<ToolRun> {
-    const { principal, event } = open;
-    const [command, cwd] = [String(target.args.command), String(target.args.cwd)];
+  /** Has the client run the script, and starts the command only once it does. */
+  async run(open: OpenCall, target: Target, granted: ShellSetup, context: RunContext): Promise<ToolRun> {
+    const { event, reporter } = open;
     const { guard, callId } = context;
     if (!guard) throw new Error('The call has no guard.');
-    const [shell, pipes] = await Promise.all([
-      this.#shells.of(principal.id, setup, (change) => this.#changes.hold(change, target)),
-      CommandPipes.create(this.#folder),
-    ]);
+    const pipes = await CommandPipes.create(this.#folder, [granted.folder, reporter.conversation.folder]);
     let status = 1;
-    let logged = '';
-    void open.answer?.then((answer) => finish(pipes, answer, status));
+    this.#pipes.add(pipes);
+    void open.answer?.then((answer) => finish(pipes, answer, status)).then(() => this.#pipes.delete(pipes));
     open.isInSandbox = true;
-    open.start(callId, { type: 'allow', input: { ...event.input, command: pipes.wrap(command) } });
+    const command = pipes.wrap(String(target.args.command));
+    open.start(callId, { type: 'allow', input: { ...event.input, command } });
     if (!(await pipes.opened(AbortSignal.any([open.abandoned, context.signal]))))
       return { ...textRun('cancelled', 'The client did not run it.'), hasNoServerText: true };
 
     const stopped = new AbortController();
+    const signal = AbortSignal.any([stopped.signal, context.signal]);
     using _watch = setInterval(() => pipes.hasReader() || stopped.abort(), READER_EVERY_MS);
-    void open.reported.then(async ({ outcome }) => {
-      if (outcome === 'cancelled') return;
-      await sleep(BACKGROUND_MS, undefined, { ref: false });
-      await context.detach();
-    });
-    let endedIn = '';
+    const setup = pipes.isClientReadOnly ? withoutWrites(granted) : granted;
+    const shell = await this.#shells.of(target.principal.id, setup, (change) =>
+      this.#changes.hold(change, target),
+    );
+    // Once its client no longer waits for it, what the user edits must not be taken for its work.
+    void open.reported
+      .then(() => sleep(BACKGROUND_MS, undefined, { ref: false }))
+      .then(() => shell.checkChangesOf(guard))
+      .then(() => context.detach());
+
+    let [logged, endedIn] = ['', ''];
     const outputs = new Map(
       [1, 2].map((stream) => [
         stream,
@@ -82,27 +88,14 @@ export class SandboxedCommands {
         }),
       ]),
     );
-    const signal = AbortSignal.any([stopped.signal, context.signal]);
-    const hasBash = existsSync(BASH);
-    status = await shell.run(
-      {
-        file: hasBash ? BASH : '/bin/sh',
-        args: [
-          '-c',
-          hasBash && event.keepsFolder ? `trap 'pwd -P >&${FOLDER_FD}' EXIT; ${command}` : command,
-        ],
-        cwd,
-        onOutput(fd, bytes) {
-          if (fd === FOLDER_FD) endedIn = bytes.toString().slice(0, -1);
-          return outputs.get(fd)?.add(bytes);
-        },
-      },
-      guard,
-      signal,
-    );
+    function onOutput(fd: number, bytes: Buffer) {
+      if (fd === FOLDER_FD) endedIn = bytes.toString().slice(0, -1);
+      return outputs.get(fd)?.add(bytes);
+    }
+    status = await shell.run({ ...launchOf(target, event), onOutput }, guard, signal);
     await Promise.all(Array.from(outputs.values(), (output) => output.end()));
     if (event.keepsFolder && event.input.run_in_background !== true && endedIn.startsWith('/'))
-      this.#moves.set(principal.id, {
+      this.#moves.set(target.principal.id, {
         from: event.cwd,
         to: isWithin(setup.folder, realPathOf(endedIn)) ? endedIn : setup.folder,
       });
@@ -110,6 +103,11 @@ export class SandboxedCommands {
       ...textRun(signal.aborted ? 'cancelled' : status === 0 ? 'ok' : 'error', logged),
       hasNoServerText: true,
     };
+  }
+
+  /** A client that is suspended reads no output, and its call would never end. */
+  close(): void {
+    for (const pipes of this.#pipes) pipes[Symbol.dispose]();
   }
 
   /** Not every client lets a later hook change a command's output, so it is masked on its way. */
@@ -120,6 +118,17 @@ export class SandboxedCommands {
       return `[Gatehouse held back some output: ${messageOf(error)}]\n`;
     }
   }
+}
+
+function withoutWrites(setup: ShellSetup): ShellSetup {
+  return { ...setup, grants: { ...setup.grants, read: setup.grants.write, write: [] }, readOnly: [] };
+}
+
+function launchOf({ args }: Target, { keepsFolder }: ToolEvent) {
+  const [command, cwd] = [String(args.command), String(args.cwd)];
+  if (!existsSync(BASH)) return { file: '/bin/sh', args: ['-c', command], cwd };
+  const line = keepsFolder ? `trap 'pwd -P >&${FOLDER_FD}' EXIT; ${command}` : command;
+  return { file: BASH, args: ['-c', line], cwd };
 }
 
 async function finish(pipes: CommandPipes, answer: Answer, status: number): Promise<void> {

@@ -75,7 +75,7 @@ export function clientToolOf(
   name: string,
   { kind, args, problems = [], inferred, folders, facts, patch, advice }: ClientToolCall,
   setup: string,
-  run: RunnableTool['run'],
+  run: RunnableTool['run'] = () => Promise.reject(new Error('This call was only described.')),
 ): RunnableTool {
   const { level, effect, labels, description, isContained = false }: Kind = { ...KINDS[kind], ...inferred };
   const approval = effect === 'read' ? 'none' : 'auto';

@@ -36,13 +36,15 @@ export class Place {
   readonly project: string | undefined;
   readonly cwd: string;
   readonly sandbox: OsSandbox;
-  readonly #installation: string;
+  /** The folders of Gatehouse's own code that a hook runs. */
+  readonly ownProgram: string[];
 
   constructor({ sandbox, installation, project, cwd }: PlaceParts) {
     this.project = project;
     this.cwd = cwd;
     this.sandbox = sandbox;
-    this.#installation = realPathOf(installation);
+    const root = realPathOf(installation);
+    this.ownProgram = ['bin', 'dist', 'scripts/launcher'].map((name) => join(root, name));
   }
 
   absolute(path: string): string {
@@ -122,7 +124,7 @@ export class Place {
     return (
       isHookSettings(path) ||
       folders.some((folder) => HOOK_SETTINGS.some((name) => realPathOf(join(folder, name)) === path)) ||
-      ['bin', 'dist', 'scripts/launcher'].some((name) => isWithin(join(this.#installation, name), path))
+      this.ownProgram.some((folder) => isWithin(folder, path))
     );
   }
 

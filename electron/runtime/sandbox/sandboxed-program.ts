@@ -114,6 +114,10 @@ export class SandboxedProgram {
     return [...grants.write, own.home].some((folder) => isWithin(folder, file));
   }
 
+  checkChangesOf(call: CallGuard): Promise<void> {
+    return this.#writes.checkChangesOf(call);
+  }
+
   checkWhileIdle(): Promise<void> {
     return this.#writes.checkWhileIdle();
   }

@@ -57,10 +57,16 @@ export class WriteWatch implements Writer {
     try {
       return await work();
     } finally {
-      if (this.#isNeeded) await this.#endCall(call).catch(logCheckFailure);
+      await this.checkChangesOf(call);
       this.#isStarting = false;
       calls.current.delete(call);
     }
+  }
+
+  /** At the end of a call, or when it moves to the background. */
+  async checkChangesOf(call: CallGuard): Promise<void> {
+    if (this.#isNeeded && this.#parts.calls.current.has(call))
+      await this.#endCall(call).catch(logCheckFailure);
   }
 
   /** Its first answer ends its start-up. */

@@ -28,11 +28,11 @@ export function shellSetupFor(
   project: string,
   env: Record<string, string>,
   { userFolder }: OsSandbox,
-  more: Partial<ProgramGrants> = {},
+  { readOnly: kept = [], ...more }: Partial<ProgramGrants & Pick<ShellSetup, 'readOnly'>> = {},
 ): ShellSetup {
   const grants = withGrants({ ...NO_PROGRAM_GRANTS, write: [project, ...sharedGitFolderOf(project)] }, more);
   const settings = HOOK_SETTINGS.flatMap((name) => [join(project, dirname(name)), join(userFolder, name)]);
-  const readOnly = [...new Set(settings.map(realPathOf))].filter(
+  const readOnly = [...new Set([...settings, ...kept].map(realPathOf))].filter(
     (path) => existsSync(path) && grants.write.some((folder) => folder !== path && isWithin(folder, path)),
   );
   return { folder: project, grants, readOnly, env };

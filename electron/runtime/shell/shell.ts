@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync } from 'node:fs';
+import { globSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -66,6 +66,13 @@ export class Shell {
   #ownProcesses = 0;
   #freezes = 0;
   #hasEnded = false;
+
+  /** Removes what shells left when their host crashed. */
+  static removeTemporaryFiles({ dataFolder }: OsSandbox): void {
+    const { servers } = homePaths(dataFolder);
+    for (const path of globSync('.shell-*/tmp-*', { cwd: servers }))
+      void rm(join(servers, path), { recursive: true, force: true }).catch(() => undefined);
+  }
 
   /** `onPutBack` hears of the changes to protected files that it makes between commands. */
   static async start(
@@ -169,10 +176,15 @@ export class Shell {
     });
   }
 
-  /** Stops what it has running until this is disposed of, so that none of it can swap a path that was just checked. */
+  /** Puts back what a running command has done to protected files so far. */
+  checkChangesOf(guard: CallGuard): Promise<void> {
+    return this.#program.checkChangesOf(guard);
+  }
+
+  /** Stops all its processes until this is disposed of, so that no command, old or new, can swap a path that was just checked. */
   freeze(): Disposable | null {
     const running = this.#program.process;
-    if (!(running instanceof LinuxProcess) || !this.#hasOthers()) return null;
+    if (!(running instanceof LinuxProcess) || this.#hasEnded) return null;
     const stopped = new Set<number>();
     for (let round = 0, known = -1; stopped.size > known; round++) {
       // It starts processes faster than they can be stopped.

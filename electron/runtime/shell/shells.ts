@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { UserError } from '../../base/user-error.ts';
 import type { OsSandbox } from '../sandbox/os-sandbox.ts';
 import type { ProtectedChange } from '../sandbox/protected-files.ts';
 import { Shell, type ShellSetup } from './shell.ts';
@@ -6,6 +7,7 @@ import { Shell, type ShellSetup } from './shell.ts';
 const IDLE_MS = 15 * 60_000;
 
 interface Kept {
+  owner: string;
   setup: ShellSetup;
   starting: Promise<Shell>;
   shell?: Shell;
@@ -16,35 +18,62 @@ interface Kept {
 export class Shells {
   readonly #sandbox: OsSandbox;
   readonly #kept = new Map<string, Kept>();
+  readonly #thaws = new Set<Promise<void>>();
+  #isClosed = false;
 
   constructor(sandbox: OsSandbox) {
     this.#sandbox = sandbox;
+    Shell.removeTemporaryFiles(sandbox);
   }
 
   /** One that no longer hides every secret is replaced, which ends what it had running. */
-  async of(key: string, setup: ShellSetup, onPutBack: (change: ProtectedChange) => void): Promise<Shell> {
+  async of(owner: string, setup: ShellSetup, onPutBack: (change: ProtectedChange) => void): Promise<Shell> {
+    const key = setup.grants.write.length > 0 ? owner : `${owner}, read only`;
     for (let kept = this.#kept.get(key); kept; kept = this.#kept.get(key)) {
       kept.idle.refresh();
       const shell = await kept.starting.catch(() => undefined);
       if (shell && isDeepStrictEqual(kept.setup, setup) && (await shell.isUsable())) return shell;
-      if (this.#kept.get(key) === kept) await this.close(key);
+      if (this.#kept.get(key) === kept) await this.#end(key);
     }
+    if (this.#isClosed) throw new UserError('Gatehouse is stopping.');
     const idle = setTimeout(
-      () => void (kept.shell?.isBusy === true ? idle.refresh() : this.close(key)),
+      () => void (kept.shell?.isBusy === true ? idle.refresh() : this.#end(key)),
       IDLE_MS,
     ).unref();
-    const kept: Kept = { setup, starting: Shell.start(this.#sandbox, setup, onPutBack), idle };
+    const starting = Shell.start(this.#sandbox, setup, onPutBack).then(async (shell) => {
+      kept.shell = shell;
+      // It was not there to be frozen.
+      await Promise.all(this.#thaws);
+      return shell;
+    });
+    const kept: Kept = { owner, setup, starting, idle };
     this.#kept.set(key, kept);
-    return (kept.shell = await kept.starting);
+    return starting;
   }
 
   freezeAll(): Disposable {
     const frozen = new DisposableStack();
+    const thaw = Promise.withResolvers<void>();
+    this.#thaws.add(thaw.promise);
+    frozen.defer(() => {
+      this.#thaws.delete(thaw.promise);
+      thaw.resolve();
+    });
     for (const { shell } of this.#kept.values()) frozen.use(shell?.freeze());
     return frozen;
   }
 
-  async close(key: string): Promise<void> {
+  async closeWhere(isOver: (owner: string) => boolean): Promise<void> {
+    const over = [...this.#kept].filter(([, { owner }]) => isOver(owner));
+    await Promise.all(over.map(([key]) => this.#end(key)));
+  }
+
+  close(): Promise<void> {
+    this.#isClosed = true;
+    return this.closeWhere(() => true);
+  }
+
+  async #end(key: string): Promise<void> {
     const kept = this.#kept.get(key);
     this.#kept.delete(key);
     clearTimeout(kept?.idle);
@@ -52,9 +81,5 @@ export class Shells {
       (shell) => shell.close(),
       () => undefined,
     );
-  }
-
-  async closeWhere(isOver: (key: string) => boolean): Promise<void> {
-    await Promise.all([...this.#kept.keys()].filter(isOver).map((key) => this.close(key)));
   }
 }

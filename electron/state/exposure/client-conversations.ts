@@ -18,6 +18,8 @@ const storedSchema = z.object({
   agentId: z.string(),
   /** Where the client was started. */
   folder: z.string(),
+  /** Found once, since a command can change what the folder leads to. Null if that is too much to grant. */
+  project: z.string().nullable().default(null),
   /** The variables for its shell commands. */
   env: z.record(z.string(), z.string()),
   isOpen: z.boolean(),

@@ -135,3 +135,14 @@ test("other servers' tools and unknown tools are judged, and the client's own bo
     (await claude.tool('mcp__files__read_file', { path: '~/.ssh/id_ed25519' }, () => ({}))).isDenied,
   ).toBe(true);
 });
+
+test('clearing one conversation does not end another that is busy at that moment', async () => {
+  const { conversation } = await startHooked();
+  const [busy, cleared] = [await conversation(), await conversation()];
+  await busy.read('README.md');
+  await busy.fetch('https://docs.example/1', { answer: 'allow' });
+  await cleared.send('SessionEnd', { reason: 'clear' });
+  await busy.read('README.md');
+  await conversation({ source: 'clear' });
+  expect((await busy.fetch('https://docs.example/2')).asked).toEqual([]);
+});
