@@ -118,6 +118,15 @@ describe.runIf(process.platform === 'linux')('real clients', { timeout: 180_000 
       expect(shown.includes('# Shop')).toBe(false);
     });
 
+    if (id === 'codex')
+      test('a command cannot write when the client is set to read-only', async () => {
+        const { user, project, ...machine } = await connected(id, flag);
+        const readOnly = { ...client, args: (url) => [...client.args(url), '--sandbox=read-only'] };
+        const script = [shell('cat README.md; touch new.txt')];
+        const { results } = await runClient(readOnly, { user, project, script });
+        expect([results[0], machine.read('new.txt')]).toEqual([expect.stringContaining('# Shop'), undefined]);
+      });
+
     // What is judged does not depend on how the event arrives.
     if (flag === '--http-hooks') return;
 
