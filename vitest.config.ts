@@ -11,6 +11,8 @@ const SEPARATE_SUITES = ['install', 'desktop'];
 const NOT_ON_THIS_SYSTEM = [
   // The launcher's tests rely on POSIX signals and shebang lines.
   ...(process.platform === 'win32' ? ['test/integration/launcher/**'] : []),
+  // Valkey and Redis have no build for Windows.
+  ...(process.platform === 'win32' ? ['test/integration/team/**', 'test/e2e/team.test.ts'] : []),
   // Elsewhere, only the desktop suite tries a packaged app.
   ...(process.platform === 'linux' ? [] : ['test/install/app-folder.test.ts']),
 ];

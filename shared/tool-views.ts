@@ -86,4 +86,5 @@ export interface SecretView {
   usedBy: string[];
   usedByServers: string[];
   usedByTelemetry: boolean;
+  usedBySharedStore: boolean;
 }

@@ -52,6 +52,8 @@ jobs:
           sudo apt-get update -qq
           sudo apt-get install -y -qq bubblewrap
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - if: runner.os == 'macOS'
+        run: brew install valkey
       - if: runner.os == 'Linux'
         run: .ci/run
       - if: runner.os != 'Linux'

@@ -31,6 +31,7 @@ import { StagedCalls } from '../state/approvals/staged-calls.ts';
 import type { Conversations } from '../state/exposure/conversations.ts';
 import type { Exposures } from '../state/exposure/exposures.ts';
 import type { Settings } from '../state/settings/settings.ts';
+import type { Team } from '../state/team/team.ts';
 import type { ServerQuestions } from '../tools/servers/server-questions.ts';
 
 interface GateInputs {
@@ -41,6 +42,7 @@ interface GateInputs {
   identities: Identities;
   pause: Pause;
   isUnattended: boolean;
+  team: Team;
   exposures: Exposures;
   conversations: Conversations;
   snapshots: Snapshots;
@@ -112,7 +114,7 @@ export function buildGate(inputs: GateInputs) {
     authorizer: new Authorizer({
       identities,
       facts,
-      throttle: new Throttle(identities),
+      throttle: new Throttle(identities, inputs.team),
       prompts,
       notes: new CallNotes({ exposures, conversations, sources, snapshots, paths, facts }),
       limits,

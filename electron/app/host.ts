@@ -66,6 +66,7 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     writeFact(database, 'port', String(ownPort));
   port = ownPort;
   telemetry.start(port);
+  opened.team.start();
 
   const origin = `http://127.0.0.1:${port}`;
   const signIn = new SignIn();

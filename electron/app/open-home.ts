@@ -65,6 +65,8 @@ import { Vault } from '../state/secrets/vault.ts';
 import { limitsInForce } from '../state/settings/limits-in-force.ts';
 import { Settings } from '../state/settings/settings.ts';
 import { Workspace } from '../state/settings/workspace.ts';
+import { TeamMemory } from '../state/team/team-memory.ts';
+import { Team } from '../state/team/team.ts';
 import { ChatCipher } from '../storage/chat-cipher.ts';
 import { HomeInUseError, tryLockHome } from '../storage/home-lock.ts';
 import { homePaths, prepareHome } from '../storage/home.ts';
@@ -191,6 +193,8 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   const chats = new Chats(database, chatCipher, audit, changes);
   const failures = new RepeatedFailures(changes);
   const pause = new Pause(database, audit, changes);
+  const memory = new TeamMemory(database, audit, pause);
+  const team = opened.use(new Team(settings, { memory, vault, mask, changes }));
   const clientConversations = new ClientConversations(new SealedRecords(database, keys.vault), changes);
   const exposures = new Exposures(database, audit, changes, clientConversations);
   const snapshots = new Snapshots({
@@ -238,6 +242,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     tools: servers,
     identities: new Identities(agents, chats, clientConversations),
     pause,
+    team,
     exposures,
     conversations,
     snapshots,
@@ -297,6 +302,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     chain,
     workspace,
     pause,
+    team,
     servers,
     agents,
   });
@@ -333,7 +339,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
       consents,
     }),
     issuer: issuerRouter({ accessTokens, agents, consents }),
-    pause: pauseRouter(pause, consents),
+    pause: pauseRouter(pause, team, consents),
     approvals: approvalsRouter({ inbox, approvals, allowances, database, mask, consents }),
     consents: consentsRouter(consents),
     changes: changesRouter({
@@ -361,7 +367,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     }),
     playground: playgroundRouter({ playground, chats, servers, mask }),
     providers: providersRouter(playground.providers, mask),
-    settings: settingsRouter({ settings, limits, workspace, consents }),
+    settings: settingsRouter({ settings, limits, workspace, team, consents }),
     telemetry: telemetryRouter(telemetry, consents),
   });
 
@@ -384,6 +390,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     gate,
     snapshots,
     telemetry,
+    team,
     createEndpoint: () =>
       new McpEndpoint({ gate, filter, tools: servers, agents, accessTokens, limits, changes }),
     createHooks: () =>

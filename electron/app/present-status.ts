@@ -24,11 +24,12 @@ export function presentStatus(
     attempt('update its tray', () => {
       const exposed = agents.principals().filter((principal) => conversations.isUnderWay(principal));
       // Setting a tray's menu again closes it under the user's hand.
-      const state = JSON.stringify([pause.on, exposed.map(({ id }) => id)]);
+      const state = JSON.stringify([pause.isLocal, pause.isForTeam, exposed.map(({ id }) => id)]);
       if (state === shown) return;
       shown = state;
       presenter.showStatus?.({
-        paused: pause.on,
+        paused: pause.isLocal,
+        isTeamPaused: pause.isForTeam,
         setPaused: (paused) =>
           attempt('store the pause switch', () => (paused ? pause.pause('window') : pause.resume('window'))),
         exposed: exposed.map((principal) => ({

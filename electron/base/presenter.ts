@@ -14,7 +14,9 @@ export interface Presenter {
 
 /** What a person can change without opening the window. */
 export interface TrayStatus {
+  /** This host's own switch. */
   paused: boolean;
+  isTeamPaused: boolean;
   setPaused(paused: boolean): void;
   exposed: { name: string; clear(): void }[];
 }

@@ -52,12 +52,24 @@ export class Authorizer {
   async authorize(call: Call, record: CallRecord): Promise<Permit> {
     const { facts, throttle, prompts } = this.#parts;
     record.step('identify');
-    const principal = this.#identify(call, record);
+    let principal = this.#identify(call, record);
     record.identified(principal);
 
     record.step('meter');
+    const store = throttle.storeFor(principal, call);
+    const counted =
+      store &&
+      (await throttle.countInStore(store, principal, call, this.#toolToCount(call, principal), record));
+    if (counted) {
+      // The token may have been revoked meanwhile, and the store may have told of a pause.
+      principal = this.#identify(call, record);
+      this.#enforce(facts.aboutHost(), principal, record);
+    }
     this.#enforce(
-      { ...facts.aboutHost(), overRate: throttle.countCall(principal, call, record) },
+      {
+        ...facts.aboutHost(),
+        overRate: counted ? counted.call : throttle.countCall(principal, call, record),
+      },
       principal,
       record,
     );
@@ -69,7 +81,10 @@ export class Authorizer {
     const target = this.#resolve(call, principal, confirmed?.call, record);
     record.resolved(target);
     // A confirmation was counted when its call was first made.
-    if (!confirmed) this.#enforce({ overRate: throttle.countTool(target, record) }, principal, record);
+    if (!confirmed) {
+      const overRate = counted?.toolId === target.tool.id ? counted.tool : throttle.countTool(target, record);
+      this.#enforce({ overRate }, principal, record);
+    }
 
     record.step('check');
     return this.#decideUntilAllowed(call, target, confirmed, record);
@@ -173,6 +188,15 @@ export class Authorizer {
     return (
       this.#parts.identities.identify(credential) ?? this.#deny({ invalidCredential }, undefined, record)
     );
+  }
+
+  /** A look ahead, since the store is asked only once. A tool that the agent cannot reach uses up no tool's rate. */
+  #toolToCount(call: Call, { profile }: Principal): string | undefined {
+    if (profile.toolRates.length === 0) return undefined;
+    const facts = this.#parts.facts.aboutTool(call);
+    return decide(facts, { profile, limits: this.#parts.limits }).decision === 'deny'
+      ? undefined
+      : facts.tool?.id;
   }
 
   /** `bound` is the call as it was first made, if this is a later look at it. */

@@ -17,7 +17,8 @@ export interface CallerFacts {
   /** Set if the credential no longer stands for anyone. */
   invalidCredential: 'token' | 'chat' | null;
   /** The rate limit that this call went over. `tools` is the pattern that it counts, if not all calls. */
-  overRate: { perMinute: number; tools: string | null; retryAfter: number } | null;
+  /** `isFallback` is this host's share of the limit, while the shared store is away. */
+  overRate: { perMinute: number; tools: string | null; retryAfter: number; isFallback?: true } | null;
   /** Set if this many of the agent's calls already wait to run, and no more may. */
   fullQueue: number | null;
   /** What is wrong with a `confirm_action` call. */

@@ -38,8 +38,8 @@ export const RULES: Rule[] = [
   deny('rate-limit', 'rate-limited', {
     about: 'The agent is over one of its rate limits.',
     when: ({ overRate }) => overRate,
-    says: ({ perMinute, tools, retryAfter }) =>
-      `This agent is limited to ${countOf(perMinute, 'call')}${tools ? ` of ${tools}` : ''} a minute, so the tool did not run. Retry in ${retryAfter} s.`,
+    says: ({ perMinute, tools, retryAfter, isFallback }) =>
+      `This agent is limited to ${isFallback ? 'a share of its ' : ''}${countOf(perMinute, 'call')}${tools ? ` of ${tools}` : ''} a minute${isFallback ? ' while the shared store is away' : ''}, so the tool did not run. Retry in ${retryAfter} s.`,
   }),
   deny('paused', 'denied', {
     about: 'Gatehouse is paused.',

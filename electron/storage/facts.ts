@@ -17,7 +17,8 @@ type Fact =
   | 'metrics-token'
   | 'paused'
   | 'port'
-  | 'settings';
+  | 'settings'
+  | 'team';
 
 export function readFact(database: Database, name: Fact): string | undefined {
   if (SEALED_FACTS.includes(name))

@@ -18,7 +18,7 @@ import { trpc } from '../api/client.ts';
 import { activityHref } from '../features/activity/filter-address.ts';
 import { agentHref, newAgentHref } from '../features/agents/addresses.ts';
 import { useAgents } from '../features/agents/agent-status.ts';
-import { setPaused, usePaused } from '../features/agents/pause.tsx';
+import { setPaused, setTeamPaused, usePausedHere, useTeam } from '../features/agents/pause.tsx';
 import { ALLOWANCES_HREF } from '../features/approvals/approvals-screen.tsx';
 import { openConnectDialog } from '../features/connect/connect-dialog.tsx';
 import { addHref, MOVE_IN_HREF, serverHref } from '../features/servers/addresses.ts';
@@ -45,7 +45,11 @@ function useCommands(typed: string): Command[] {
   const { data: tools = [] } = useQuery(trpc.tools.list.queryOptions());
   const { data: servers = [] } = useServers();
   const { data: agents = [] } = useAgents();
-  const paused = usePaused();
+  const paused = usePausedHere();
+  const team = useTeam();
+  const teamSwitch = team?.pause
+    ? { title: 'Resume the team', icon: Play, run: () => setTeamPaused(false) }
+    : { title: 'Pause the team', icon: CirclePause, run: () => setTeamPaused(true) };
   const all: Command[] = [
     ...SCREENS.map(({ id, title, icon, key }) => ({
       title,
@@ -55,7 +59,12 @@ function useCommands(typed: string): Command[] {
     })),
     paused
       ? { title: 'Resume calls', icon: Play, run: () => setPaused(false) }
-      : { title: 'Pause all calls', icon: CirclePause, run: () => setPaused(true) },
+      : {
+          title: team ? 'Pause this host' : 'Pause all calls',
+          icon: CirclePause,
+          run: () => setPaused(true),
+        },
+    ...(team ? [teamSwitch] : []),
     { title: 'Write a tool', icon: Plus, run: () => navigate(hrefOf('tools', 'new')) },
     { title: 'Connect a client', icon: Plug, run: openConnectDialog },
     { title: 'Add a server by command', icon: Plus, run: () => navigate(addHref('command')) },

@@ -3,7 +3,7 @@ import { clsx } from 'clsx';
 import { Plug, Search } from 'lucide-react';
 import { trpc } from '../api/client.ts';
 import { useSession } from '../api/session.ts';
-import { PauseSwitch } from '../features/agents/pause.tsx';
+import { PauseSwitches } from '../features/agents/pause.tsx';
 import { openConnectDialog } from '../features/connect/connect-dialog.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { Kbd } from '../ui/kbd.tsx';
@@ -45,7 +45,7 @@ export function Rail({ current, onOpenPalette }: { current: string; onOpenPalett
           {Badge && <Badge />}
         </a>
       ))}
-      <PauseSwitch className={clsx(ROW, 'mt-auto')} />
+      <PauseSwitches className={ROW} />
       <button type="button" onClick={openConnectDialog} className={ROW}>
         <Plug />
         Connect a client

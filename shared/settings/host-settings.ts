@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { KB, MB, type Limits } from '../limits.ts';
+import { SHARED_STORE_FIELDS } from './shared-store.ts';
 
 /** Null is the folder `workspace` in the data folder. */
 export const workspaceSchema = z.string().trim().min(1, 'name a folder').max(4096).nullable();
@@ -54,9 +55,10 @@ function limitSchema(name: LimitName) {
 }
 
 /** Only those that differ from the defaults. */
-export const limitSettingsSchema = z.strictObject(
-  Object.fromEntries(LIMIT_NAMES.map((name) => [name, limitSchema(name)])) as Record<
+export const limitSettingsSchema = z.strictObject({
+  ...(Object.fromEntries(LIMIT_NAMES.map((name) => [name, limitSchema(name)])) as Record<
     LimitName,
     ReturnType<typeof limitSchema>
-  >,
-);
+  >),
+  ...SHARED_STORE_FIELDS,
+});

@@ -96,6 +96,21 @@ const PARTS = {
     }
   },
 
+  async 'shared-limits'(stack) {
+    // Loading it may download a server, which the other parts do not need.
+    const { admittedThroughFaults, sharedLimitTimes } = await import('./speed/shared-limits.ts');
+    const { up, hung } = await sharedLimitTimes(stack);
+    report('A call with a shared store, against none', up.shared, up.alone, 'ms', { most: 1.25 });
+    report('  the same, while the store hangs', hung.shared, hung.alone, 'ms', { most: 1.1 });
+    const phases = Object.entries(await admittedThroughFaults(stack));
+    const total = (name) => phases.reduce((sum, [, phase]) => sum + phase[name], 0);
+    report('Admitted by three hosts, against one bucket', total('admitted'), total('earned'), 'calls', {
+      most: 1,
+    });
+    for (const [name, { admitted, earned }] of phases)
+      process.stdout.write(`  store ${name}: ${admitted} of ${earned.toFixed(0)}\n`);
+  },
+
   async scale(stack) {
     const longUsed = newHome(stack);
     await fillAuditLog(longUsed, 1_000_000);

@@ -9,6 +9,7 @@ export interface TrayState {
 }
 
 export function describeTray({ waiting, status }: TrayState): string {
+  if (status?.isTeamPaused === true) return 'The team is paused: every call is refused';
   return status?.paused === true ? 'Paused: every call is refused' : describeWaiting(waiting);
 }
 

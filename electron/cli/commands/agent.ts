@@ -14,7 +14,7 @@ import {
 import { awaitingApproval, withControl } from '../common/with-control.ts';
 import { agentReport, agentTable, changeReport } from '../reports/agent-report.ts';
 import { addAgentConnectCommand } from './agent-connect.ts';
-import { PAUSED } from './pause.ts';
+import { describePause } from './pause.ts';
 
 export function addAgentCommands(program: Command, output: Output): void {
   const agent = program.command('agent').description('make and manage the agents that may connect');
@@ -80,11 +80,11 @@ function addProfileCommands(agent: Command, output: Output): void {
     .command('list')
     .description('list the agents')
     .action(async () => {
-      const [agents, { paused }] = await withControl((control) =>
+      const [agents, pause] = await withControl((control) =>
         Promise.all([control.agents.list.query(), control.pause.get.query()]),
       );
       output.print(agents, agentTable(agents));
-      if (paused) output.aside([PAUSED]);
+      if (pause.paused) output.aside(describePause(pause));
     });
 
   agent

@@ -46,7 +46,8 @@ export function addSettingsCommands(program: Command, output: Output): void {
     .action((key: SettingKey, words: string[]) => {
       const value = readValue(key, words);
       // The host has a working folder of its own.
-      const isRelative = key.section === 'workspace' && value !== null && !words[0]?.startsWith('~');
+      const isPath = key.section === 'workspace' || key.name === 'limits.sharedStoreCa';
+      const isRelative = isPath && value !== null && value !== undefined && !words[0]?.startsWith('~');
       return change(key, isRelative ? resolve(words.join(' ')) : value);
     });
 

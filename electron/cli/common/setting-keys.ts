@@ -23,11 +23,15 @@ export interface SettingKey {
   field?: string;
 }
 
-export function withDefaultLimits(values: SettingValues): SettingValues {
+type ShownSettings = Record<SettingSection, unknown>;
+
+/** Every key is there, and what is not set is null. */
+export function withDefaultLimits(values: SettingValues): ShownSettings {
   const limits = Object.fromEntries(
     LIMIT_NAMES.map((name) => [name, values.limits[name] ?? DEFAULT_LIMITS[name]]),
   );
-  return { ...values, limits };
+  const { sharedStore = null, sharedStoreCa = null } = values.limits;
+  return { ...values, limits: { ...limits, sharedStore, sharedStoreCa } };
 }
 
 export const DEFAULTS = withDefaultLimits(settingsSchema.parse({}));
@@ -41,7 +45,7 @@ export const VALUE_KEYS = SETTING_SECTIONS.flatMap((section): SettingKey[] => {
 
 export const SECTION_KEYS = SETTING_SECTIONS.map((section): SettingKey => ({ name: section, section }));
 
-export function valueAt(values: SettingValues, { section, field }: SettingKey): unknown {
+export function valueAt(values: ShownSettings, { section, field }: SettingKey): unknown {
   const fields: unknown = values[section];
   return field !== undefined && isRecord(fields) ? fields[field] : fields;
 }
@@ -69,6 +73,7 @@ export function readValue(key: SettingKey, words: string[]): unknown {
   const usual = valueAt(DEFAULTS, key);
   const limit = limitOf(key);
   if (limit) return readAmount(limit, text);
+  if (key.section === 'limits') return text.toLowerCase() === 'none' ? undefined : text;
   if (text.toLowerCase() === 'none') return Array.isArray(usual) ? [] : null;
   if (key.field === 'days') return readCount(text.replace(/ ?d(ays?)?$/i, ''));
   if (key.field === 'megabytes')

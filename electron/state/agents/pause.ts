@@ -18,6 +18,7 @@ export class Pause {
   readonly #running = new Set<AbortController>();
   readonly #file: PauseFile;
   #on: boolean;
+  #isForTeam = false;
 
   constructor(database: Database, audit: AuditLog, changes: Changes) {
     this.#database = database;
@@ -34,7 +35,16 @@ export class Pause {
   }
 
   get on(): boolean {
+    return this.#on || this.#isForTeam;
+  }
+
+  /** This host's own switch, whatever the team's says. */
+  get isLocal(): boolean {
     return this.#on;
+  }
+
+  get isForTeam(): boolean {
+    return this.#isForTeam;
   }
 
   get isStored(): boolean {
@@ -49,7 +59,7 @@ export class Pause {
   watch(cancelled: AbortSignal): Disposable & { signal: AbortSignal } {
     const controller = new AbortController();
     const stop = () => controller.abort();
-    if (cancelled.aborted || this.#on) stop();
+    if (cancelled.aborted || this.on) stop();
     cancelled.addEventListener('abort', stop);
     this.#running.add(controller);
     return {
@@ -61,7 +71,15 @@ export class Pause {
     };
   }
 
-  pause(by: Decider): void {
+  /** The team's switch, which `TeamMemory` stores. */
+  holdForTeam(on: boolean): void {
+    if (on === this.#isForTeam) return;
+    this.#isForTeam = on;
+    if (on) for (const controller of this.#running) controller.abort();
+    this.#changes.announce('agents');
+  }
+
+  pause(by: Decider | 'host'): void {
     // First, so that it holds even if it cannot be stored.
     this.#on = true;
     for (const controller of this.#running) controller.abort();

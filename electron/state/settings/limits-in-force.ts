@@ -5,7 +5,8 @@ import type { Settings } from './settings.ts';
 
 /** One object for every part to read at each use. It follows the settings, but for limits that need a restart. */
 export function limitsInForce(defaults: Limits, settings: Settings, changes: Changes): Limits {
-  const limits = { ...defaults, ...settings.values.limits };
+  const limits = { ...defaults };
+  for (const name of LIMIT_NAMES) limits[name] = settings.values.limits[name] ?? defaults[name];
   const live = LIMIT_NAMES.filter((name) => !LIMIT_RANGES[name].needsRestart);
   changes.listen(['settings'], () => {
     for (const name of live) limits[name] = settings.values.limits[name] ?? defaults[name];

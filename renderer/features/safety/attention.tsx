@@ -11,7 +11,7 @@ import { SafeText } from '../../ui/safe-text.tsx';
 import { Tooltip } from '../../ui/tooltip.tsx';
 import { RepeatingNotice } from '../agents/agent-notices.tsx';
 import { exposuresOf } from '../agents/agent-status.ts';
-import { usePaused } from '../agents/pause.tsx';
+import { usePaused, useTeam } from '../agents/pause.tsx';
 import { PrincipalName } from '../agents/principal-name.tsx';
 import { ResetButton } from '../agents/reset-button.tsx';
 import { showPrompt, useApprovedNotRun, useWaiting } from '../approvals/waiting.ts';
@@ -36,6 +36,7 @@ const DENIAL_NEWS_MS = 60 * 60_000;
 export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
   const reachable = useSession((session) => session.reachable);
   const paused = usePaused();
+  const team = useTeam();
   const waiting = useWaiting();
   const [approved] = useApprovedNotRun();
   const { data: tools } = useQuery(trpc.tools.list.queryOptions());
@@ -59,6 +60,7 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
     doctor.isSuccess &&
     problems.length === 0 &&
     !paused &&
+    !team?.problem &&
     !agents.some(({ repeatedFailure }) => repeatedFailure) &&
     waiting.length === 0 &&
     !approved &&

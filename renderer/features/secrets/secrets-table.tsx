@@ -36,7 +36,8 @@ export function SecretsTable({ secrets, onSet, onRemove }: SecretsTableProps) {
         </thead>
         <tbody>
           {sorted.map((secret) => {
-            const { name, source, usedBy, usedByServers, usedByTelemetry, updatedAt } = secret;
+            const { name, source, usedBy, usedByServers, usedByTelemetry, usedBySharedStore, updatedAt } =
+              secret;
             const verb = source === 'vault' ? 'Replace' : 'Set';
             return (
               <tr key={name} className="border-t">
@@ -66,6 +67,11 @@ export function SecretsTable({ secrets, onSet, onRemove }: SecretsTableProps) {
                     {usedByTelemetry && (
                       <a className="link" href={hrefOf('settings', 'telemetry')}>
                         Telemetry
+                      </a>
+                    )}
+                    {usedBySharedStore && (
+                      <a className="link" href={hrefOf('settings', 'limits')}>
+                        Shared store
                       </a>
                     )}
                   </div>

@@ -7,6 +7,7 @@ import { hrefOf } from '../../app/navigation.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { AmountRow, AmountRows } from './amount-row.tsx';
 import { SectionForm, type Editing } from './section-form.tsx';
+import { SharedStoreFields } from './shared-store-fields.tsx';
 
 type Words = [name: LimitName, label: string, hint: string];
 
@@ -49,6 +50,7 @@ export function LimitsSection() {
               ))}
             </AmountRows>
           ))}
+          <SharedStoreFields {...editing} />
           <p className="text-xs text-faint">
             Rate limits are set for each agent, under{' '}
             <a className="link" href={hrefOf('agents')}>

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { secretNamesOf } from '#shared/secret-names.ts';
+import { storeAddressOf } from '#shared/settings/shared-store.ts';
 import type { SecretView } from '#shared/tool-views.ts';
 import type { Consents } from '../../../state/approvals/consents.ts';
 import type { Vault } from '../../../state/secrets/vault.ts';
@@ -26,6 +27,10 @@ export function secretsRouter({ vault, catalog, servers, settings, consents }: S
     return settings.values.telemetry.headers.some(({ value }) => value.endsWith(`\${${name}}`));
   }
 
+  function isStorePassword(name: string): boolean {
+    return storeAddressOf(settings.values.limits)?.secret === name;
+  }
+
   function serversUsing(name: string): string[] {
     return servers
       .all()
@@ -41,6 +46,7 @@ export function secretsRouter({ vault, catalog, servers, settings, consents }: S
       ...tools.map(nameOf),
       ...serversUsing(name).map((server) => `the server ${server}`),
       ...(isInTelemetryHeader(name) ? ['the export of telemetry'] : []),
+      ...(isStorePassword(name) ? ['the shared store'] : []),
     ];
   }
 
@@ -62,6 +68,7 @@ export function secretsRouter({ vault, catalog, servers, settings, consents }: S
             usedBy: uses.filter(({ names }) => names.includes(name)).map(({ tool }) => tool),
             usedByServers: serversUsing(name),
             usedByTelemetry: isInTelemetryHeader(name),
+            usedBySharedStore: isStorePassword(name),
           };
         });
     }),
@@ -80,8 +87,13 @@ export function secretsRouter({ vault, catalog, servers, settings, consents }: S
       }),
 
     remove: anyCaller.input(named).mutation(async ({ ctx, input: { name } }) => {
-      const details = ['The export of telemetry needs it, and stops without it.'];
-      if (isInTelemetryHeader(name))
+      const details = [
+        ...(isInTelemetryHeader(name) ? ['The export of telemetry needs it, and stops without it.'] : []),
+        ...(isStorePassword(name)
+          ? ['The shared store needs it. Without it, this host would miss a pause of the team.']
+          : []),
+      ];
+      if (details.length > 0)
         await requireApproval(consents, ctx, { title: `Remove the secret ${name}`, details, tools: [] });
       vault.remove(name, ctx.caller);
     }),

@@ -2,9 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { Limits } from '#shared/limits.ts';
 import { SETTING_SECTIONS, settingsSchema } from '#shared/settings/settings.ts';
+import { storeAddressOf } from '#shared/settings/shared-store.ts';
 import type { Consents } from '../../../state/approvals/consents.ts';
 import type { Settings } from '../../../state/settings/settings.ts';
 import type { Workspace } from '../../../state/settings/workspace.ts';
+import type { Team } from '../../../state/team/team.ts';
 import { changeQuestion } from '../views/server-questions.ts';
 import { requireUnchanged } from './require-unchanged.ts';
 import { anyCaller, requireApproval, router } from './trpc.ts';
@@ -13,10 +15,11 @@ interface SettingsRouterInputs {
   settings: Settings;
   limits: Limits;
   workspace: Workspace;
+  team: Team;
   consents: Consents;
 }
 
-export function settingsRouter({ settings, limits, workspace, consents }: SettingsRouterInputs) {
+export function settingsRouter({ settings, limits, workspace, team, consents }: SettingsRouterInputs) {
   return router({
     get: anyCaller.query(() => settings.values),
 
@@ -46,11 +49,13 @@ export function settingsRouter({ settings, limits, workspace, consents }: Settin
         requireUnchanged(`The ${section} settings`, basis, before);
 
         const title = `Change the ${section} settings`;
-        await requireApproval(
-          consents,
-          ctx,
-          changeQuestion(title, { [section]: before }, { [section]: after }),
-        );
+        const question = changeQuestion(title, { [section]: before }, { [section]: after });
+        const { status } = team;
+        if (section === 'limits' && status && status.store !== storeAddressOf(wanted.limits)?.name)
+          question.details.push(
+            `This host would stop sharing rate limits through ${status.store}, and no pause of that team would hold here.${status.pause ? ' The team is paused now.' : ''}`,
+          );
+        await requireApproval(consents, ctx, question);
         // The approval was for the difference that was shown.
         requireUnchanged(`The ${section} settings`, before, settings.values[section]);
         settings.set(section, after, ctx.caller);

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { countOf } from '#shared/count.ts';
 import { MB } from '#shared/limits.ts';
+import { describeOutage, PAUSE_UNSENT } from '#shared/team-status.ts';
 import { describeStatus } from '#shared/upstream/status-text.ts';
 import { lastCallOf } from '../../../audit/audit-search.ts';
 import type { ChainVerdict, ChainWatch } from '../../../audit/chain-watch.ts';
@@ -10,6 +11,7 @@ import { findSandbox } from '../../../runtime/sandbox/availability.ts';
 import type { Agents } from '../../../state/agents/agents.ts';
 import { PAUSE_NOT_STORED, type Pause } from '../../../state/agents/pause.ts';
 import type { Workspace } from '../../../state/settings/workspace.ts';
+import type { Team } from '../../../state/team/team.ts';
 import { isLogTable } from '../../../storage/backups.ts';
 import type { Database } from '../../../storage/database.ts';
 import { checkDisk } from '../../../storage/disk-check.ts';
@@ -31,6 +33,7 @@ export interface Finding {
     | 'keyStore'
     | 'port'
     | 'pause'
+    | 'sharedStore'
     | 'servers'
     | 'clients';
   status: 'ok' | 'warn' | 'fail';
@@ -53,6 +56,7 @@ interface DoctorInputs {
   chain: ChainWatch;
   workspace: Workspace;
   pause: Pause;
+  team: Team;
   servers: Servers;
   agents: Agents;
 }
@@ -61,9 +65,11 @@ interface DoctorInputs {
 export type Examine = (depth: 'full' | 'quick', mcpUrl: string | undefined) => Promise<Finding[]>;
 
 export function createDoctor(inputs: DoctorInputs): Examine {
-  const { home, keyKeptIn, database, sandbox, catalog, chain, workspace, pause, servers, agents } = inputs;
+  const { home, keyKeptIn, database, sandbox, catalog, chain, workspace, pause, team, servers, agents } =
+    inputs;
   return async (depth, mcpUrl) => {
     const chainVerdict = depth === 'full' ? await chain.current() : (await chain.latest()).verdict;
+    if (depth === 'full') await team.link?.sync();
     const electron = process.versions.electron === undefined ? '' : `Electron ${process.versions.electron}, `;
     return [
       {
@@ -84,7 +90,8 @@ export function createDoctor(inputs: DoctorInputs): Examine {
         status: 'ok',
         detail: mcpUrl === undefined ? 'No host is running; start one with "gatehouse"' : `Serving ${mcpUrl}`,
       },
-      { check: 'pause', ...checkPause(pause) },
+      { check: 'pause', ...checkPause(pause, team) },
+      ...checkSharedStore(team),
       // The window has a notice for each server.
       ...(depth === 'full' ? [{ check: 'servers' as const, ...checkServers(servers) }] : []),
       { check: 'clients', ...checkClients(agents, database) },
@@ -173,13 +180,33 @@ function checkKeyStore(keyKeptIn: HomeKeys['keptIn'], home: string): Verdict {
   };
 }
 
-function checkPause(pause: Pause): Verdict {
+function checkPause(pause: Pause, { status }: Team): Verdict {
   if (!pause.on) return { status: 'ok', detail: 'Not paused' };
-  if (!pause.isStored) return { status: 'fail', detail: PAUSE_NOT_STORED };
+  if (pause.isLocal && !pause.isStored) return { status: 'fail', detail: PAUSE_NOT_STORED };
+  if (status?.pause?.isUnsent) return { status: 'warn', detail: PAUSE_UNSENT };
+  if (status?.pause)
+    return {
+      status: 'warn',
+      detail: `The team was paused from ${status.pause.by}; lift that with "gatehouse resume --team"`,
+    };
   return {
     status: 'warn',
     detail: 'Gatehouse is paused and refuses every call; lift that with "gatehouse resume"',
   };
+}
+
+function checkSharedStore({ status }: Team): Finding[] {
+  if (!status) return [];
+  const check = 'sharedStore';
+  if (status.problem !== null)
+    return [{ check, status: 'warn', detail: `The shared store is away. ${describeOutage(status)}` }];
+  return [
+    {
+      check,
+      status: 'ok',
+      detail: `${status.store}, used by ${countOf(status.hosts, 'host')} in the last hour`,
+    },
+  ];
 }
 
 function checkClients(agents: Agents, database: Database): Verdict {
