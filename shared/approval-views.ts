@@ -1,6 +1,7 @@
 import type { Boundary } from './boundary.ts';
 import type { Risk } from './levels.ts';
 import type { Arguments } from './tool-definition.ts';
+import type { RuleDraft } from './user-rules.ts';
 
 /** Where a person's answer came from. */
 export type Decider = 'window' | 'terminal';
@@ -19,6 +20,7 @@ export type AskedFor =
   | 'irreversible'
   | 'no-snapshot'
   | 'many-deletions'
+  | 'rule-ask'
   | 'protected-path'
   | 'outside-project'
   | 'private-address'
@@ -59,6 +61,8 @@ export interface ApprovalView {
   id: string;
   state: 'waiting' | 'approved';
   agent: string;
+  /** Null if no rule could be about it. */
+  ruleDraft: RuleDraft | null;
   /** Set if the agent's credential is an issuer's access token. */
   subject: string | null;
   tool: string;

@@ -3,7 +3,9 @@ import type { Answerer, Decider } from './approval-views.ts';
 import type { ExplainedDecision } from './decision.ts';
 import type { Grants } from './grants.ts';
 import { LEVELS, type Level, type Risk } from './levels.ts';
+import type { Effect } from './posture.ts';
 import type { Access } from './sandbox-report.ts';
+import type { Conditions } from './user-rules.ts';
 
 export const OUTCOMES = [
   'ok',
@@ -91,6 +93,10 @@ export interface CallFacts extends CallerFacts {
   approvalId?: string;
   approvedBy?: Answerer | 'token' | 'allowance';
   allowanceId?: string;
+  /** What this one call does, judged from its arguments. */
+  effect?: Effect;
+  /** The ids of the user's rules that decided it. */
+  matchedRules?: string[];
 }
 
 export interface CallEntry extends CallFacts {
@@ -132,6 +138,8 @@ export interface ApprovalEntry {
   host?: string | undefined;
   /** Set if it was about a change to protected files: the start of its diff. */
   diff?: string | undefined;
+  /** Of a rule that would have allowed it. */
+  conditions?: Conditions;
   decision: (typeof DECISIONS)[number];
   by: Answerer | null;
   note: string;

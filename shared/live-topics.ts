@@ -7,6 +7,7 @@ export const TOPICS = [
   'approvals',
   'audit',
   'settings',
+  'rules',
   'playground',
   'changes',
 ] as const;

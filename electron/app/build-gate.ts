@@ -32,6 +32,7 @@ import type { Conversations } from '../state/exposure/conversations.ts';
 import type { Exposures } from '../state/exposure/exposures.ts';
 import type { Settings } from '../state/settings/settings.ts';
 import type { Team } from '../state/team/team.ts';
+import type { UserRules } from '../state/settings/user-rules.ts';
 import type { ServerQuestions } from '../tools/servers/server-questions.ts';
 
 interface GateInputs {
@@ -52,6 +53,7 @@ interface GateInputs {
   questions: ServerQuestions;
   paths: CallPaths;
   settings: Settings;
+  userRules: UserRules;
   limits: Limits;
   audit: AuditLog;
   mask: Mask;
@@ -68,6 +70,7 @@ export function buildGate(inputs: GateInputs) {
   const filter = new OutputFilter(exposures, mask, audit, limits);
   const facts = new FactFinder({
     isUnattended: inputs.isUnattended,
+    userRules: inputs.userRules,
     secretList,
     conversations,
     effects,
@@ -93,7 +96,6 @@ export function buildGate(inputs: GateInputs) {
     facts,
     paths,
     mask,
-    limits,
   });
   const prompts = new Prompts({
     inbox,
@@ -106,7 +108,7 @@ export function buildGate(inputs: GateInputs) {
     secretList,
     mask,
   });
-  const judge = new ConnectionJudge({ facts, prompts, effects, limits });
+  const judge = new ConnectionJudge({ facts, prompts, effects });
   const gate = new Gate({
     identities,
     watch: (permit, call, record) =>
@@ -117,7 +119,6 @@ export function buildGate(inputs: GateInputs) {
       throttle: new Throttle(identities, inputs.team),
       prompts,
       notes: new CallNotes({ exposures, conversations, sources, snapshots, paths, facts }),
-      limits,
     }),
     relay: new Relay({ filter, questions: inputs.questions, settings: inputs.settings, limits }),
     completer: new Completer({ filter, failures: inputs.failures, conversations, pause, mask, limits }),
@@ -125,5 +126,5 @@ export function buildGate(inputs: GateInputs) {
     audit,
     mask,
   });
-  return { gate, filter, approvals, explainer: new Explainer(facts, prompts, limits) };
+  return { gate, filter, approvals, explainer: new Explainer(facts, prompts) };
 }

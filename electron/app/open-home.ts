@@ -18,6 +18,7 @@ import { sessionRouter, hostRouter } from '../api/control/routers/host.ts';
 import { issuerRouter } from '../api/control/routers/issuer.ts';
 import { pauseRouter } from '../api/control/routers/pause.ts';
 import { playgroundRouter, providersRouter } from '../api/control/routers/playground.ts';
+import { rulesRouter } from '../api/control/routers/rules.ts';
 import { secretsRouter } from '../api/control/routers/secrets.ts';
 import { serversRouter } from '../api/control/routers/servers.ts';
 import { settingsRouter } from '../api/control/routers/settings.ts';
@@ -40,6 +41,7 @@ import type { Presenter } from '../base/presenter.ts';
 import { codeOf, logFailure, maskFailuresWith, messageOf, UserError } from '../base/user-error.ts';
 import { ProtectedChanges } from '../gate/sandbox/protected-changes.ts';
 import { Studio } from '../gate/studio.ts';
+import { RuleTrials } from '../gate/user-rules/trials.ts';
 import { createSandbox } from '../runtime/isolates/sandbox.ts';
 import type { NetworkStandIn } from '../runtime/network/connections.ts';
 import type { RunnableTool } from '../runtime/runnable-tool.ts';
@@ -64,6 +66,7 @@ import { learnOwnSecrets } from '../state/secrets/own-secrets.ts';
 import { Vault } from '../state/secrets/vault.ts';
 import { limitsInForce } from '../state/settings/limits-in-force.ts';
 import { Settings } from '../state/settings/settings.ts';
+import { UserRules } from '../state/settings/user-rules.ts';
 import { Workspace } from '../state/settings/workspace.ts';
 import { TeamMemory } from '../state/team/team-memory.ts';
 import { Team } from '../state/team/team.ts';
@@ -131,6 +134,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   const mask = new Mask();
   opened.defer(maskFailuresWith((text) => revealHidden(maskCredentials(mask.text(text)))));
   const settings = new Settings(database, audit, changes);
+  const userRules = new UserRules(database, audit, changes);
   opened.defer(keepAuditLog({ database, audit, settings, changes }));
   opened.defer(keepBackups(paths.backups, database, audit));
   const limits = limitsInForce({ ...DEFAULT_LIMITS, ...options.limits }, settings, changes);
@@ -236,6 +240,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   });
   const { gate, filter, approvals, explainer } = buildGate({
     isUnattended,
+    userRules,
     secretList: osSandbox.secretList,
     protectedChanges,
     home,
@@ -277,7 +282,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   const playground = new Playground({
     providers: new Providers({ records: new SealedRecords(database, keys.vault), audit, changes, mask }),
     transcripts,
-    calls: new ChatCalls({ gate, tools: servers, chats, database, audit, mask, limits }),
+    calls: new ChatCalls({ gate, userRules, tools: servers, chats, database, audit, mask, limits }),
     chats,
     exposures,
     conversations,
@@ -330,6 +335,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
       agents,
       servers,
       explainer,
+      userRules,
       exposures,
       conversations,
       clientConversations,
@@ -342,6 +348,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     pause: pauseRouter(pause, team, consents),
     approvals: approvalsRouter({ inbox, approvals, allowances, database, mask, consents }),
     consents: consentsRouter(consents),
+    rules: rulesRouter({ userRules, trials: new RuleTrials(home, callPaths, servers), database, consents }),
     changes: changesRouter({
       snapshots,
       consents,
@@ -392,7 +399,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     telemetry,
     team,
     createEndpoint: () =>
-      new McpEndpoint({ gate, filter, tools: servers, agents, accessTokens, limits, changes }),
+      new McpEndpoint({ gate, userRules, filter, tools: servers, agents, accessTokens, limits, changes }),
     createHooks: () =>
       buildHooks({
         installation: installation.root,

@@ -14,6 +14,7 @@ import { addExplainCommand } from './commands/explain.ts';
 import { addIssuerCommands } from './commands/issuer.ts';
 import { addPauseCommands } from './commands/pause.ts';
 import { addRecoveryCommands } from './commands/recovery.ts';
+import { addRulesCommands } from './commands/rules.ts';
 import { addScanCommands } from './commands/scan.ts';
 import { addSecretCommands } from './commands/secret.ts';
 import { addServeCommands, openApp } from './commands/serve.ts';
@@ -63,6 +64,7 @@ export function createProgram(): { program: Command; output: Output } {
     addAgentCommands,
     addIssuerCommands,
     addApprovalsCommands,
+    addRulesCommands,
     addChangesCommands,
     addExplainCommand,
     addPauseCommands,

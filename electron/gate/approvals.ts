@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AllowanceLength, AllowanceOffer, AskedFor, Decider } from '#shared/approval-views.ts';
-import type { Limits } from '#shared/limits.ts';
+import type { RuleDraft } from '#shared/user-rules.ts';
 import type { Changes } from '../base/changes.ts';
 import { UserError, logFailure } from '../base/user-error.ts';
 import { decide } from '../policy/decide.ts';
 import { obstacleTo } from '../policy/reach.ts';
 import type { RunnableTool } from '../runtime/runnable-tool.ts';
+import { maskCredentials } from '../scanning/credentials.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
 import type { Identities } from '../state/agents/identities.ts';
 import { type Allowances, type Allowance } from '../state/approvals/allowances.ts';
@@ -18,9 +19,12 @@ import type { Target, ToolSource } from './call.ts';
 import type { JudgedCall } from './effects/call-effects.ts';
 import type { FactFinder } from './find-facts.ts';
 import { availableTools } from './tool-list.ts';
+import { draftFor } from './user-rules/draft.ts';
+import type { RuledCall } from './user-rules/rule-facts.ts';
 
 const SWEEP_MS = 5000;
-const ALWAYS_ASKED = new Set<AskedFor>(['secret', 'protected-path', 'irreversible', 'many-deletions']);
+const LONGEST_DRAFT = 4000;
+const ALWAYS_ASKED = new Set<AskedFor>(['secret', 'protected-path', 'irreversible', 'many-deletions', 'rule-ask']);
 
 interface ApprovalsParts {
   inbox: Inbox;
@@ -31,7 +35,6 @@ interface ApprovalsParts {
   facts: FactFinder;
   paths: CallPaths;
   mask: Mask;
-  limits: Limits;
 }
 
 export interface AllowanceChoice {
@@ -69,16 +72,24 @@ export class Approvals {
     return { boundary, leadsTo: paths.linkedFolders(tool, boundary), siblings, sources };
   }
 
+  /** A rule that the person could make from this call's prompt. It holds no secret. */
+  ruleDraftFor(target: Target, call: JudgedCall, askedFor: AskedFor[], connection?: RuledCall['connection']): RuleDraft | null {
+    const { facts, mask } = this.#parts;
+    const draft = draftFor(facts.forRules(target, call, connection), askedFor);
+    const text = JSON.stringify(draft);
+    return maskCredentials(mask.text(text)) === text && text.length <= LONGEST_DRAFT ? draft : null;
+  }
+
   /** Whether an allowance would let the same call run again, with no approval. */
   isCovered(request: ApprovalRequest): boolean {
-    const { identities, facts, limits } = this.#parts;
+    const { identities, facts } = this.#parts;
     const [principal, tool] = [identities.byId(request.principalId), this.#find(request)];
     if (!principal || !tool) return false;
     const target = { principal, tool, args: request.args };
     const checked = facts.aboutArguments(target);
     const { decision, reasons } = decide(
-      { ...facts.aboutCall(target, checked.call), args: checked.args, isConfirmed: true },
-      { profile: principal.profile, limits },
+      { ...facts.aboutCall(target, checked.call), args: checked.args, forRules: checked.forRules, isConfirmed: true },
+      facts.policyFor(principal),
     );
     return decision === 'allow' && reasons.some(({ rule }) => rule === 'allowance');
   }

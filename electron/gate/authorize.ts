@@ -1,10 +1,8 @@
 import type { Decision, DecisionReason } from '#shared/decision.ts';
-import type { Limits } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
 import { decide, ruleOf } from '../policy/decide.ts';
 import { CLIENT_SOURCE, type Facts, type RequestFacts } from '../policy/facts.ts';
-import { NO_AGENT } from '../policy/reach.ts';
 import type { Recording } from '../snapshots/recordings.ts';
 import { type Identities, AUTHOR } from '../state/agents/identities.ts';
 import type { Principal } from '../state/agents/principal.ts';
@@ -37,7 +35,6 @@ interface AuthorizerParts {
   throttle: Throttle;
   prompts: Prompts;
   notes: CallNotes;
-  limits: Limits;
 }
 
 /** Gathers the facts about a call, has `decide` judge them, and does the waiting that a decision calls for. */
@@ -119,14 +116,17 @@ export class Authorizer {
         args,
         realArgs,
         restored,
+        forRules,
         call: judged,
       } = facts.aboutArguments(target, { ...call, snapshotFailure });
       if (realArgs) approval ??= prompts.findOpen(target);
+      record.judged(judged);
       if (approval) record.askedIn(approval.request);
       const decision = this.#enforce(
         {
           ...facts.aboutCall(target, judged, call.feature?.method),
           args,
+          forRules,
           approval: approval?.facts(target, call) ?? null,
           isConfirmed: confirmed !== undefined,
           isCancelled: call.cancelled.aborted || isAbandoned,
@@ -208,10 +208,7 @@ export class Authorizer {
   }
 
   #enforce(facts: Facts, principal: Principal | undefined, record: CallRecord): Decision {
-    const decision = decide(facts, {
-      profile: principal?.profile ?? NO_AGENT.profile,
-      limits: this.#parts.limits,
-    });
+    const decision = decide(facts, this.#parts.facts.policyFor(principal));
     record.decided(decision);
     const [reason] = decision.reasons;
     if (decision.decision === 'deny' && reason) throw refusalFor(reason, facts);

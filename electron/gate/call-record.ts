@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Answerer } from '#shared/approval-views.ts';
 import type { CallEntry, CallFacts, CallWaitEntry, GateStep, Signal } from '#shared/audit-entries.ts';
 import { type Decision, type ExplainedDecision, mapReasonText } from '#shared/decision.ts';
+import type { Effect } from '#shared/posture.ts';
 import type { Access } from '#shared/sandbox-report.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { abridge, cutText } from '../audit/abridge.ts';
@@ -82,7 +83,12 @@ export class CallRecord {
 
   /** The last decision before the tool runs is the one that is logged, unless a later one stops the call. */
   decided(decision: Decision): void {
+    this.matched(decision);
     if (decision.decision === 'deny' || !this.#hasStarted) this.#decision = decision;
+  }
+
+  judged({ effect }: { effect: Effect }): void {
+    this.#facts.effect = effect;
   }
 
   askedIn({ id }: ApprovalRequest): void {
@@ -175,6 +181,11 @@ export class CallRecord {
       toolId: entry.toolId,
       durationMs: entry.durationMs,
     };
+  }
+
+  matched({ reasons }: Decision): void {
+    const ids = reasons.flatMap(({ rule, id, others = [] }) => (rule.startsWith('rule-') ? [id, others].flat().map(String) : []));
+    if (ids.length > 0) this.#facts.matchedRules = [...new Set([...(this.#facts.matchedRules ?? []), ...ids])];
   }
 
   #allFacts(): CallFacts {

@@ -1,5 +1,4 @@
 import type { ExplainedDecision } from '#shared/decision.ts';
-import type { Limits } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { decide, explainDecision, worstCaseOf } from '../policy/decide.ts';
 import type { Facts } from '../policy/facts.ts';
@@ -11,12 +10,10 @@ import type { Prompts } from './prompts.ts';
 export class Explainer {
   readonly #facts: FactFinder;
   readonly #prompts: Prompts;
-  readonly #limits: Limits;
 
-  constructor(facts: FactFinder, prompts: Prompts, limits: Limits) {
+  constructor(facts: FactFinder, prompts: Prompts) {
     this.#facts = facts;
     this.#prompts = prompts;
-    this.#limits = limits;
   }
 
   /** Without `args`, the rules about arguments are left out. */
@@ -27,17 +24,18 @@ export class Explainer {
       invalidCredential: hasExpired ? 'token' : null,
       ...this.#factsAbout(principal, name, args),
     };
-    return explainDecision(decide(facts, { profile, limits: this.#limits }));
+    return explainDecision(decide(facts, this.#facts.policyFor(principal)));
   }
 
   #factsAbout(principal: Principal, name: string, args: Arguments | undefined): Facts {
     const found = this.#facts.aboutTool({ name });
     if (!found.tool) return found;
     const target = { principal, tool: found.tool, args: args ?? {} };
-    if (!args) return this.#facts.aboutCall(target, worstCaseOf(found.tool));
+    const worst = worstCaseOf(found.tool);
+    if (!args) return { ...this.#facts.aboutCall(target, worst), forRules: this.#facts.forRules(target, worst) };
     const checked = this.#facts.aboutArguments(target);
     const approval = checked.realArgs && this.#prompts.findOpen(target)?.facts(target);
     const call = { ...checked.call, irreversible: checked.call.irreversible ?? checked.call.onceConnected };
-    return { ...this.#facts.aboutCall(target, call), args: checked.args, approval: approval ?? null };
+    return { ...this.#facts.aboutCall(target, call), args: checked.args, forRules: checked.forRules, approval: approval ?? null };
   }
 }

@@ -3,7 +3,9 @@ import { isDeeperThan } from '#shared/is-deeper-than.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { worstCaseOf } from '../policy/decide.ts';
-import type { ArgumentFacts, ExposureFacts } from '../policy/facts.ts';
+import type { ArgumentFacts, ExposureFacts, Policy } from '../policy/facts.ts';
+import { NO_AGENT } from '../policy/reach.ts';
+import type { RuleFacts } from '../policy/user-rules/rule-set.ts';
 import type { RunnableTool } from '../runtime/runnable-tool.ts';
 import type { SecretList } from '../runtime/sandbox/secret-list.ts';
 import { findCredentials } from '../scanning/credentials.ts';
@@ -20,11 +22,13 @@ import type { StagedCalls } from '../state/approvals/staged-calls.ts';
 import type { Conversations } from '../state/exposure/conversations.ts';
 import type { Exposures } from '../state/exposure/exposures.ts';
 import { onlyFollows } from '../state/exposure/following.ts';
+import type { UserRules } from '../state/settings/user-rules.ts';
 import type { Call, Target, ToolSource } from './call.ts';
 import type { CallEffects, JudgedCall, Moment } from './effects/call-effects.ts';
 import type { PrivateSources } from './effects/private-sources.ts';
 import { homePathIn } from './home-paths.ts';
 import { listedPathsIn } from './sandbox/listed-paths.ts';
+import { ruleFactsOf, type RuledCall } from './user-rules/rule-facts.ts';
 import { writeBack } from './write-back.ts';
 
 const FEW_FOLDERS = 4;
@@ -47,11 +51,13 @@ interface FactSources {
   staged: StagedCalls;
   mask: Mask;
   limits: Limits;
+  userRules: UserRules;
 }
 
 interface CheckedArguments {
   args: ArgumentFacts;
   call: JudgedCall;
+  forRules: RuleFacts | null;
   /** With masked text put back. Missing if the arguments are too large to look at. */
   realArgs?: Arguments;
   /** The secrets and credentials that were put back, by placeholder. */
@@ -72,6 +78,15 @@ export class FactFinder {
 
   constructor(sources: FactSources) {
     this.#sources = sources;
+  }
+
+  policyFor(principal: Principal | undefined): Policy {
+    const { limits, userRules } = this.#sources;
+    return { profile: principal?.profile ?? NO_AGENT.profile, limits, rules: userRules.set };
+  }
+
+  forRules({ principal, tool, args }: Target, { effect, leavesMachine }: JudgedCall, connection?: RuledCall['connection']): RuleFacts {
+    return ruleFactsOf(this.#sources.home, this.#sources.paths, { agent: principal.name, tool, args, effect, leavesMachine, connection });
   }
 
   aboutHost() {
@@ -106,6 +121,7 @@ export class FactFinder {
     const unread = (facts: ArgumentFacts) => ({
       args: facts,
       call: worstCaseOf(tool),
+      forRules: null,
       restored: new Map<string, string>(),
     });
     if (malformed === true) return unread({ isNotObject: true });
@@ -133,7 +149,8 @@ export class FactFinder {
       ...this.aboutLeaks(target, restored),
       onlyFollowsLinks: onlyFollows(exposures.journalOf(principal), tool.listing, args),
     };
-    return { args: { ...facts, ...leaks }, call, realArgs, restored };
+    const forRules = this.#sources.userRules.rules.length > 0 ? this.forRules({ ...target, args: realArgs }, call) : null;
+    return { args: { ...facts, ...leaks }, call, forRules, realArgs, restored };
   }
 
   aboutLeaks(target: Target, restored?: Map<string, string>): Pick<ArgumentFacts, 'secrets' | 'credential'> {

@@ -22,7 +22,7 @@ const PROCESS_FOLDER =
   /^\/(?:proc\/(?:self|thread-self|\d+)\/(?:cwd|root|fd|mem|environ|task|map_files)|dev\/fd)(?:\/|$)/;
 
 /** Tools that take a whole folder somewhere else. */
-const CARRIES_FOLDERS =
+export const CARRIES_FOLDERS =
   /\b(?:move|mv|copy|cp|rename|r?sync|mirror|(?:sym)?link|archive|zip|tar|compress|backup|upload)\b/;
 
 type Invocation = Pick<Target, 'tool' | 'args'>;

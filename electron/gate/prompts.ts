@@ -9,6 +9,7 @@ import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
 import { cutText } from '../audit/abridge.ts';
 import { describeReason } from '../policy/decide.ts';
 import { describeSource } from '../policy/describe-source.ts';
+import type { ConnectionFacts } from '../policy/facts.ts';
 import type { SecretList } from '../runtime/sandbox/secret-list.ts';
 import { maskCredentials } from '../scanning/credentials.ts';
 import type { Mask } from '../scanning/masking/mask.ts';
@@ -96,14 +97,14 @@ export class Prompts {
   openForConnection(
     target: Target,
     judged: JudgedCall,
-    host: string,
+    connection: ConnectionFacts,
     decision: Decision,
     record: CallRecord,
   ): CallApproval {
     const { inbox, paths } = this.#parts;
     record.signalFlowGuard(decision);
-    const call = { ...boundCallOf(target), host, paths: paths.ofCall(target.tool, target.args) };
-    return this.#shareIn(inbox.add(call, this.#questionFor(target, judged, decision)));
+    const call = { ...boundCallOf(target), host: connection.host, paths: paths.ofCall(target.tool, target.args) };
+    return this.#shareIn(inbox.add(call, this.#questionFor(target, judged, decision, connection)));
   }
 
   /** Holds the call while a person decides. One that has been held already ends here, as pending. */
@@ -147,7 +148,7 @@ export class Prompts {
     return new CallApproval(request, this.#parts.inbox, this.#parts.paths);
   }
 
-  #questionFor(target: Target, judged: JudgedCall, decision: Decision): Question {
+  #questionFor(target: Target, judged: JudgedCall, decision: Decision, connection?: ConnectionFacts): Question {
     const { approvals, exposures, conversations, sources, paths, secretList, mask } = this.#parts;
     const { principal, tool, args } = target;
     const { posture, listing } = tool;
@@ -178,6 +179,7 @@ export class Prompts {
       preview: preview && maskCredentials(mask.text(preview)),
       privateText,
       message: mask.text(message),
+      ruleDraft: approvals.ruleDraftFor(target, judged, askedFor, connection),
       allowance: approvals.offerFor(target, judged, askedFor),
     };
   }

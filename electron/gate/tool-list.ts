@@ -4,6 +4,7 @@ import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
 import type { FeatureName } from '#shared/upstream/server-views.ts';
 import { obstacleTo, decideForTool } from '../policy/reach.ts';
 import type { ToolsByName, RunnableTool } from '../runtime/runnable-tool.ts';
+import type { UserRules } from '../state/settings/user-rules.ts';
 import type { ServerFeature } from '../tools/servers/offer.ts';
 
 export function availableTools(offer: ToolsByName, profile: Reach): RunnableTool[] {
@@ -19,9 +20,9 @@ export function availableFeatures(
 }
 
 /** An agent's `tools/list`, sorted by name. */
-export function listTools(offer: ToolsByName, profile: Reach): Tool[] {
+export function listTools(offer: ToolsByName, profile: Reach, { rules }: Pick<UserRules, 'rules'>): Tool[] {
   const tools = availableTools(offer, profile);
-  const couldWait = tools.some((tool) => decideForTool(tool, profile, true).reasons.length > 0);
+  const couldWait = tools.some((tool) => rules.some(({ decision }) => decision === 'ask') || decideForTool(tool, profile, true).reasons.length > 0);
   return [...tools.map((tool) => tool.listing), ...(couldWait ? [CONFIRM_TOOL] : [])].toSorted((a, b) =>
     a.name < b.name ? -1 : 1,
   );

@@ -3,11 +3,14 @@ import type { Exposure } from '#shared/agent-views.ts';
 import type { Answerer } from '#shared/approval-views.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { Effect, Posture } from '#shared/posture.ts';
+import type { RuleFacts, RuleSet } from './user-rules/rule-set.ts';
 
 /** What a person has set. */
 export interface Policy {
   profile: Reach;
   limits: Limits;
+  /** Left out where no one call is judged, as for the tool list. */
+  rules?: RuleSet;
 }
 
 /** All that a rule can know. The tool list, and the first steps of a call, give only some of it. */
@@ -43,6 +46,8 @@ export interface RequestFacts {
   hasChangedSinceCall: boolean;
   args: ArgumentFacts;
   call: CallFacts;
+  /** Null if the user has no rules, or the arguments cannot be read. */
+  forRules: RuleFacts | null;
   /** Null if the agent has read no untrusted content. */
   exposure: ExposureFacts | null;
   /** The allowances whose tools and places cover this call. */

@@ -18,6 +18,7 @@ import { allow, ask, deny, type Rule } from './rule.ts';
 const MANY_FILES = 20;
 /** The reasons to ask that follow from the tool and the agent, and not from what this call does. */
 const ROUTINE = ['approval-mode', 'exposure', 'injection'];
+export const ANSWERED_BY_RULES = [...ROUTINE, 'connection', 'no-snapshot', 'outside-project', 'private-address', 'private-source'];
 
 /**
  * The whole policy, read from top to bottom. Any `deny` wins, and the agent is told the first.
@@ -209,6 +210,13 @@ export const RULES: Rule[] = [
       `Invalid arguments for ${name}: ${problems.join('; ')}. Correct them and call again.`,
   }),
 
+  deny('rule-deny', 'denied', {
+    about: 'One of your rules denies the call.',
+    when: (facts, policy) => userRules('deny', facts, policy),
+    says: ({ id, reason }) => `The rule ${id} denies this call. ${reason}`.trim(),
+    tellsAgent: ({ id, reason }) => `The user's rule "${id}" denies this call, so it did not run. ${reason && `${reason} `}Do not work around this.`,
+  }),
+
   // When a person is asked
   ask('approval-mode', {
     about: "The tool's approval mode is `human`, or it is `auto` and the call is more than a low-risk read.",
@@ -365,6 +373,12 @@ export const RULES: Rule[] = [
   }),
 
   // What answers those
+  allow('rule-allow', {
+    answers: ANSWERED_BY_RULES,
+    about: 'One of your rules allows the call. It does not answer a secret, a protected file or what cannot be taken back.',
+    when: (facts, policy) => userRules('allow', facts, policy),
+    says: ({ id, reason }) => `The rule ${id} allows this call. ${reason}`.trim(),
+  }),
   allow('allowance', {
     about: 'An allowance covers the call and every reason to ask.',
     when(facts, policy, asks) {
@@ -372,6 +386,11 @@ export const RULES: Rule[] = [
       return asks.length > 0 && answering && { id: answering.id };
     },
     says: ({ id }) => `The allowance ${id} covers it.`,
+  }),
+  ask('rule-ask', {
+    about: 'One of your rules asks about the call. No allowance covers that.',
+    when: (facts, policy) => !facts.connection?.isNamedInApproval && userRules('ask', facts, policy),
+    says: ({ id, reason }) => `The rule ${id} asks about this call. ${reason}`.trim(),
   }),
   ask('many-deletions', {
     about: `The call can write, and its conversation has deleted or emptied ${MANY_FILES} files or more. It asks once.`,
@@ -469,6 +488,11 @@ const ENDINGS: Record<string, string> = {
   expired: 'The request or its approval expired',
   cancelled: 'The request was withdrawn',
 };
+
+function userRules(decision: Rule['decision'], { forRules }: Facts, { rules }: Policy) {
+  const [first, ...others] = (forRules && rules?.matching(forRules)[decision]) ?? [];
+  return first && { id: first.id, reason: first.reason ?? '', ...(others.length > 0 && { others: others.slice(0, 20).map(({ id }) => id) }) };
+}
 
 function missingScope({ tool, call }: Facts, scopes: string[] | null | undefined) {
   if (!tool) return false;

@@ -17,6 +17,7 @@ type Fact =
   | 'metrics-token'
   | 'paused'
   | 'port'
+  | 'rules'
   | 'settings'
   | 'team';
 

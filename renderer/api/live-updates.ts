@@ -34,6 +34,7 @@ const STALE_AFTER: Record<Topic, QueryKey[]> = {
   ],
   settings: [trpc.settings.pathKey(), trpc.secrets.pathKey()],
   playground: [trpc.playground.chats.pathKey(), trpc.providers.list.pathKey()],
+  rules: [trpc.rules.pathKey()],
   secrets: [trpc.secrets.pathKey()],
   changes: [trpc.changes.pathKey()],
   approvals: [

@@ -10,6 +10,7 @@ import type { hostRouter, sessionRouter } from './routers/host.ts';
 import type { issuerRouter } from './routers/issuer.ts';
 import type { pauseRouter } from './routers/pause.ts';
 import type { playgroundRouter, providersRouter } from './routers/playground.ts';
+import type { rulesRouter } from './routers/rules.ts';
 import type { secretsRouter } from './routers/secrets.ts';
 import type { serversRouter } from './routers/servers.ts';
 import type { settingsRouter } from './routers/settings.ts';
@@ -33,6 +34,7 @@ type Routers = {
   pause: ReturnType<typeof pauseRouter>;
   approvals: ReturnType<typeof approvalsRouter>;
   consents: ReturnType<typeof consentsRouter>;
+  rules: ReturnType<typeof rulesRouter>;
   changes: ReturnType<typeof changesRouter>;
   audit: ReturnType<typeof auditRouter>;
   safety: ReturnType<typeof safetyRouter>;

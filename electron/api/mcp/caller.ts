@@ -1,3 +1,4 @@
+import type { UserRules } from '../../state/settings/user-rules.ts';
 import type { Tool } from '@modelcontextprotocol/server';
 import type { FeatureName } from '#shared/upstream/server-views.ts';
 import type { Json } from '../../base/json.ts';
@@ -19,6 +20,7 @@ export interface CallerInputs {
   gate: Gate;
   filter: OutputFilter;
   tools: ToolSource;
+  userRules: UserRules;
   agents: Agents;
   accessTokens: AccessTokens;
 }
@@ -62,7 +64,7 @@ export class Caller {
 
   tools(): Tool[] {
     const principal = this.principal();
-    return principal ? listTools(this.#inputs.tools.offer(), principal.profile) : [];
+    return principal ? listTools(this.#inputs.tools.offer(), principal.profile, this.#inputs.userRules) : [];
   }
 
   outputSchemaOf(name: string): Tool['outputSchema'] {

@@ -1,3 +1,4 @@
+import type { UserRules } from '../../state/settings/user-rules.ts';
 import type { Tool } from '@modelcontextprotocol/server';
 import type { AuditRow } from '#shared/audit-entries.ts';
 import { isDeeperThan } from '#shared/is-deeper-than.ts';
@@ -22,6 +23,7 @@ const LONGEST_MALFORMED = 4000;
 interface ChatCallsParts {
   gate: Gate;
   tools: ToolSource;
+  userRules: UserRules;
   chats: Chats;
   database: Database;
   audit: AuditLog;
@@ -39,7 +41,7 @@ export class ChatCalls {
 
   toolsOf(chatId: string): Tool[] {
     const { tools, chats } = this.#parts;
-    return listTools(tools.offer(), chats.get(chatId).principal.profile);
+    return listTools(tools.offer(), chats.get(chatId).principal.profile, this.#parts.userRules);
   }
 
   /** A call as the chat keeps and shows it, with secrets masked. */

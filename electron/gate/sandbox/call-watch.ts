@@ -53,6 +53,10 @@ export class CallWatch implements CallGuard, Disposable {
     return this.#verdicts.has(host) || this.#namedHosts().includes(host);
   }
 
+  isRuled(connection: ConnectionFacts): boolean {
+    return this.#judge.isRuled(connection, this.#running.permit);
+  }
+
   async judgeConnection(connection: ConnectionFacts): Promise<Verdict> {
     const { host, isPrivate } = connection;
     const page = this.#page;

@@ -1,8 +1,8 @@
 import type { Decision } from '#shared/decision.ts';
-import type { Limits } from '#shared/limits.ts';
 import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
 import { decide, ruleOf } from '../../policy/decide.ts';
-import type { SandboxFacts, ApprovalFacts } from '../../policy/facts.ts';
+import type { SandboxFacts, ApprovalFacts, ConnectionFacts } from '../../policy/facts.ts';
+import { decideConnection } from '../../policy/reach.ts';
 import type { ApprovalRequest } from '../../state/approvals/inbox.ts';
 import type { Permit } from '../authorize.ts';
 import type { CallRecord } from '../call-record.ts';
@@ -22,7 +22,6 @@ interface ConnectionJudgeParts {
   facts: FactFinder;
   prompts: Prompts;
   effects: CallEffects;
-  limits: Limits;
 }
 
 /** Judges a connection as part of the call that opens it, and holds it while a person is asked. */
@@ -47,7 +46,7 @@ export class ConnectionJudge {
       approval ??= prompts.openForConnection(
         target,
         this.#parts.effects.of(target, connection),
-        host,
+        connection,
         decision,
         record,
       );
@@ -55,6 +54,7 @@ export class ConnectionJudge {
       target = permit.recheck();
       decision = this.decide(connection, target, approval.facts(target));
     }
+    record.matched(decision);
     // Once the call has ended, an approval is left for the next one.
     if (approval && (decision.decision === 'ask' || (decision.decision === 'allow' && ended.aborted)))
       return pendingNotice(approval.request, host);
@@ -74,14 +74,28 @@ export class ConnectionJudge {
     return undefined;
   }
 
+  /** Whether one of the user's rules asks about or denies this connection, even if its host is granted. */
+  isRuled(connection: ConnectionFacts, target: Target): boolean {
+    const { facts, effects } = this.#parts;
+    const { rules } = facts.policyFor(target.principal);
+    if (!rules?.rules.some(({ hosts, decision }) => hosts && decision !== 'allow')) return false;
+    const { ask, deny } = rules.matching(facts.forRules(target, effects.of(target, connection), connection));
+    return (ask ?? deny) !== undefined;
+  }
+
   decide(
     connection: SandboxFacts['connection'],
     target: Target,
     approval: ApprovalFacts | null = null,
   ): Decision {
-    const { facts, effects, limits } = this.#parts;
+    const { facts, effects } = this.#parts;
     const { principal } = target;
-    const known = facts.aboutCall(target, effects.of(target, connection));
+    const call = effects.of(target, connection);
+    const forRules = facts.forRules(target, call, connection);
+    // A granted host was part of the decision on the call, so only the user's rules are left.
+    if (decideConnection(connection).decision === 'allow')
+      return decide({ ...facts.aboutHost(), connection, forRules, approval }, facts.policyFor(principal));
+    const known = facts.aboutCall(target, call);
     return decide(
       {
         ...known,
@@ -91,10 +105,11 @@ export class ConnectionJudge {
         isTestRun: false,
         args: facts.aboutLeaks(target),
         connection,
+        forRules,
         approval,
         allowances: known.allowances.map((one) => ({ ...one, answers: [...one.answers, 'connection'] })),
       },
-      { profile: principal.profile, limits },
+      facts.policyFor(principal),
     );
   }
 }

@@ -123,6 +123,7 @@ export class ProtectedChanges {
         preview: null,
         privateText: [],
         allowance: null,
+        ruleDraft: null,
       },
     );
     return true;

@@ -16,6 +16,8 @@ export interface CallGuard {
   paths(): string[];
   /** Whether a connection to this `host:port` is likely its own, if several calls run at once. */
   expects(host: string): boolean;
+  /** Whether a rule of the user's has a say on this connection, though its host is granted. */
+  isRuled(connection: ConnectionFacts): boolean;
   /** For a host that is not granted. It may be asked after the call has ended. */
   judgeConnection(connection: ConnectionFacts): Promise<Verdict>;
   onDenial(denial: Denial): void;

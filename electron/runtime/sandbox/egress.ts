@@ -20,6 +20,7 @@ export interface EgressRules {
   /** The program's variables, which may name a company proxy. */
   env: NodeJS.ProcessEnv;
   isInCall(): boolean;
+  isRuled(connection: ConnectionFacts): boolean;
   askCall(connection: ConnectionFacts): Promise<Verdict | undefined>;
   onDenial(denial: Denial, wasAsked: boolean): void;
   standIn: NetworkStandIn | undefined;
@@ -70,7 +71,7 @@ function factsOf(url: URL, addresses: string[], rules: EgressRules): ConnectionF
 
 async function judge(connection: ConnectionFacts, rules: EgressRules): Promise<AbortSignal> {
   const { host, isOwnPort } = connection;
-  if (decideConnection(connection).decision === 'allow') return FOR_GOOD;
+  if (decideConnection(connection).decision === 'allow' && !rules.isRuled(connection)) return FOR_GOOD;
   const verdict = (!isOwnPort && (await rules.askCall(connection))) || 'denied';
   if (verdict instanceof AbortSignal) return verdict;
   if (verdict !== 'ignored') rules.onDenial(connectionDenial(host, isOwnPort), verdict === 'not-approved');

@@ -42,6 +42,7 @@ export async function routeConnection(
     hosts,
     env: program.command.env,
     isInCall: () => calls.current.size > 0,
+    isRuled: (connection) => ownerOf(connection.host, calls)?.isRuled(connection) ?? false,
     askCall: async (connection) => ownerOf(connection.host, calls)?.judgeConnection(connection),
   });
 }

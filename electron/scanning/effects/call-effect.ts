@@ -32,7 +32,7 @@ export interface CallEffect {
   irreversible: Irreversible | null;
 }
 
-const COMMAND_KEY = /^(?:(?:shell|bash|cli|git) )?(?:commands?|cmd|command line|script)$/;
+export const COMMAND_KEY = /^(?:(?:shell|bash|cli|git) )?(?:commands?|cmd|command line|script)$/;
 const CODE_KEY = /^(?:\w+ )?(?:code|script|function|expression|stdin)$/;
 const SAYS_READ_ONLY =
   /(?<!\b(?:not|non|unless|if|in|or|when)\b[^.]{0,30})\bread[- ]?only\b(?! mode)|^read query\b/i;

@@ -98,6 +98,10 @@ function isNamed(allowed: Aim, wanted: Boundary, { listing }: RunnableTool): boo
   return isOnDisk || wanted.some(({ kind }) => kind === allowed.kind);
 }
 
+export function isTargetKey(name: string): boolean {
+  return TARGET_KEY.test(wordsOf(name));
+}
+
 function targetsIn(tool: RunnableTool, args: Arguments): Aim[] {
   // An owner is part of its repository's name.
   const namesRepository = placesIn(args).some(({ role }) => role === 'repository');

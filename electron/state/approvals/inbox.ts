@@ -43,6 +43,7 @@ export interface Question extends Pick<
   | 'exposed'
   | 'message'
   | 'allowance'
+  | 'ruleDraft'
   | 'preview'
   | 'privateText'
 > {
@@ -228,7 +229,7 @@ export class Inbox {
     note: string,
   ): void {
     const { audit, mask } = this.#parts;
-    const { agent, subject, risk } = request.question;
+    const { agent, subject, risk, ruleDraft } = request.question;
     try {
       audit.append({
         type: 'approval',
@@ -240,6 +241,7 @@ export class Inbox {
         arguments: abridge(request.args, mask),
         host: request.host && mask.text(request.host),
         diff: request.change && cutText(maskCredentials(mask.text(request.change.diff)), 4000),
+        ...(ruleDraft?.canAllow === true && { conditions: ruleDraft.conditions }),
         decision,
         by,
         note: mask.text(note),

@@ -1,3 +1,4 @@
+import type { UserRules } from '../../../state/settings/user-rules.ts';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { agentNameSchema, agentProfileSchema } from '#shared/agent-profile.ts';
@@ -31,6 +32,7 @@ interface AgentsRouterInputs {
   agents: Agents;
   servers: Servers;
   explainer: Explainer;
+  userRules: UserRules;
   exposures: Exposures;
   conversations: Conversations;
   clientConversations: ClientConversations;
@@ -44,6 +46,7 @@ export function agentsRouter({
   agents,
   servers,
   explainer,
+  userRules,
   exposures,
   conversations,
   clientConversations,
@@ -69,7 +72,7 @@ export function agentsRouter({
 
     contract: anyCaller
       .input(named)
-      .query(({ input }) => ({ tools: listTools(servers.offer(), agents.named(input.name).profile) })),
+      .query(({ input }) => ({ tools: listTools(servers.offer(), agents.named(input.name).profile, userRules) })),
 
     /** Takes a tool by the name that agents call, or by its id. */
     explain: anyCaller

@@ -4,6 +4,7 @@ import { AccessDenied } from '../../../base/access-denied.ts';
 import { messageOf } from '../../../base/user-error.ts';
 import { NO_BODY } from '../../frames.ts';
 import { checkAddresses, checkRequest, literalAddress, mayBePrivate, type Hop } from '../../network/guard.ts';
+import { hostOf, portOf } from '../../network/host-entries.ts';
 import { chooseRoute, type Route } from '../../network/route.ts';
 import type { CallScope } from '../call-scope.ts';
 import type { Answer, FetchRequest } from '../requests.ts';
@@ -46,10 +47,14 @@ export function createGuardedFetch(
   };
 }
 
-async function admit({ grants, options, connections }: CallScope, hop: Hop): Promise<Route> {
+async function admit({ grants, options, connections, guard }: CallScope, hop: Hop): Promise<Route> {
   const { url } = hop;
   const early = checkRequest(hop, grants, options.ownPort());
   if (early) throw early;
+  const host = `${hostOf(url)}:${portOf(url)}`;
+  const granted = { host, grant: 'exact', isPrivate: false, isOwnPort: false, isInCall: true } as const;
+  if (guard?.isRuled(granted) === true && !((await guard.judgeConnection(granted)) instanceof AbortSignal))
+    throw new AccessDenied(`The user's rules did not allow the connection to ${host}.`);
 
   const proxy = connections.proxyFor(url);
   const anyAddressWillDo = mayBePrivate(url, grants);

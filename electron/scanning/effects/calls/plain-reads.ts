@@ -112,7 +112,7 @@ function readOf({ name, prefix, args, redirects }: Command): PlainRead | undefin
   return { program, operands: program === 'echo' || program === 'which' ? [] : operands, searches };
 }
 
-function onlyMovesErrors(redirect: Redirection): boolean {
+export function onlyMovesErrors(redirect: Redirection): boolean {
   if (redirect.type !== 'Redirect' || redirect.descriptor?.type !== 'FileDescriptor') return false;
   return ['2>&1', '2>/dev/null'].includes(
     `${redirect.descriptor.value}${redirect.operator}${redirect.target?.text}`,

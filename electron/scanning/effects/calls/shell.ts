@@ -14,10 +14,10 @@ interface Context {
 const UNREADABLE = remote('a command that cannot be checked before it runs');
 const DEEPEST = 6;
 const MOST_COMMANDS = 500;
-const SHELL = /^(?:(?:ba|z|da|k|fi|a)?sh|pwsh|powershell|cmd|su)$/;
+export const SHELL = /^(?:(?:ba|z|da|k|fi|a)?sh|pwsh|powershell|cmd|su)$/;
 const INTERPRETER = /^(?:node|python[\d.]*|ruby|perl|php|bun|deno)$/;
 /** These run the command that follows their own options. */
-const WRAPPERS =
+export const WRAPPERS =
   wordSet(`sudo doas env command builtin exec nohup nice ionice time timeout stdbuf setsid xargs
   parallel watch flock busybox find npx pnpx bunx uvx pipx corepack cross-env dotenv bundle ssh`);
 
@@ -141,7 +141,7 @@ function judgeWrapped(wrapper: string, all: string[], outer: Context): Irreversi
   return found && wrapper === 'ssh' ? remote(found.what) : found;
 }
 
-function programOf(path: string): string {
+export function programOf(path: string): string {
   const name = path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
   return name.toLowerCase().replace(/\.(?:exe|cmd)$|@[\w.^~-]{1,40}$/, '');
 }
