@@ -32,7 +32,11 @@ async function fullContract() {
   );
   const { catalog } = opened;
   for (const { key } of catalog.all()) catalog.setEnabled(key, true, 'terminal');
-  return { tools: listTools(catalog.offer(), agentProfileSchema.parse({ tools: ['*'], maxRisk: 'L5' })) };
+  return {
+    tools: listTools(catalog.offer(), agentProfileSchema.parse({ tools: ['*'], maxRisk: 'L5' }), {
+      rules: [],
+    }),
+  };
 }
 
 const builtIns = loadBuiltIns(installation).filter(({ definition }) =>

@@ -48,7 +48,19 @@ export interface ReplayedCall {
   rule: string | null;
 }
 
-export function describeConditions({ tools, agents, effects, paths, hosts, commands, args = {} }: Conditions): string {
-  const named = { tools, agents, effects, paths, hosts, commands, ...Object.fromEntries(Object.entries(args).map(([name, values]) => [`args.${name}`, values])) };
-  return Object.entries(named).flatMap(([name, values]) => (values ? [`${name}: ${values.join(', ')}`] : [])).join('; ');
+export function conditionEntries({
+  tools,
+  agents,
+  effects,
+  paths,
+  hosts,
+  commands,
+  args = {},
+}: Conditions): [string, string[]][] {
+  return [
+    ...Object.entries({ tools, agents, effects, paths, hosts, commands }).flatMap(
+      ([name, values]): [string, string[]][] => (values ? [[name, values]] : []),
+    ),
+    ...Object.entries(args).map(([name, values]): [string, string[]] => [`args.${name}`, values]),
+  ];
 }

@@ -24,7 +24,13 @@ import type { RuledCall } from './user-rules/rule-facts.ts';
 
 const SWEEP_MS = 5000;
 const LONGEST_DRAFT = 4000;
-const ALWAYS_ASKED = new Set<AskedFor>(['secret', 'protected-path', 'irreversible', 'many-deletions', 'rule-ask']);
+const ALWAYS_ASKED = new Set<AskedFor>([
+  'secret',
+  'protected-path',
+  'irreversible',
+  'many-deletions',
+  'rule-ask',
+]);
 
 interface ApprovalsParts {
   inbox: Inbox;
@@ -73,7 +79,12 @@ export class Approvals {
   }
 
   /** A rule that the person could make from this call's prompt. It holds no secret. */
-  ruleDraftFor(target: Target, call: JudgedCall, askedFor: AskedFor[], connection?: RuledCall['connection']): RuleDraft | null {
+  ruleDraftFor(
+    target: Target,
+    call: JudgedCall,
+    askedFor: AskedFor[],
+    connection?: RuledCall['connection'],
+  ): RuleDraft | null {
     const { facts, mask } = this.#parts;
     const draft = draftFor(facts.forRules(target, call, connection), askedFor);
     const text = JSON.stringify(draft);
@@ -88,7 +99,12 @@ export class Approvals {
     const target = { principal, tool, args: request.args };
     const checked = facts.aboutArguments(target);
     const { decision, reasons } = decide(
-      { ...facts.aboutCall(target, checked.call), args: checked.args, forRules: checked.forRules, isConfirmed: true },
+      {
+        ...facts.aboutCall(target, checked.call),
+        args: checked.args,
+        forRules: checked.forRules,
+        isConfirmed: true,
+      },
       facts.policyFor(principal),
     );
     return decision === 'allow' && reasons.some(({ rule }) => rule === 'allowance');

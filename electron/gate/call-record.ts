@@ -184,8 +184,11 @@ export class CallRecord {
   }
 
   matched({ reasons }: Decision): void {
-    const ids = reasons.flatMap(({ rule, id, others = [] }) => (rule.startsWith('rule-') ? [id, others].flat().map(String) : []));
-    if (ids.length > 0) this.#facts.matchedRules = [...new Set([...(this.#facts.matchedRules ?? []), ...ids])];
+    const ids = reasons.flatMap(({ rule, id, others = [] }) =>
+      rule.startsWith('rule-') ? [id, others].flat().map(String) : [],
+    );
+    if (ids.length > 0)
+      this.#facts.matchedRules = [...new Set([...(this.#facts.matchedRules ?? []), ...ids])];
   }
 
   #allFacts(): CallFacts {

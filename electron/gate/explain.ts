@@ -32,10 +32,16 @@ export class Explainer {
     if (!found.tool) return found;
     const target = { principal, tool: found.tool, args: args ?? {} };
     const worst = worstCaseOf(found.tool);
-    if (!args) return { ...this.#facts.aboutCall(target, worst), forRules: this.#facts.forRules(target, worst) };
+    if (!args)
+      return { ...this.#facts.aboutCall(target, worst), forRules: this.#facts.forRules(target, worst) };
     const checked = this.#facts.aboutArguments(target);
     const approval = checked.realArgs && this.#prompts.findOpen(target)?.facts(target);
     const call = { ...checked.call, irreversible: checked.call.irreversible ?? checked.call.onceConnected };
-    return { ...this.#facts.aboutCall(target, call), args: checked.args, forRules: checked.forRules, approval: approval ?? null };
+    return {
+      ...this.#facts.aboutCall(target, call),
+      args: checked.args,
+      forRules: checked.forRules,
+      approval: approval ?? null,
+    };
   }
 }

@@ -85,8 +85,19 @@ export class FactFinder {
     return { profile: principal?.profile ?? NO_AGENT.profile, limits, rules: userRules.set };
   }
 
-  forRules({ principal, tool, args }: Target, { effect, leavesMachine }: JudgedCall, connection?: RuledCall['connection']): RuleFacts {
-    return ruleFactsOf(this.#sources.home, this.#sources.paths, { agent: principal.name, tool, args, effect, leavesMachine, connection });
+  forRules(
+    { principal, tool, args }: Target,
+    { effect, leavesMachine }: JudgedCall,
+    connection?: RuledCall['connection'],
+  ): RuleFacts {
+    return ruleFactsOf(this.#sources.home, this.#sources.paths, {
+      agent: principal.name,
+      tool,
+      args,
+      effect,
+      leavesMachine,
+      connection,
+    });
   }
 
   aboutHost() {
@@ -149,7 +160,8 @@ export class FactFinder {
       ...this.aboutLeaks(target, restored),
       onlyFollowsLinks: onlyFollows(exposures.journalOf(principal), tool.listing, args),
     };
-    const forRules = this.#sources.userRules.rules.length > 0 ? this.forRules({ ...target, args: realArgs }, call) : null;
+    const forRules =
+      this.#sources.userRules.rules.length > 0 ? this.forRules({ ...target, args: realArgs }, call) : null;
     return { args: { ...facts, ...leaks }, call, forRules, realArgs, restored };
   }
 

@@ -103,7 +103,11 @@ export class Prompts {
   ): CallApproval {
     const { inbox, paths } = this.#parts;
     record.signalFlowGuard(decision);
-    const call = { ...boundCallOf(target), host: connection.host, paths: paths.ofCall(target.tool, target.args) };
+    const call = {
+      ...boundCallOf(target),
+      host: connection.host,
+      paths: paths.ofCall(target.tool, target.args),
+    };
     return this.#shareIn(inbox.add(call, this.#questionFor(target, judged, decision, connection)));
   }
 
@@ -148,7 +152,12 @@ export class Prompts {
     return new CallApproval(request, this.#parts.inbox, this.#parts.paths);
   }
 
-  #questionFor(target: Target, judged: JudgedCall, decision: Decision, connection?: ConnectionFacts): Question {
+  #questionFor(
+    target: Target,
+    judged: JudgedCall,
+    decision: Decision,
+    connection?: ConnectionFacts,
+  ): Question {
     const { approvals, exposures, conversations, sources, paths, secretList, mask } = this.#parts;
     const { principal, tool, args } = target;
     const { posture, listing } = tool;

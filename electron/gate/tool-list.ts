@@ -22,7 +22,11 @@ export function availableFeatures(
 /** An agent's `tools/list`, sorted by name. */
 export function listTools(offer: ToolsByName, profile: Reach, { rules }: Pick<UserRules, 'rules'>): Tool[] {
   const tools = availableTools(offer, profile);
-  const couldWait = tools.some((tool) => rules.some(({ decision }) => decision === 'ask') || decideForTool(tool, profile, true).reasons.length > 0);
+  const couldWait = tools.some(
+    (tool) =>
+      rules.some(({ decision }) => decision === 'ask') ||
+      decideForTool(tool, profile, true).reasons.length > 0,
+  );
   return [...tools.map((tool) => tool.listing), ...(couldWait ? [CONFIRM_TOOL] : [])].toSorted((a, b) =>
     a.name < b.name ? -1 : 1,
   );

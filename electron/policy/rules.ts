@@ -18,7 +18,14 @@ import { allow, ask, deny, type Rule } from './rule.ts';
 const MANY_FILES = 20;
 /** The reasons to ask that follow from the tool and the agent, and not from what this call does. */
 const ROUTINE = ['approval-mode', 'exposure', 'injection'];
-export const ANSWERED_BY_RULES = [...ROUTINE, 'connection', 'no-snapshot', 'outside-project', 'private-address', 'private-source'];
+export const ANSWERED_BY_RULES = [
+  ...ROUTINE,
+  'connection',
+  'no-snapshot',
+  'outside-project',
+  'private-address',
+  'private-source',
+];
 
 /**
  * The whole policy, read from top to bottom. Any `deny` wins, and the agent is told the first.
@@ -214,7 +221,8 @@ export const RULES: Rule[] = [
     about: 'One of your rules denies the call.',
     when: (facts, policy) => userRules('deny', facts, policy),
     says: ({ id, reason }) => `The rule ${id} denies this call. ${reason}`.trim(),
-    tellsAgent: ({ id, reason }) => `The user's rule "${id}" denies this call, so it did not run. ${reason && `${reason} `}Do not work around this.`,
+    tellsAgent: ({ id, reason }) =>
+      `The user's rule "${id}" denies this call, so it did not run. ${reason && `${reason} `}Do not work around this.`,
   }),
 
   // When a person is asked
@@ -375,7 +383,8 @@ export const RULES: Rule[] = [
   // What answers those
   allow('rule-allow', {
     answers: ANSWERED_BY_RULES,
-    about: 'One of your rules allows the call. It does not answer a secret, a protected file or what cannot be taken back.',
+    about:
+      'One of your rules allows the call. It does not answer a secret, a protected file or what cannot be taken back.',
     when: (facts, policy) => userRules('allow', facts, policy),
     says: ({ id, reason }) => `The rule ${id} allows this call. ${reason}`.trim(),
   }),
@@ -491,7 +500,13 @@ const ENDINGS: Record<string, string> = {
 
 function userRules(decision: Rule['decision'], { forRules }: Facts, { rules }: Policy) {
   const [first, ...others] = (forRules && rules?.matching(forRules)[decision]) ?? [];
-  return first && { id: first.id, reason: first.reason ?? '', ...(others.length > 0 && { others: others.slice(0, 20).map(({ id }) => id) }) };
+  return (
+    first && {
+      id: first.id,
+      reason: first.reason ?? '',
+      ...(others.length > 0 && { others: others.slice(0, 20).map(({ id }) => id) }),
+    }
+  );
 }
 
 function missingScope({ tool, call }: Facts, scopes: string[] | null | undefined) {

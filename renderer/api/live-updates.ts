@@ -47,6 +47,7 @@ const STALE_AFTER: Record<Topic, QueryKey[]> = {
     trpc.audit.pathKey(),
     trpc.safety.pathKey(),
     trpc.approvals.history.pathKey(),
+    trpc.rules.history.pathKey(),
     trpc.agents.list.pathKey(),
   ],
 };

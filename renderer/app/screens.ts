@@ -5,6 +5,7 @@ import {
   Inbox,
   ListChecks,
   MessagesSquare,
+  Scale,
   Server,
   Settings,
   ShieldCheck,
@@ -83,6 +84,13 @@ export const SCREENS: ScreenEntry[] = [
     key: 'a',
     Screen: ApprovalsScreen,
     Badge: WaitingBadge,
+  },
+  {
+    id: 'rules',
+    title: 'Rules',
+    icon: Scale,
+    key: 'r',
+    Screen: lazy(async () => ({ default: (await import('../features/rules/rules-screen.tsx')).RulesScreen })),
   },
   {
     id: 'changes',

@@ -13,6 +13,7 @@ import {
   startPeers,
   startProgram,
 } from './speed/programs.ts';
+import { ruleTimes } from './speed/rules.ts';
 
 const HELLO = { message: 'hello' };
 const ERAS = ['2025', '2026'];
@@ -109,6 +110,10 @@ const PARTS = {
     });
     for (const [name, { admitted, earned }] of phases)
       process.stdout.write(`  store ${name}: ${admitted} of ${earned.toFixed(0)}\n`);
+  },
+
+  rules() {
+    for (const [call, ms] of ruleTimes()) report(`A decision on a ${call} with 1,000 rules, against the limit`, ms, 0.2, 'ms', { most: 1 });
   },
 
   async scale(stack) {

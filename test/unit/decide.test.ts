@@ -177,7 +177,11 @@ test('a tool that is not listed cannot be called', async () => {
   await fc.assert(
     fc.property(calls, policies, grants, choices, (call, policy, given, chosen) => {
       const tool = toolWith(given, chosen);
-      if (listTools(new Map([['save', tool]]), policy.profile).some(({ name }) => name === 'save'))
+      if (
+        listTools(new Map([['save', tool]]), policy.profile, { rules: [] }).some(
+          ({ name }) => name === 'save',
+        )
+      )
         return true;
       unlisted++;
       return decide({ ...call, tool }, policy).decision === 'deny';

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProgram } from '../../electron/cli/cli.ts';
 import { referencePages } from '../../scripts/docs/reference.ts';
+import { schemaFiles } from '../../scripts/docs/schemas.ts';
 
 const ROOT = join(import.meta.dirname, '../..');
 const PAGES = globSync(['*.md', 'docs/**/*.md'], { cwd: ROOT });
@@ -23,7 +24,8 @@ function anchorsOf(path) {
 }
 
 test('the generated reference is what the code gives; if not, run "npm run docs"', async () => {
-  for (const { path, stored, current } of await referencePages()) expect(stored, path).toBe(current);
+  for (const { path, stored, current } of [...(await referencePages()), ...(await schemaFiles())])
+    expect(stored, path).toBe(current);
 });
 
 test('every link leads to a file, and to a heading in it', () => {

@@ -1,4 +1,3 @@
-import type { UserRules } from '../../state/settings/user-rules.ts';
 import type { Tool } from '@modelcontextprotocol/server';
 import type { FeatureName } from '#shared/upstream/server-views.ts';
 import type { Json } from '../../base/json.ts';
@@ -11,6 +10,7 @@ import { obstacleTo } from '../../policy/reach.ts';
 import type { AccessTokens } from '../../state/agents/access-tokens.ts';
 import type { Principal, Agents } from '../../state/agents/agents.ts';
 import type { Credential } from '../../state/agents/identities.ts';
+import type { UserRules } from '../../state/settings/user-rules.ts';
 import type { ServerFeature } from '../../tools/servers/offer.ts';
 import type { ClientChannel } from './client-channel.ts';
 

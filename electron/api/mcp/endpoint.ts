@@ -37,7 +37,7 @@ export class McpEndpoint {
 
   constructor(inputs: EndpointInputs) {
     this.#inputs = inputs;
-    inputs.changes.listen(['tools', 'agents'], () => {
+    inputs.changes.listen(['tools', 'agents', 'rules'], () => {
       this.#endExpired();
       for (const sessions of this.#sessionsByAgent.values()) sessions.refresh();
     });

@@ -1,4 +1,3 @@
-import type { UserRules } from '../../state/settings/user-rules.ts';
 import type { Tool } from '@modelcontextprotocol/server';
 import type { AuditRow } from '#shared/audit-entries.ts';
 import { isDeeperThan } from '#shared/is-deeper-than.ts';
@@ -14,6 +13,7 @@ import { listTools } from '../../gate/tool-list.ts';
 import { obstacleTo } from '../../policy/reach.ts';
 import type { Mask } from '../../scanning/masking/mask.ts';
 import type { Chats } from '../../state/agents/chats.ts';
+import type { UserRules } from '../../state/settings/user-rules.ts';
 import type { Database } from '../../storage/database.ts';
 import type { ModelCall } from './ask-model.ts';
 

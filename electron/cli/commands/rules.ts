@@ -6,9 +6,12 @@ import { readInputFile } from '../common/read-input.ts';
 import { awaitingApproval, withControl } from '../common/with-control.ts';
 
 export function addRulesCommands(program: Command, output: Output): void {
-  const rules = program.command('rules').description('allow, ask about or deny calls ahead of time, with a YAML file');
+  const rules = program
+    .command('rules')
+    .description('allow, ask about or deny calls ahead of time, with a YAML file');
   const read = async (name: string) => ({ name, text: await readInputFile(name) });
-  const warnOf = (patterns: string[]) => output.aside(patterns.map((pattern) => `No tool here matches ${pattern}.`));
+  const warnOf = (patterns: string[]) =>
+    output.aside(patterns.map((pattern) => `No tool here matches ${pattern}.`));
 
   rules
     .command('check <file>')
@@ -16,7 +19,12 @@ export function addRulesCommands(program: Command, output: Output): void {
     .action(async (name: string) => {
       const file = await read(name);
       const checked = await withControl((control) => control.rules.check.query(file));
-      output.print(checked, checked.ok ? `${name} is right: ${countOf(checked.rules, 'rule')}, ${countOf(checked.examples, 'example')}.` : []);
+      output.print(
+        checked,
+        checked.ok
+          ? `${name} is right: ${countOf(checked.rules, 'rule')}, ${countOf(checked.examples, 'example')}.`
+          : [],
+      );
       if (checked.ok) warnOf(checked.unknownTools);
       else fail(mistakesError(name, checked.mistakes).message);
     });
@@ -26,8 +34,13 @@ export function addRulesCommands(program: Command, output: Output): void {
     .description('replace all your rules with those in the file; needs approval if that allows more')
     .action(async (name: string) => {
       const file = await read(name);
-      const applied = await withControl((control) => awaitingApproval(control, () => control.rules.apply.mutate(file)));
-      output.print(applied, [...applied.widenings, applied.changed ? `Applied ${countOf(applied.rules, 'rule')}.` : 'These rules are already applied.']);
+      const applied = await withControl((control) =>
+        awaitingApproval(control, () => control.rules.replace.mutate(file)),
+      );
+      output.print(applied, [
+        ...applied.widenings,
+        applied.changed ? `Applied ${countOf(applied.rules, 'rule')}.` : 'These rules are already applied.',
+      ]);
       warnOf(applied.unknownTools);
     });
 
@@ -41,12 +54,21 @@ export function addRulesCommands(program: Command, output: Output): void {
 
   rules
     .command('replay <file>')
-    .description('list the logged calls that the rules in the file would have decided differently; changes nothing')
+    .description(
+      'list the logged calls that the rules in the file would have decided differently; changes nothing',
+    )
     .option('--days <number>', 'how far back to look (default: 30)', daysOf)
     .action(async (name: string, { days }: { days?: number }) => {
       const file = await read(name);
       const replayed = await withControl((control) => control.rules.replay.query({ ...file, days }));
-      const rows = replayed.changes.map(({ at, agent, tool, host, before, after, rule }) => [at, agent, host === null ? tool : `${tool} to ${host}`, before, after, rule ?? '-']);
+      const rows = replayed.changes.map(({ at, agent, tool, host, before, after, rule }) => [
+        at,
+        agent,
+        host === null ? tool : `${tool} to ${host}`,
+        before,
+        after,
+        rule ?? '-',
+      ]);
       const header = ['TIME', 'AGENT', 'TOOL', 'WAS', 'WOULD BE', 'RULE'];
       output.print(replayed, [
         ...(rows.length > 0 ? table(header, rows, '') : []),

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { dirname } from 'node:path';
 import { quote } from 'shlex';
 import type { AskedFor } from '#shared/approval-views.ts';
@@ -9,7 +10,6 @@ import { ANSWERED_BY_RULES } from '../../policy/rules.ts';
 import { RuleSet, type RuleFacts } from '../../policy/user-rules/rule-set.ts';
 import { ruleSchema } from '../../policy/user-rules/schema.ts';
 import { isTargetKey } from '../../state/approvals/call-boundary.ts';
-import { homedir } from 'node:os';
 
 /** The narrowest conditions that fit a call and others like it. */
 export function draftFor(call: RuleFacts, askedFor: AskedFor[]): RuleDraft | null {
@@ -17,23 +17,40 @@ export function draftFor(call: RuleFacts, askedFor: AskedFor[]): RuleDraft | nul
   const isCommand = effect === 'execute';
   const unlessEmpty = (values: string[]) => (values.length > 0 ? [...new Set(values)] : undefined);
   const places = Object.entries(args).flatMap(([name, value]): [string, string[]][] => {
-    const namesPlace = isTargetKey(name) || placesIn({ [name]: value }).some(({ role, isProse }) => !isProse && ['owner', 'repository', 'recipient'].includes(role));
+    const namesPlace =
+      isTargetKey(name) ||
+      placesIn({ [name]: value }).some(
+        ({ role, isProse }) => !isProse && ['owner', 'repository', 'recipient'].includes(role),
+      );
     const values = [value].flat();
-    return namesPlace && values.length > 0 && values.every((each) => typeof each === 'string') ? [[name, values]] : [];
+    return namesPlace && values.length > 0 && values.every((each) => typeof each === 'string')
+      ? [[name, values]]
+      : [];
   });
   const conditions: Conditions = {
     tools: tool.slice(0, 1),
     agents: [agent],
     commands: unlessEmpty(commands.plain.map((words) => words.map(quote).join(' '))),
-    hosts: isCommand && !call.connection ? undefined : unlessEmpty(hosts.flatMap((host) => host?.replace(/:443$/, '') ?? [])),
+    hosts:
+      isCommand && !call.connection
+        ? undefined
+        : unlessEmpty(hosts.flatMap((host) => host?.replace(/:443$/, '') ?? [])),
     paths: isCommand ? undefined : unlessEmpty(paths.named.map(folderOf)),
     args: isCommand || places.length === 0 ? undefined : Object.fromEntries(places),
   };
   const { data: rule } = ruleSchema.safeParse({ id: 'draft', decision: 'allow', ...conditions });
   // The agent chose these values, and a wildcard among them would widen the rule unnoticed.
-  if (!rule || /\*/.test(JSON.stringify(conditions)) || conditions.paths?.some((path) => /[?[\]{}()!]/.test(path))) return null;
+  if (
+    !rule ||
+    /\*/.test(JSON.stringify(conditions)) ||
+    conditions.paths?.some((path) => /[?[\]{}()!]/.test(path))
+  )
+    return null;
   const isNarrow = !isCommand || conditions.commands !== undefined;
-  const canAllow = isNarrow && askedFor.every((reason) => ANSWERED_BY_RULES.includes(reason)) && new RuleSet([rule]).matching(call).allow !== undefined;
+  const canAllow =
+    isNarrow &&
+    askedFor.every((reason) => ANSWERED_BY_RULES.includes(reason)) &&
+    new RuleSet([rule]).matching(call).allow !== undefined;
   return { conditions, canAllow };
 }
 

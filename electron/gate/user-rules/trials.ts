@@ -2,8 +2,8 @@ import type { AuditRow, CallEntry } from '#shared/audit-entries.ts';
 import type { Decision } from '#shared/decision.ts';
 import { isRecord } from '#shared/is-record.ts';
 import type { Effect } from '#shared/posture.ts';
-import { serverAddressOf } from '#shared/upstream/risk/server-address.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
+import { serverAddressOf } from '#shared/upstream/risk/server-address.ts';
 import type { Mistake, ReplayedCall, Verdict } from '#shared/user-rules.ts';
 import { decide } from '../../policy/decide.ts';
 import { CLIENT_SOURCE } from '../../policy/facts.ts';
@@ -19,7 +19,16 @@ import { clientToolOf } from '../client-tools/client-tool.ts';
 import { ruleFactsOf } from './rule-facts.ts';
 
 /** What became of a prompt. The decision that raised it was `ask`. */
-const ANSWERS = ['approved', 'waiting', 'denied-by-user', 'approval-ended', 'path-changed', 'cancelled', 'too-many-waiting', 'unattended'];
+const ANSWERS = [
+  'approved',
+  'waiting',
+  'denied-by-user',
+  'approval-ended',
+  'path-changed',
+  'cancelled',
+  'too-many-waiting',
+  'unattended',
+];
 
 interface TriedCall {
   agent: string;
@@ -51,16 +60,26 @@ export class RuleTrials {
         const by = userRuleIn({ decision, reasons });
         if (by === null ? expectsNoMatch(example, rule) : decision === example.decision) return [];
         const found = by === null ? 'no rule matches it' : `the rule ${by} gives ${decision}`;
-        return [{ line: lineOf(['rules', index, 'examples', at]), message: `This example of ${rule.id} expects ${example.decision}, but ${found}.` }];
+        return [
+          {
+            line: lineOf(['rules', index, 'examples', at]),
+            message: `This example of ${rule.id} expects ${example.decision}, but ${found}.`,
+          },
+        ];
       }),
     );
   }
 
   /** The patterns that name no tool here, which may be typing mistakes. */
   unknownTools(rules: WrittenRule[]): string[] {
-    const names = [...this.#tools.offer().values(), ...this.#tools.features()].flatMap(({ id, listing }) => [id, listing.name]);
+    const names = [...this.#tools.offer().values(), ...this.#tools.features()].flatMap(({ id, listing }) => [
+      id,
+      listing.name,
+    ]);
     const patterns = new Set(rules.flatMap(({ tools = [] }) => tools));
-    return [...patterns].filter((pattern) => pattern.includes('/') && !pattern.startsWith(CLIENT_SOURCE) && !namesAny([pattern], names));
+    return [...patterns].filter(
+      (pattern) => pattern.includes('/') && !pattern.startsWith(CLIENT_SOURCE) && !namesAny([pattern], names),
+    );
   }
 
   /** How a logged call and its connections would be decided differently. The built-in rules count as they matched then. */
@@ -68,11 +87,27 @@ export class RuleTrials {
     const { callId, ts: at, agent, tool: name, toolId, effect, policy, approvalId, accesses } = row;
     if (toolId === null) return [];
     const tool = this.#tools.offer().get(name);
-    const call = { agent, toolId, name, effect: effect ?? tool?.posture.effect, args: isRecord(row.arguments) ? row.arguments : {} };
+    const call = {
+      agent,
+      toolId,
+      name,
+      effect: effect ?? tool?.posture.effect,
+      args: isRecord(row.arguments) ? row.arguments : {},
+    };
     const differences: ReplayedCall[] = [];
     const compare = (before: Verdict, matched: string[], host?: string) => {
       const after = judged(this.#factsOf({ ...call, host }, tool), set, matched);
-      if (after.decision !== before) differences.push({ callId, at, agent, tool: name, host: host ?? null, before, after: after.decision, rule: userRuleIn(after) });
+      if (after.decision !== before)
+        differences.push({
+          callId,
+          at,
+          agent,
+          tool: name,
+          host: host ?? null,
+          before,
+          after: after.decision,
+          rule: userRuleIn(after),
+        });
     };
 
     const logged = policy?.reasons.flatMap(({ rule, watched }) => (watched ? [] : [rule])) ?? [];
@@ -81,33 +116,79 @@ export class RuleTrials {
     if (!wasAsked && row.runMs === null && (builtIn.length > 0 || !logged.includes('rule-deny'))) return [];
     const before = logged.includes('rule-deny') ? 'deny' : wasAsked ? 'ask' : 'allow';
     // A denial is logged without what else matched, so the tool's present mode has to stand for that.
-    const isUnknown = before !== 'allow' && builtIn.length === 0 && policy?.decision !== 'allow' && policy?.decision !== 'ask';
-    const asks = (before === 'ask' && row.matchedRules === undefined) || (tool?.posture.approval !== 'none' && call.effect !== 'read' && tool?.posture.isContained !== true);
+    const isUnknown =
+      before !== 'allow' &&
+      builtIn.length === 0 &&
+      policy?.decision !== 'allow' &&
+      policy?.decision !== 'ask';
+    const asks =
+      (before === 'ask' && row.matchedRules === undefined) ||
+      (tool?.posture.approval !== 'none' && call.effect !== 'read' && tool?.posture.isContained !== true);
     compare(before, isUnknown && asks ? ['approval-mode'] : builtIn);
 
     for (const { action, target, status, detail } of accesses) {
       if (action !== 'CONNECT' || status !== 'ok') continue;
       const neededAnswer = /^(?:It was approved|The rule \S+ allows)/.test(detail);
-      compare(detail.startsWith('It was approved') ? 'ask' : 'allow', neededAnswer ? ['connection'] : [], target);
+      compare(
+        detail.startsWith('It was approved') ? 'ask' : 'allow',
+        neededAnswer ? ['connection'] : [],
+        target,
+      );
     }
     return differences;
   }
 
-  #factsOf({ agent, toolId, name = toolId.replace(/^local\/|^([^/]+)\//, (_, source?: string) => (source ? `${source}_` : '')), args, effect, host }: TriedCall, installed?: RunnableTool): RuleFacts {
+  #factsOf(
+    {
+      agent,
+      toolId,
+      name = toolId.replace(/^local\/|^([^/]+)\//, (_, source?: string) => (source ? `${source}_` : '')),
+      args,
+      effect,
+      host,
+    }: TriedCall,
+    installed?: RunnableTool,
+  ): RuleFacts {
     const inputSchema = { type: 'object' as const, anyOf: [] };
     const inferred = inferTool({ name: toolId.slice(toolId.indexOf('/') + 1), inputSchema });
     const likely = 'command' in args ? 'execute' : inferred.effect === 'unknown' ? 'write' : inferred.effect;
-    const standIn = clientToolOf(name, { kind: 'other', args }, '', () => Promise.reject(new Error('It is only tried.')));
-    const tool = installed?.id === toolId ? installed : { ...standIn, id: toolId, source: toolId.split('/')[0] ?? '', folders: ['/'], listing: { name, inputSchema } };
-    const connection = host === undefined ? undefined : { host: /:\d+$/.test(host) ? host : `${host}:443`, isPrivate: serverAddressOf(host).place !== 'public' };
+    const standIn = clientToolOf(name, { kind: 'other', args }, '', () =>
+      Promise.reject(new Error('It is only tried.')),
+    );
+    const tool =
+      installed?.id === toolId
+        ? installed
+        : {
+            ...standIn,
+            id: toolId,
+            source: toolId.split('/')[0] ?? '',
+            folders: ['/'],
+            listing: { name, inputSchema },
+          };
+    const connection =
+      host === undefined
+        ? undefined
+        : {
+            host: /:\d+$/.test(host) ? host : `${host}:443`,
+            isPrivate: serverAddressOf(host).place !== 'public',
+          };
     const labels = installed?.posture.labels ?? inferred.labels;
-    return ruleFactsOf(this.#home, this.#paths, { agent, tool, args, effect: effect ?? likely, leavesMachine: labels.includes('outbound'), connection });
+    return ruleFactsOf(this.#home, this.#paths, {
+      agent,
+      tool,
+      args,
+      effect: effect ?? likely,
+      leavesMachine: labels.includes('outbound'),
+      connection,
+    });
   }
 }
 
 /** Runs the policy with the user's rules live, and each built-in rule matching only if it is among `matched`. */
 function judged(forRules: RuleFacts, rules: RuleSet, matched: string[]): Decision {
-  const table = RULES.flatMap((rule) => (rule.id.startsWith('rule-') ? [rule] : matched.includes(rule.id) ? [{ ...rule, when: () => true }] : []));
+  const table = RULES.flatMap((rule) =>
+    rule.id.startsWith('rule-') ? [rule] : matched.includes(rule.id) ? [{ ...rule, when: () => true }] : [],
+  );
   return decide({ forRules }, { ...NO_AGENT, rules }, table);
 }
 

@@ -1,23 +1,28 @@
-import { matches } from '#shared/patterns.ts';
+import { matcherOf, matches } from '#shared/patterns.ts';
 import { UNKNOWN } from '../../scanning/effects/calls/git.ts';
+import { programOf } from '../../scanning/effects/calls/shell.ts';
+
+type CommandTest = (words: string[]) => boolean;
 
 /** For a rule that allows: word for word. A last `*` stands for any further words. */
-export function isExactly(pattern: string[], words: string[]): boolean {
+export function exactly(pattern: string[]): CommandTest {
   const isOpen = pattern.at(-1) === '*';
-  const fixed = isOpen ? pattern.slice(0, -1) : pattern;
-  return (isOpen ? words.length >= fixed.length : words.length === fixed.length) && fixed.every((word, at) => matches(word, words[at] ?? ''));
+  const fixed = (isOpen ? pattern.slice(0, -1) : pattern).map(matcherOf);
+  return (words) =>
+    (isOpen ? words.length >= fixed.length : words.length === fixed.length) &&
+    fixed.every((fits, at) => fits(words[at] ?? ''));
 }
 
 /** For a rule that asks or denies: it starts with the pattern's words, and has its options anywhere. */
-export function isLike([program = '', ...pattern]: string[], [named = '', ...words]: string[]): boolean {
-  const isUnknown = named.includes(UNKNOWN);
-  if (!isUnknown && !matches(program, named)) return false;
+export function like([path = '', ...pattern]: string[]): CommandTest {
+  const isProgram = matcherOf(programOf(path));
   const wanted = pattern.at(-1) === '*' ? pattern.slice(0, -1) : pattern;
-  if (isUnknown && wanted.length === 0) return false;
-  return (
-    wanted.filter(isOption).every((option) => hasOption(words, option)) &&
-    startsWith(words, wanted.filter((word) => !isOption(word)))
-  );
+  const [options, others] = [wanted.filter(isOption), wanted.filter((word) => !isOption(word))];
+  return (words) => {
+    const program = words[0] ?? '';
+    if (!isProgram(program) && (program !== UNKNOWN || wanted.length === 0)) return false;
+    return options.every((option) => hasOption(words, option)) && startsWith(words.slice(1), others);
+  };
 }
 
 function isOption(word: string): boolean {
@@ -38,7 +43,9 @@ function startsWith(words: string[], wanted: string[]): boolean {
     if (isOption(word)) continue;
     const mayBeValue = isOption(words[at - 1] ?? '');
     const fits = (count: number) => word === UNKNOWN || matches(wanted[count] ?? '', word);
-    reached = new Set([...reached].flatMap((count) => [...(fits(count) ? [count + 1] : []), ...(mayBeValue ? [count] : [])]));
+    reached = new Set(
+      [...reached].flatMap((count) => [...(fits(count) ? [count + 1] : []), ...(mayBeValue ? [count] : [])]),
+    );
   }
   return reached.has(wanted.length);
 }

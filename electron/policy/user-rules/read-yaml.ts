@@ -11,13 +11,21 @@ export type YamlReading<Value> =
   | { value?: undefined; mistakes: Mistake[] };
 
 /** Reads a file that a person wrote. Each mistake has its line. */
-export function readYaml<Schema extends z.ZodType>(text: string, schema: Schema): YamlReading<z.output<Schema>> {
+export function readYaml<Schema extends z.ZodType>(
+  text: string,
+  schema: Schema,
+): YamlReading<z.output<Schema>> {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const lineAt = (offset = 0) => lineCounter.linePos(offset).line || 1;
   const mistakes = [...document.errors, ...document.warnings].map(({ pos: [offset], code, message }) => ({
     line: lineAt(offset),
-    message: code === 'BAD_ALIAS' ? STAR_HINT : code === 'MULTIPLE_DOCS' ? 'The file holds more than one document.' : message,
+    message:
+      code === 'BAD_ALIAS'
+        ? STAR_HINT
+        : code === 'MULTIPLE_DOCS'
+          ? 'The file holds more than one document.'
+          : message,
   }));
   visit(document, {
     Alias(_, alias) {
@@ -25,7 +33,8 @@ export function readYaml<Schema extends z.ZodType>(text: string, schema: Schema)
     },
     // An id such as 9007199254740993 or 007 would otherwise become another.
     Scalar(_, scalar) {
-      if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source) scalar.value = scalar.source;
+      if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source)
+        scalar.value = scalar.source;
     },
   });
   if (mistakes.length > 0) return { mistakes: mistakes.slice(0, 1) };
@@ -36,7 +45,12 @@ export function readYaml<Schema extends z.ZodType>(text: string, schema: Schema)
       error: (issue) => (issue.input === undefined ? 'is missing' : undefined),
     });
     if (!error) return { value: data, lineOf };
-    return { mistakes: error.issues.flatMap(describeIssue).map(({ path, message }) => ({ line: lineOf(path), message })).toSorted((a, b) => a.line - b.line) };
+    return {
+      mistakes: error.issues
+        .flatMap(describeIssue)
+        .map(({ path, message }) => ({ line: lineOf(path), message }))
+        .toSorted((a, b) => a.line - b.line),
+    };
   } catch (error) {
     return { mistakes: [{ line: 1, message: messageOf(error) }] };
   }
@@ -50,7 +64,8 @@ export function mistakesError(file: string, mistakes: Mistake[]): UserError {
 
 function describeIssue(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: string }[] {
   const { path, message } = issue;
-  if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => ({ path: [...path, key], message: `Unknown key "${key}".` }));
+  if (issue.code === 'unrecognized_keys')
+    return issue.keys.map((key) => ({ path: [...path, key], message: `Unknown key "${key}".` }));
   const name = path.findLast((key) => typeof key === 'string');
   return [{ path, message: name === undefined ? message : `${name}: ${message}` }];
 }

@@ -1,13 +1,12 @@
 import picomatch from 'picomatch';
 import { isExactNumber } from '#shared/exact-json.ts';
 import { isRecord } from '#shared/is-record.ts';
-import { matches, matchesAny } from '#shared/patterns.ts';
+import { matcherOf, matches } from '#shared/patterns.ts';
 import type { Effect } from '#shared/posture.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import type { UserRule, Verdict } from '#shared/user-rules.ts';
 import { commandsIn } from '../../scanning/effects/calls/commands.ts';
-import { programOf } from '../../scanning/effects/calls/shell.ts';
-import { isExactly, isLike } from './match-command.ts';
+import { exactly, like } from './match-command.ts';
 
 /** A call, as the user's rules see it. A rule that asks or denies needs one thing in it to match, and one that allows needs all. */
 export interface RuleFacts {
@@ -62,24 +61,35 @@ export class RuleSet {
   #for({ agent, tool }: RuleFacts) {
     const key = JSON.stringify([agent, tool]);
     if (this.#byCaller.size > MOST_CALLERS_KEPT) this.#byCaller.clear();
-    const kept = this.#byCaller.get(key) ?? this.#compiled.filter(({ rule }) => namesAny(rule.agents, [agent]) && namesAny(rule.tools, tool));
+    const kept =
+      this.#byCaller.get(key) ??
+      this.#compiled.filter(({ rule }) => namesAny(rule.agents, [agent]) && namesAny(rule.tools, tool));
     this.#byCaller.set(key, kept);
     return kept;
   }
 }
 
 export function namesAny(patterns: string[] | undefined, names: string[]): boolean {
-  return patterns?.some((pattern) => names.some((name) => matches(pattern.toLowerCase(), name.toLowerCase()))) ?? true;
+  return (
+    patterns?.some((pattern) => names.some((name) => matches(pattern.toLowerCase(), name.toLowerCase()))) ??
+    true
+  );
 }
 
-function testsOf({ decision, tools, effects, paths, hosts, commands, args = {} }: UserRule, readFolder: FolderReader): Test[] {
+function testsOf(
+  { decision, tools, effects, paths, hosts, commands, args = {} }: UserRule,
+  readFolder: FolderReader,
+): Test[] {
   const allows = decision === 'allow';
   const tests: (Test | false | undefined)[] = [
     // Any other rule has had its say on the call, and one that allows a command does not open the network to it.
     !hosts && (({ connection }) => !connection),
     effects && (({ effect }) => effects.includes(effect)),
     // A command can go anywhere, whatever paths and hosts it names.
-    allows && !commands && (paths ?? hosts) && (({ effect, connection }) => effect !== 'execute' || (!!connection && !paths)),
+    allows &&
+      !commands &&
+      (paths ?? hosts) &&
+      (({ effect, connection }) => effect !== 'execute' || (!!connection && !paths)),
     // Allowing a folder is not allowing its files to be sent somewhere.
     allows && paths && !tools && !hosts && !commands && (({ leavesMachine }) => !leavesMachine),
     ...Object.entries(args).map(([name, patterns]) => argumentTest(name, patterns, allows)),
@@ -94,15 +104,21 @@ function all<Item>(items: Item[], test: (item: Item) => boolean): boolean {
   return items.length > 0 && items.every(test);
 }
 
+function anyOf<Item>(tests: ((item: Item) => boolean)[]): (item: Item) => boolean {
+  const [only, another] = tests;
+  return only && !another ? only : (item) => tests.some((test) => test(item));
+}
+
 function argumentTest(name: string, patterns: string[], allows: boolean): Test {
   const keys = name.split('.');
-  const folded = patterns.map((pattern) => pattern.toLowerCase());
+  const isMatch = anyOf(patterns.map((pattern) => matcherOf(allows ? pattern : pattern.toLowerCase())));
+  const fits = (value: string | undefined) =>
+    value !== undefined && isMatch(allows ? value : value.trim().toLowerCase());
   return (call) => {
     const args = allows ? call.declaredArgs : call.args;
-    const values = Object.hasOwn(args, name) ? valuesAt(args[name], []) : valuesAt(args, keys);
-    return allows
-      ? all(values, (value) => value !== undefined && matchesAny(patterns, value))
-      : values.some((value) => value !== undefined && matchesAny(folded, value.trim().toLowerCase()));
+    if (Object.hasOwn(args, name))
+      return allows ? all(valuesAt(args[name], []), fits) : valuesAt(args[name], []).some(fits);
+    return keys.length > 1 && (allows ? all(valuesAt(args, keys), fits) : valuesAt(args, keys).some(fits));
   };
 }
 
@@ -110,21 +126,26 @@ function argumentTest(name: string, patterns: string[], allows: boolean): Test {
 function valuesAt(value: unknown, keys: string[]): (string | undefined)[] {
   if (Array.isArray(value)) return value.flatMap((item) => valuesAt(item, keys));
   const [key] = keys;
-  if (key !== undefined) return isRecord(value) && Object.hasOwn(value, key) ? valuesAt(value[key], keys.slice(1)) : [undefined];
+  if (key !== undefined)
+    return isRecord(value) && Object.hasOwn(value, key) ? valuesAt(value[key], keys.slice(1)) : [undefined];
   if (isExactNumber(value)) return [value.rawJSON];
   return [typeof value === 'string' ? value : isRecord(value) ? undefined : JSON.stringify(value)];
 }
 
-function hostTest(given: string[], allows: boolean): Test {
-  // As in a grant, *.example.com covers example.com too.
-  const patterns = given.flatMap((pattern) => [pattern, pattern.replace(/^\*\./, '')]).map((pattern) => plainHost(/:\d+$/.test(pattern) ? pattern : `${pattern}:*`));
-  const exact = patterns.filter((_, at) => !given[Math.floor(at / 2)]?.includes('*'));
-  return ({ hosts, connection }) => {
-    // As with a grant, a wildcard opens nothing on the user's own network.
-    const usable = allows && connection?.isPrivate === true ? exact : patterns;
-    const fits = (host: string | null) => host !== null && matchesAny(usable, host);
-    return allows ? all(hosts, fits) : hosts.some(fits);
+function hostTest(patterns: string[], allows: boolean): Test {
+  const testOf = (given: string[]) => {
+    // As in a grant, *.example.com covers example.com too.
+    const names = new Set(given.flatMap((pattern) => [pattern, pattern.replace(/^\*\./, '')]));
+    const fits = anyOf(
+      Array.from(names, (name) => matcherOf(plainHost(/:\d+$/.test(name) ? name : `${name}:*`))),
+    );
+    return (host: string | null) => host !== null && fits(host);
   };
+  const fits = testOf(patterns);
+  if (!allows) return ({ hosts }) => hosts.some(fits);
+  // A wildcard opens nothing on the user's own network.
+  const fitsExactly = testOf(patterns.filter((pattern) => !pattern.includes('*')));
+  return ({ hosts, connection }) => all(hosts, connection?.isPrivate === true ? fitsExactly : fits);
 }
 
 /** One spelling of `HOST:PORT`. */
@@ -134,9 +155,8 @@ export function plainHost(host: string): string {
 
 function commandTest(lines: string[], allows: boolean): Test {
   const patterns = lines.flatMap((line) => commandsIn(line, { keepsGlobs: true }).commands);
-  if (allows) return ({ commands }) => all(commands.plain, (words) => patterns.some((pattern) => isExactly(pattern, words)));
-  const bare = patterns.map(([path = '', ...words]) => [programOf(path), ...words]);
-  return ({ commands }) => commands.possible.some((words) => bare.some((pattern) => isLike(pattern, words)));
+  const fits = anyOf(patterns.map(allows ? exactly : like));
+  return ({ commands }) => (allows ? all(commands.plain, fits) : commands.possible.some(fits));
 }
 
 function pathTest(given: string[], allows: boolean, readFolder: FolderReader): Test {
@@ -148,11 +168,16 @@ function pathTest(given: string[], allows: boolean, readFolder: FolderReader): T
     const spellings = isWhole ? readFolder(base) : [''];
     if (isWhole) folders.push(...spellings);
     return spellings.flatMap((folder) => {
-      const whole = [folder.replaceAll(/[^\w/:]/g, '\\$&').replace(/\/$/, ''), glob].filter((part, at) => part !== '' || (at === 0 && isWhole)).join('/');
-      return [whole || '/', `${whole}/**`].map((each) => picomatch.makeRe(each, { dot: true, nocase: !allows, nonegate: true, flags: allows ? 's' : 'is' }));
+      const whole = [folder.replaceAll(/[^\w/:]/g, '\\$&').replace(/\/$/, ''), glob]
+        .filter((part, at) => part !== '' || (at === 0 && isWhole))
+        .join('/');
+      return [whole || '/', `${whole}/**`].map((each) =>
+        picomatch.makeRe(each, { dot: true, nonegate: true }),
+      );
     });
   });
-  const fits = (path: string) => expressions.some((expression) => expression.test(path));
+  const expression = new RegExp(expressions.map(({ source }) => source).join('|'), allows ? 's' : 'is');
+  const fits = (path: string) => expression.test(path);
   if (allows) return ({ paths }) => all(paths.named, fits);
   // Moving or deleting a folder takes along all that is in it.
   const holds = (path: string) => folders.some((folder) => folder.startsWith(`${path}/`));

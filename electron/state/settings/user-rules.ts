@@ -45,7 +45,9 @@ export class UserRules {
     };
     const change = { before: only(this.rules, rules), after: only(rules, this.rules) };
     const summary = `Applied ${countOf(rules.length, 'rule')}`;
-    this.#audit.changePolicy({ action: 'rules.apply', summary, ...change, by }, () => writeFact(this.#database, 'rules', text));
+    this.#audit.changePolicy({ action: 'rules.apply', summary, ...change, by }, () =>
+      writeFact(this.#database, 'rules', text),
+    );
     Object.assign(this, { text, rules, set });
     this.#changes.announce('rules');
   }

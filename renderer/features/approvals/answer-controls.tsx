@@ -4,6 +4,7 @@ import { api } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { Input } from '../../ui/input.tsx';
 import { toast } from '../../ui/toast.tsx';
+import { NewRuleDialog } from '../rules/new-rule-dialog.tsx';
 import { AllowanceChoice, LENGTH_WORDS, termsOf, type Terms } from './allowance-choice.tsx';
 import type { Question } from './waiting.ts';
 
@@ -23,6 +24,7 @@ interface AnswerControlsProps {
 export function AnswerControls({ question, armed, denyRef, children }: AnswerControlsProps) {
   const [note, setNote] = useState('');
   const [picked, setPicked] = useState<Partial<Terms>>({});
+  const [isMakingRule, setMakingRule] = useState(false);
 
   const { id } = question;
   const isCall = question.kind === 'call';
@@ -60,6 +62,24 @@ export function AnswerControls({ question, armed, denyRef, children }: AnswerCon
       )}
       <div className="flex flex-wrap items-center justify-end gap-2 border-t bg-sunken px-5 py-3">
         {children}
+        {isCall && question.ruleDraft && (
+          <Button
+            variant="ghost"
+            size="lg"
+            className="px-2.5!"
+            aria-disabled={!armed}
+            onClick={() => setMakingRule(true)}
+          >
+            Make a rule…
+          </Button>
+        )}
+        {isCall && question.ruleDraft && isMakingRule && (
+          <NewRuleDialog
+            draft={question.ruleDraft}
+            onClose={() => setMakingRule(false)}
+            onSaved={(verdict) => verdict !== 'ask' && decide(verdict === 'allow' ? 'approve' : 'deny')}
+          />
+        )}
         {isCall && !isChange && question.host === null && (
           <Input
             aria-label="Note for the model, sent if you deny"

@@ -1,4 +1,3 @@
-import type { UserRules } from '../../../state/settings/user-rules.ts';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { agentNameSchema, agentProfileSchema } from '#shared/agent-profile.ts';
@@ -17,6 +16,7 @@ import type { Consents } from '../../../state/approvals/consents.ts';
 import type { ClientConversations } from '../../../state/exposure/client-conversations.ts';
 import type { Conversations } from '../../../state/exposure/conversations.ts';
 import type { Exposures } from '../../../state/exposure/exposures.ts';
+import type { UserRules } from '../../../state/settings/user-rules.ts';
 import type { Database } from '../../../storage/database.ts';
 import type { Servers } from '../../../tools/servers/servers.ts';
 import { agentViewOf, changeBetween, credentialQuestion, reachedBy } from '../views/agent-views.ts';
@@ -70,9 +70,9 @@ export function agentsRouter({
 
     get: anyCaller.input(named).query(({ input }) => viewOf(agents.named(input.name))),
 
-    contract: anyCaller
-      .input(named)
-      .query(({ input }) => ({ tools: listTools(servers.offer(), agents.named(input.name).profile, userRules) })),
+    contract: anyCaller.input(named).query(({ input }) => ({
+      tools: listTools(servers.offer(), agents.named(input.name).profile, userRules),
+    })),
 
     /** Takes a tool by the name that agents call, or by its id. */
     explain: anyCaller

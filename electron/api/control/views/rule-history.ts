@@ -12,30 +12,54 @@ const SUGGESTED_FROM = 3;
 const MOST_SUGGESTED = 10;
 
 /** Newest first. */
-export async function* loggedRows(database: Database, filter: AuditFilter, most = Infinity): AsyncGenerator<AuditRow> {
+export async function* loggedRows(
+  database: Database,
+  filter: AuditFilter,
+  most = Infinity,
+): AsyncGenerator<AuditRow> {
   let cursor: number | null = null;
   for (let read = 0; read < most; read += PAGE_ROWS) {
-    const page: AuditPage = await searchAudit(database, { filter, order: 'newest', cursor, limit: PAGE_ROWS });
+    const page: AuditPage = await searchAudit(database, {
+      filter,
+      order: 'newest',
+      cursor,
+      limit: PAGE_ROWS,
+    });
     yield* page.rows;
     cursor = page.nextCursor;
     if (cursor === null) return;
   }
 }
 
-/** By rule id, from the latest calls that any rule decided. */
-export async function matchCounts(database: Database): Promise<Record<string, { count: number; lastAt: string }>> {
-  const counts = new Map<string, { count: number; lastAt: string }>();
-  for await (const row of loggedRows(database, { ...lately(), types: ['call'], text: 'matchedRules' }, MOST_ROWS))
-    for (const id of (row.type === 'call' && row.matchedRules) || [])
-      counts.set(id, { count: (counts.get(id)?.count ?? 0) + 1, lastAt: counts.get(id)?.lastAt ?? row.ts });
-  return Object.fromEntries(counts);
+/** From the latest calls that any rule decided. */
+export async function matchCounts(
+  database: Database,
+): Promise<{ id: string; count: number; lastAt: string }[]> {
+  const counts = new Map<string, { id: string; count: number; lastAt: string }>();
+  for await (const row of loggedRows(
+    database,
+    { ...lately(), types: ['call'], text: 'matchedRules' },
+    MOST_ROWS,
+  ))
+    for (const id of (row.type === 'call' && row.matchedRules) || []) {
+      const { count = 0, lastAt = row.ts } = counts.get(id) ?? {};
+      counts.set(id, { id, count: count + 1, lastAt });
+    }
+  return [...counts.values()];
 }
 
 /** Rules that would allow what a person has approved again and again, and never denied. */
-export async function suggestedRules(database: Database, rules: UserRule[]): Promise<{ conditions: Conditions; approvals: number }[]> {
+export async function suggestedRules(
+  database: Database,
+  rules: UserRule[],
+): Promise<{ conditions: Conditions; approvals: number }[]> {
   const ruledOut = new Set(rules.map(conditionsKeyOf));
   const groups = new Map<string, { conditions: Conditions; approvals: number }>();
-  for await (const row of loggedRows(database, { ...lately(), decisions: ['approved', 'denied'] }, MOST_ROWS)) {
+  for await (const row of loggedRows(
+    database,
+    { ...lately(), decisions: ['approved', 'denied'] },
+    MOST_ROWS,
+  )) {
     // A client can answer its own prompts.
     if (row.type !== 'approval' || !row.conditions || row.by === 'client') continue;
     const key = conditionsKeyOf(row.conditions);

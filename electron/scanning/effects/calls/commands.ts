@@ -33,7 +33,9 @@ export function commandsIn(line: string, { keepsGlobs = false } = {}): CommandLi
     forEachChild(node, (child) => void nodes.push([child, isInCommand || node.type === 'Command']));
   }
   const commands = found.map(({ name, args }) =>
-    (name ? [name, ...args] : []).map((word) => (word.type === 'Word' ? (word.parts?.map(textOf).join('') ?? word.value) : word.text)),
+    (name ? [name, ...args] : []).map((word) =>
+      word.type === 'Word' ? (word.parts?.map(textOf).join('') ?? word.value) : word.text,
+    ),
   );
   return { commands, isPlain: isPlain && !commands.flat().some((word) => word.includes(UNKNOWN)) };
 }
@@ -41,12 +43,18 @@ export function commandsIn(line: string, { keepsGlobs = false } = {}): CommandLi
 /** A command, and those that it may run in its turn, as `sudo` and `sh -c` do. Each starts with its program's bare name. */
 export function withInnerCommands([path = '', ...words]: string[], depth = 0): string[][] {
   const program = programOf(path);
-  const ofLine = (line: string) => commandsIn(line).commands.flatMap((inner) => withInnerCommands(inner, depth + 1));
+  const ofLine = (line: string) =>
+    commandsIn(line).commands.flatMap((inner) => withInnerCommands(inner, depth + 1));
   if (depth > DEEPEST) return [[UNKNOWN, ...words]];
   if (program === 'eval') return ofLine(words.join(' '));
   const wraps = WRAPPERS.has(program);
-  const lines = wraps || SHELL.test(program) ? words.filter((word) => !word.startsWith('-')).slice(0, MOST_WRAPPED_WORDS) : [];
-  const wrapped = wraps ? words.slice(0, MOST_WRAPPED_WORDS).map((word, at) => [programOf(word), ...words.slice(at + 1)]) : [];
+  const lines =
+    wraps || SHELL.test(program)
+      ? words.filter((word) => !word.startsWith('-')).slice(0, MOST_WRAPPED_WORDS)
+      : [];
+  const wrapped = wraps
+    ? words.slice(0, MOST_WRAPPED_WORDS).map((word, at) => [programOf(word), ...words.slice(at + 1)])
+    : [];
   const evaluated = wrapped.filter(([inner]) => inner === 'eval').map((inner) => inner.slice(1).join(' '));
   return [[program, ...words], ...wrapped, ...[...lines, ...evaluated].flatMap(ofLine)];
 }
