@@ -1,4 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
+import { Scale } from 'lucide-react';
 import { useState, type ReactNode, type RefObject } from 'react';
 import { api } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
@@ -66,11 +67,13 @@ export function AnswerControls({ question, armed, denyRef, children }: AnswerCon
           <Button
             variant="ghost"
             size="lg"
-            className="px-2.5!"
+            icon={Scale}
+            aria-label="Make this a rule"
+            className="px-2!"
             aria-disabled={!armed}
             onClick={() => setMakingRule(true)}
           >
-            Make a rule…
+            Rule…
           </Button>
         )}
         {isCall && question.ruleDraft && isMakingRule && (
@@ -83,7 +86,7 @@ export function AnswerControls({ question, armed, denyRef, children }: AnswerCon
         {isCall && !isChange && question.host === null && (
           <Input
             aria-label="Note for the model, sent if you deny"
-            placeholder="Tell the model why not (optional)"
+            placeholder="Tell the model why not"
             maxLength={500}
             value={note}
             onChange={(event) => setNote(event.target.value)}

@@ -110,10 +110,10 @@ test('paths match as real paths, also for a folder that is moved', async () => {
 
 test('a connection is allowed only by a rule with hosts, and denied even if its host is granted', async () => {
   const { host, call, add, git, user, project } = await startWorking();
-  const url = await startRemote(join(user, 'remote.git'));
+  const url = `http://${(await startRemote(join(user, 'remote.git'))).host}/`;
   const { port } = new URL(url);
   await add('shell');
-  const command = `git ls-remote ${url}`;
+  const command = `git -C ${project} push ${url} main:fix`;
   await apply(host, { commands: 'git *', decision: 'allow' }, { hosts: '*', decision: 'allow' });
   expect((await call('shell_run_command', { command })).asked).toHaveLength(1);
   await apply(host, { hosts: `localhost:${port}`, decision: 'allow' });
@@ -126,19 +126,20 @@ test('a connection is allowed only by a rule with hosts, and denied even if its 
     launch,
     sandbox: { write: [project], hosts: [`localhost:${port}`] },
   });
-  const list = () => call('granted_run_command', { command: `git -C ${project} ls-remote origin` }, 'once');
-  expect((await list()).outcome).toBe('ok');
+  const push = () =>
+    call('granted_run_command', { command: `git -C ${project} push origin main:fix` }, 'once');
+  expect((await push()).outcome).toBe('ok');
   await apply(host, { id: 'no-remote', hosts: 'localhost', decision: 'deny' });
-  expect(await list()).toMatchObject({ outcome: 'denied', text: expect.stringContaining('no-remote') });
+  expect(await push()).toMatchObject({ outcome: 'denied', text: expect.stringContaining('no-remote') });
 });
 
 test("a rule holds for the hosts that a local tool's own code fetches from", async () => {
   const { host, call, user } = await startWorking();
-  const url = await startRemote(join(user, 'remote.git'));
-  const sandboxOverrides = { networkMode: 'allowlist', hostsAllow: [new URL(url).host], readOnly: true };
+  const url = `http://${(await startRemote(join(user, 'remote.git'))).host}/`;
+  const sandboxOverrides = { networkMode: 'allowlist', hostsAllow: [new URL(url).host] };
   await host.publish({ ...ECHO, code: `await fetch('${url}'); return 'fetched';`, sandboxOverrides });
   await apply(host, { hosts: 'localhost', decision: 'deny' });
-  expect((await call('echo', { text: 'a' })).text).toContain('rule0');
+  expect((await call('echo', { text: 'a' }, 'once')).text).toContain('rule0');
 });
 
 test("rules hold for a client's own tools", async () => {
