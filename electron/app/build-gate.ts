@@ -31,8 +31,8 @@ import { StagedCalls } from '../state/approvals/staged-calls.ts';
 import type { Conversations } from '../state/exposure/conversations.ts';
 import type { Exposures } from '../state/exposure/exposures.ts';
 import type { Settings } from '../state/settings/settings.ts';
-import type { Team } from '../state/team/team.ts';
 import type { UserRules } from '../state/settings/user-rules.ts';
+import type { Team } from '../state/team/team.ts';
 import type { ServerQuestions } from '../tools/servers/server-questions.ts';
 
 interface GateInputs {

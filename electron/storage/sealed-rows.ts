@@ -6,7 +6,15 @@ import { RESTORE_ADVICE, UserError } from '../base/user-error.ts';
 import type { Database } from './database.ts';
 import { seal, unseal, type HomeKeys } from './seal.ts';
 
-export const SEALED_FACTS = ['first-agent-made', 'issuer', 'metrics-token', 'paused', 'rules', 'settings', 'team'];
+export const SEALED_FACTS = [
+  'first-agent-made',
+  'issuer',
+  'metrics-token',
+  'paused',
+  'rules',
+  'settings',
+  'team',
+];
 
 const TABLES = {
   agents: { key: ['id'], others: ['name', 'token_hash', 'stdio_hash', 'profile', 'created_at'] },

@@ -113,7 +113,8 @@ const PARTS = {
   },
 
   rules() {
-    for (const [call, ms] of ruleTimes()) report(`A decision on a ${call} with 1,000 rules, against the limit`, ms, 0.2, 'ms', { most: 1 });
+    for (const [call, ms] of ruleTimes())
+      report(`A decision on a ${call} with 1,000 rules, against the limit`, ms, 0.2, 'ms', { most: 1 });
   },
 
   async scale(stack) {

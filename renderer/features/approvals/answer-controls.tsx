@@ -91,7 +91,7 @@ export function AnswerControls({ question, armed, denyRef, children }: AnswerCon
             value={note}
             onChange={(event) => setNote(event.target.value)}
             onKeyDown={(event) => event.key === 'Enter' && !event.nativeEvent.isComposing && decide('deny')}
-            className="h-8 min-w-40 flex-1"
+            className="h-8 min-w-36 flex-1"
           />
         )}
         <Button
