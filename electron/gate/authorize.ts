@@ -191,10 +191,10 @@ export class Authorizer {
   }
 
   /** A look ahead, since the store is asked only once. A tool that the agent cannot reach uses up no tool's rate. */
-  #toolToCount(call: Call, { profile }: Principal): string | undefined {
-    if (profile.toolRates.length === 0) return undefined;
+  #toolToCount(call: Call, principal: Principal): string | undefined {
+    if (principal.profile.toolRates.length === 0) return undefined;
     const facts = this.#parts.facts.aboutTool(call);
-    return decide(facts, { profile, limits: this.#parts.limits }).decision === 'deny'
+    return decide(facts, this.#parts.facts.policyFor(principal)).decision === 'deny'
       ? undefined
       : facts.tool?.id;
   }
