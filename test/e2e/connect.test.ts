@@ -103,6 +103,9 @@ describeInBrowser('Connect a client', () => {
 
       writeFileSync(settings, original);
       await page.reload();
+      await page.getByRole('link', { name: 'Safety' }).click();
+      await page.getByText('Claude Code’s hooks are broken').waitFor();
+      await press('See why');
       await card.getByText('no longer in').waitFor();
       await press('Repair…');
       await press('Change its config');

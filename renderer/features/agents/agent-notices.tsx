@@ -32,7 +32,16 @@ export function RepeatingNotice({ agent: { name, repeatedFailure } }: { agent: A
   );
 }
 
-export function HooksNotice({ agent, statuses }: { agent: string; statuses: HookStatus[] }) {
+/** `replace` is for the agent's own page, where the button only changes the tab. */
+export function HooksNotice({
+  agent,
+  statuses,
+  replace = false,
+}: {
+  agent: string;
+  statuses: HookStatus[];
+  replace?: boolean;
+}) {
   const failing = statuses.find(isFailing);
   if (!failing) return null;
   return (
@@ -40,7 +49,7 @@ export function HooksNotice({ agent, statuses }: { agent: string; statuses: Hook
       tone="warn"
       title={`${CLIENT_NAMES[failing.client]}’s hooks are ${failing.state === 'broken' ? 'broken' : 'not firing'}`}
       action={
-        <Button size="sm" onClick={() => navigate(agentHref(agent, 'hooks'), { replace: true })}>
+        <Button size="sm" onClick={() => navigate(agentHref(agent, 'hooks'), { replace })}>
           See why
         </Button>
       }

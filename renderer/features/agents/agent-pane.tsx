@@ -46,7 +46,7 @@ function OpenAgent({ agent }: { agent: AgentView }) {
       <div className="flex flex-col gap-2 p-2 pb-0 empty:hidden">
         <ExpiredNotice agent={agent} />
         <RepeatingNotice agent={agent} />
-        {tab !== 'hooks' && <HooksNotice agent={agent.name} statuses={hooks} />}
+        {tab !== 'hooks' && <HooksNotice agent={agent.name} statuses={hooks} replace />}
       </div>
       <Tabs
         label="About this agent"

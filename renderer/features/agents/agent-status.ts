@@ -8,12 +8,17 @@ export function useAgents() {
   return useQuery(trpc.agents.list.queryOptions());
 }
 
-/** Of the clients that act as this agent. Their files change without the host's knowing. */
-export function useHookStatuses(name: string): HookStatus[] {
+/** The clients' files change without the host's knowing. */
+export function useAllHookStatuses(): HookStatus[] {
   const { data = [] } = useQuery(
     trpc.connect.hooks.queryOptions({}, { staleTime: 5000, refetchOnWindowFocus: true }),
   );
-  return data.filter(({ agent }) => agent?.toLowerCase() === name.toLowerCase());
+  return data;
+}
+
+/** Of the clients that act as this agent. */
+export function useHookStatuses(name: string): HookStatus[] {
+  return useAllHookStatuses().filter(({ agent }) => agent?.toLowerCase() === name.toLowerCase());
 }
 
 /** The agent's own conversation has no subject. */

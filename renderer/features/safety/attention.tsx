@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { CirclePause, Eye, Inbox, ShieldCheck } from 'lucide-react';
+import { isFailing } from '#shared/client-hooks.ts';
 import { countOf } from '#shared/count.ts';
 import { trpc } from '../../api/client.ts';
 import { useSession } from '../../api/session.ts';
@@ -9,8 +10,8 @@ import { LoadFailure } from '../../ui/load-failure.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { Tooltip } from '../../ui/tooltip.tsx';
-import { RepeatingNotice } from '../agents/agent-notices.tsx';
-import { exposuresOf } from '../agents/agent-status.ts';
+import { HooksNotice, RepeatingNotice } from '../agents/agent-notices.tsx';
+import { exposuresOf, useAllHookStatuses } from '../agents/agent-status.ts';
 import { usePaused, useTeam } from '../agents/pause.tsx';
 import { PrincipalName } from '../agents/principal-name.tsx';
 import { ResetButton } from '../agents/reset-button.tsx';
@@ -42,6 +43,7 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
   const { data: tools } = useQuery(trpc.tools.list.queryOptions());
   const { data: agents } = useQuery(trpc.agents.list.queryOptions());
   const { data: servers } = useServers();
+  const failingHooks = useAllHookStatuses().filter(isFailing);
   // No event tells of a full disk or a folder that went away.
   const doctor = useQuery({ ...trpc.host.problems.queryOptions(), staleTime: 0, refetchInterval: 10_000 });
   if (!tools || !agents || !servers) return null;
@@ -66,6 +68,7 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
     !approved &&
     changed.length === 0 &&
     denied.length === 0 &&
+    failingHooks.length === 0 &&
     !servers.some(needOf);
   const offered = servers.reduce(
     (sum, { counts }) => sum + counts.active,
@@ -169,6 +172,9 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
             className="line-clamp-2"
           />
         </Notice>
+      ))}
+      {failingHooks.map((status) => (
+        <HooksNotice key={status.path} agent={status.agent ?? ''} statuses={[status]} />
       ))}
       {agents.map((agent) => (
         <RepeatingNotice key={agent.name} agent={agent} />
