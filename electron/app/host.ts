@@ -59,7 +59,7 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     setTimeout(WAIT_FOR_RESCAN_MS, undefined, { ref: false }),
   ]);
   const ownPort = await listen(server, options.port ?? portFromEnvironment(), (taken) =>
-    guardTokens({ agents, audit, database }, taken),
+    guardTokens({ home: options.home, agents, audit, database }, taken),
   );
   const isForClients = options.connectServers !== false;
   if (isForClients && readFact(database, 'port') !== String(ownPort))

@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { connectToHost } from '../../electron/api/control/terminal-client.ts';
 import { findHost } from '../../electron/cli/common/background-host.ts';
-import { stdioCredentialPath } from '../../electron/state/agents/stdio-credentials.ts';
+import { hookTokenOf, stdioCredentialPath } from '../../electron/state/agents/stdio-credentials.ts';
 import { bareCall } from '../support/agents.ts';
+import { gatehouse } from '../support/cli.ts';
+import { asUserIn, folderWith } from '../support/client-configs.ts';
 import { startTestHost } from '../support/host.ts';
 import { takeAddress } from '../support/stranger.ts';
 
@@ -49,4 +51,21 @@ test.runIf(process.platform === 'linux')('it revokes them if another user has th
   const { message, statuses } = await startOnTakenPort().finally(() => vi.restoreAllMocks());
   expect(message).toContain('so they were revoked');
   expect(statuses).toEqual([401, 200]);
+});
+
+test.runIf(process.platform === 'linux')("it also replaces the token of a client's HTTP hooks", async () => {
+  const first = await startTestHost({ trustTerminal: true });
+  const [{ home }, port] = [first, Number(new URL(first.origin).port)];
+  await gatehouse(home, ['agent', 'connect', 'claude-code', '--http-hooks'], {
+    env: asUserIn(folderWith({})),
+  });
+  const token = hookTokenOf(home, 'claude-code');
+  await first.close();
+  await takeAddress({ host: '127.0.0.1', port });
+  vi.spyOn(process, 'getuid').mockReturnValue(process.getuid() + 1);
+  const { message } = await startTestHost({ home, port })
+    .catch((error) => error)
+    .finally(() => vi.restoreAllMocks());
+  expect(message).toMatch(/tokens of claude-code.*answer Claude Code's hooks/);
+  expect(hookTokenOf(home, 'claude-code')).not.toBe(token);
 });

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { CLIENT_IDS, type ClientId, type ClientStatus, type HookStatus } from '#shared/connect-views.ts';
 import { UserError } from '../../base/user-error.ts';
+import { hookPlaceAt, ownHooksOf } from '../hooks/hook-file.ts';
 import { hookStatusOf } from '../hooks/hook-status.ts';
 import type { Machine } from '../import/locations.ts';
 import { placeFor } from './client-places.ts';
-import { readConfig } from './config-disk.ts';
+import { readConfig, tryToRead } from './config-disk.ts';
 import { faultOf, ownEntryOf } from './gatehouse-entry.ts';
 import { configOf, History, type Step } from './history.ts';
 import { findAgent, hasCredential, type ConnectParts } from './plan.ts';
@@ -31,8 +32,17 @@ export async function hookStatuses(parts: ConnectParts, machine: Machine): Promi
   );
 }
 
+/** The agents whose hooks send their token to whichever program holds this port. */
+export function agentsWithHttpHooks(home: string, port: number): string[] {
+  return hookStepsOf({ home }).flatMap(({ path }) => {
+    const file = tryToRead(hookPlaceAt(path));
+    const hooks = file instanceof UserError ? [] : ownHooksOf(file);
+    return hooks.filter(({ http }) => http?.port === port).map(({ agent }) => agent.toLowerCase());
+  });
+}
+
 /** None if the history is damaged, which a client's own status reports. */
-function hookStepsOf({ home }: ConnectParts): Step[] {
+function hookStepsOf({ home }: { home: string }): Step[] {
   try {
     return new History(home).steps().filter(({ hooks }) => hooks);
   } catch (error) {

@@ -158,7 +158,7 @@ export class Agents {
     );
   }
 
-  issueStdioCredential(agent: Agent, by: Decider): void {
+  issueStdioCredential(agent: Agent, by: Decider | 'host'): void {
     const summary = `Let "gatehouse stdio" act as ${agent.name}`;
     const change = { before: { stdio: agent.stdioHash !== null }, after: { stdio: true } };
     this.#change({ action: 'agent.stdio', summary, agent: agent.name, by, ...change }, () =>
