@@ -4,6 +4,7 @@ import type { Delivery, OutputFilter } from '../../gate/output/filter.ts';
 import { DATA_NOTICE } from '../../gate/output/notices.ts';
 import type { ToolEvent, Verdict } from './protocol.ts';
 
+const TYPE_NAME = /^[a-z_]{1,24}$/;
 const MEDIA = /^(?:data:[^,]{0,100},)?[A-Za-z\d+/]{1000,}={0,2}$/;
 
 /** Masks and scans what a client's own tool returned. `text` is for the log. */
@@ -31,7 +32,7 @@ export function filterResult(
 /** The client takes a changed result only in the shape that it had. */
 function mapTexts(value: unknown, map: (text: string) => unknown, key = ''): unknown {
   if (typeof value === 'string')
-    return key === 'type' || (key !== '' && MEDIA.test(value)) ? value : map(value);
+    return key !== '' && (key === 'type' ? TYPE_NAME : MEDIA).test(value) ? value : map(value);
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, map));
   if (!isRecord(value)) return value;
   return Object.fromEntries(

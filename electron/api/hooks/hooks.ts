@@ -1,6 +1,3 @@
-import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
 import { z, ZodError } from 'zod';
 import { parseExact } from '#shared/exact-json.ts';
 import { isDeeperThan } from '#shared/is-deeper-than.ts';
@@ -18,6 +15,7 @@ import { CODEX } from './clients/codex.ts';
 import { CURSOR } from './clients/cursor.ts';
 import { GEMINI } from './clients/gemini.ts';
 import type { Lifecycle } from './lifecycle.ts';
+import { readsMentionedIn } from './mentions.ts';
 import type { Reporter } from './open-call.ts';
 import type { HookEvent, Protocol, Verdict } from './protocol.ts';
 
@@ -30,8 +28,6 @@ const PROTOCOLS = new Map<string, Protocol>([
 const PASS = { type: 'pass' } as const;
 /** A subagent in the background may be just starting a call when the turn ends. */
 const AFTER_TURN_MS = 3000;
-const MENTION = /(?<!\\)@(?:"([^"\n]+)"|((?:\\ |[^\s,;!?()[\]{}'`])+))/g;
-const MOST_MENTIONS = 100;
 
 export const hookRequestSchema = z.object({
   client: z.string(),
@@ -123,7 +119,6 @@ export class Hooks {
     return event.type === 'after' ? PASS : { type: 'allow' };
   }
 
-  /** A client sends the files that a prompt names with @ to its model, with no tool call. */
   async #judgePrompt(
     reporter: Reporter,
     event: HookEvent & { type: 'prompt' },
@@ -131,33 +126,14 @@ export class Hooks {
   ): Promise<Verdict> {
     const { calls, exposures } = this.#parts;
     const { text, folder: cwd, conversation } = event;
-    // Claude Code reports a background command's output as a prompt.
-    if (text.includes('<task-notification>')) return PASS;
-    exposures
-      .journalOf(reporter.principal)
-      .noteRead(text, { tool: 'your prompt', origin: null, at: Date.now() }, true);
-    const named = Array.from(
-      text.matchAll(MENTION),
-      ([, quoted, bare = '']) => quoted ?? bare.replaceAll('\\ ', ' ').replace(/#L[\d-]+$|\.$/, ''),
-    );
-    for (const mention of [...new Set(named)].slice(0, MOST_MENTIONS)) {
-      const path = resolve(
-        cwd,
-        mention.replace(/^~(?=\/)/, () => homedir()),
-      );
-      if (mention === '' || !existsSync(path)) continue;
-      const action = { kind: 'read', path } as const;
-      const read = {
-        type: 'before',
-        id: undefined,
-        name: '@file',
-        input: {},
-        cwd,
-        action,
-        conversation,
-        hasNoAfter: true,
-      } as const;
-      const verdict = await calls.before(reporter, read, gone);
+    // Claude Code reports a background command's output as a prompt, and its links are not the user's.
+    if (!text.includes('<task-notification>'))
+      exposures
+        .journalOf(reporter.principal)
+        .noteRead(text, { tool: 'your prompt', origin: null, at: Date.now() }, true);
+    const call = { type: 'before', id: undefined, name: '@file', input: {}, hasNoAfter: true } as const;
+    for (const action of readsMentionedIn(text, cwd, reporter.protocol.readsMentionedFolders === true)) {
+      const verdict = await calls.before(reporter, { ...call, cwd, conversation, action }, gone);
       if (verdict.type === 'deny') return verdict;
     }
     return PASS;

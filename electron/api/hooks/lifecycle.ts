@@ -31,7 +31,8 @@ export class Lifecycle {
       folder,
       project: projectAt(folder, this.#sandbox) ?? null,
     });
-    const conversation = this.#clients.find(id) ?? {
+    const known = this.#clients.find(id);
+    const conversation = known ?? {
       id,
       agentId: agent.id,
       ...startedIn(event),
@@ -40,7 +41,8 @@ export class Lifecycle {
       isSeenFromStart: false,
       lastEventAt: 0,
     };
-    const isNew = event.type === 'start' && STARTS_EMPTY.includes(event.source);
+    const isNew =
+      event.type === 'start' && (event.source === undefined ? !known : STARTS_EMPTY.includes(event.source));
     if (isNew) this.#startAfresh(agent, conversation, event.source === 'clear');
     this.#clients.touch(conversation, {
       isOpen: event.type !== 'end',

@@ -4,13 +4,15 @@ import type { Json } from '../../base/json.ts';
 import type { Action } from '../../gate/client-tools/action.ts';
 
 /** A client's event, in terms that are the same for every client. */
-export type HookEvent = { conversation: string; folder: string } & (
-  | { type: 'start'; source: string }
-  | { type: 'prompt'; text: string }
-  /** `stop` ends a turn, and `end` the client's session. */
-  | { type: 'stop' | 'end' }
-  | ToolEvent
-);
+export type HookEvent = { conversation: string; folder: string } &
+  /** Not every client says whether the conversation is new. */
+  (
+    | { type: 'start'; source: string | undefined }
+    | { type: 'prompt'; text: string }
+    /** `stop` ends a turn, and `end` the client's session. */
+    | { type: 'stop' | 'end' }
+    | ToolEvent
+  );
 
 export interface ToolEvent {
   /** `permission`: the client is about to ask its own user. */
@@ -47,6 +49,8 @@ export interface Protocol {
   canChangeCommands: boolean;
   /** It pastes a command into a script of its own, out of which one with a stray bracket could break. */
   pastesCommands?: boolean;
+  /** An `@` mention of a folder or a pattern sends the text of its files, and not only their names. */
+  readsMentionedFolders?: boolean;
   /** A search's input, changed so that it leaves out these files. Undefined if it cannot be. */
   leaveOut?(input: Arguments, secrets: string[]): Arguments | undefined;
 }

@@ -65,6 +65,8 @@ export async function secretsSearchedBy(
   { path, include }: Pick<Action & { kind: 'grep' }, 'path' | 'include'>,
   place: Place,
 ): Promise<string[]> {
+  // It is denied for its own path, so it need not be walked.
+  if (place.aboutReads([path]).secretPath !== undefined) return [];
   const folders = place.realPathsOf(path).filter((real) => entryAt(real)?.isDirectory());
   const secrets = (await Promise.all(folders.map((folder) => place.sandbox.secretsIn(folder)))).flat();
   const ending = /^(?:[\w*/-]*\/)?(\*\.(?:\w+|\{\w+(?:,\w+)+\}))$/.exec(include ?? '')?.[1];

@@ -1,6 +1,10 @@
 import { existsSync } from 'node:fs';
-import { delimiter, join, relative, resolve } from 'node:path';
+import { basename, delimiter, dirname, join, relative, resolve, sep } from 'node:path';
+import picomatch from 'picomatch';
+import { MB } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
+import { lineageOf } from '../../base/paths.ts';
+import { readSmallFile } from '../../base/read-small-file.ts';
 import { realPathOf } from '../../base/real-path.ts';
 import { plainReadsIn } from '../../scanning/effects/calls/plain-reads.ts';
 import type { Action } from './action.ts';
@@ -15,6 +19,7 @@ const WORD = /[^\s"'=;|&<>(),`]+/g;
 /** All of the rest runs only if the `cd` has worked. */
 const AFTER_CD = /^cd [^|&;\n]+&&(?:[^|&;\n]|&&|>&|\|(?!\|))*$/;
 const MOST_WORDS = 500;
+const IGNORE_FILES = ['.ignore', '.rgignore', '.gitignore', '.git/info/exclude'];
 
 export function describeSandboxedCommand(
   args: Arguments & { command: string },
@@ -83,15 +88,26 @@ async function pathsReadBy(command: string, place: Place, searchPath: string) {
     if (paths.length > MOST_WORDS || !named.every((path) => place.holds(path))) return undefined;
     for (const path of searches ? named : []) {
       const found = await secretsSearchedBy({ path }, place);
-      // rg passes over hidden files.
-      secrets.push(
-        ...found.filter(
-          (secret) => program !== 'rg' || !/(?:^|[/\\])\./.test(relative(realPathOf(path), secret)),
-        ),
-      );
+      secrets.push(...found.filter((secret) => program !== 'rg' || !isSkippedByRg(realPathOf(path), secret)));
     }
   }
   return { paths, secrets };
+}
+
+/** It passes over hidden files, unless a `!` line in an ignore file brings one back. */
+function isSkippedByRg(folder: string, secret: string): boolean {
+  const hidden = relative(folder, secret)
+    .split(sep)
+    .findLast((name) => name.startsWith('.'));
+  if (hidden === undefined) return false;
+  const lines = lineageOf(dirname(secret))
+    .flatMap((above) => IGNORE_FILES.map((name) => join(above, name)))
+    .filter((file) => existsSync(file))
+    .flatMap((file) => (readSmallFile(file, MB)?.toString() ?? '!*').split('\n'))
+    .map((line) => line.trim());
+  const mayMatch = (name: string) =>
+    !/^[\w.*-]+$/.test(name) || picomatch.isMatch(hidden, name, { dot: true, nocase: true });
+  return !lines.some((line) => line.startsWith('!') && mayMatch(basename(line.slice(1))));
 }
 
 function gatehouseIn(command: string): string | undefined {

@@ -18,7 +18,7 @@ import { homePaths } from '../../storage/home.ts';
 import type { FileEdit } from './action.ts';
 
 /** These lead somewhere else for the client than for the host, and hold the client's API key. */
-const OF_A_PROCESS = /^\/(?:proc\/(?:self|thread-self|\d+)|dev\/fd)(?:\/|$)/;
+const OF_A_PROCESS = /^\/proc$|^\/(?:proc\/(?:self|thread-self|\d+)|dev\/fd)(?:\/|$)/;
 /** Where clients keep the plans that they write before they start. */
 const PLAN = /^\/(?:\.claude|\.gemini\/tmp\/.+)\/plans\/[^/]+\.md$/;
 

@@ -119,6 +119,7 @@ test('a search leaves the secret files out', async () => {
   const claude = await conversation();
   const grep = (input) => claude.tool('Grep', { pattern: 'a', ...input }, () => ({}));
   expect((await grep({ glob: '*' })).input.glob).toBe('* !.env');
+  expect((await grep({ path: '/proc' })).text).toMatch(/^\/proc holds secrets/);
   expect((await grep({ glob: '*.js' })).input.glob).toBe('*.js');
   for (const path of ['.env', user, '/']) expect((await grep({ path })).isDenied, path).toBe(true);
 });
@@ -157,6 +158,27 @@ test('a prompt that names a secret file with @ is blocked', async () => {
     decision: 'block',
     reason: expect.stringContaining('holds secrets'),
   });
+  const people = Array.from({ length: 200 }, (_, index) => `@user${index}`).join(' ');
+  for (const prompt of [
+    `${people} @.env`,
+    '<task-notification> @.env',
+    '@.env#top',
+    '@".env#L1"',
+    '@.env: x',
+  ])
+    expect((await claude.send('UserPromptSubmit', { prompt })).decision, prompt).toBe('block');
+});
+
+test('a credential is masked in a field named type, and the type of a part is kept', async () => {
+  const claude = await (await startHooked()).conversation();
+  const result = await claude.tool('mcp__tracker__list_issues', {}, () => [
+    { type: 'text' },
+    { type: TOKEN },
+  ]);
+  expect(result.after.updatedMCPToolOutput).toEqual([
+    { type: 'text' },
+    { type: expect.stringContaining('[credential:') },
+  ]);
 });
 
 test('a read-only agent can read, also with a command, and change nothing', async () => {

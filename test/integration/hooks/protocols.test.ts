@@ -172,6 +172,34 @@ test('Gemini CLI: a command cannot close the brackets around it, and a masked re
   expect((await host.rows({ types: ['call'] })).at(-1)).toMatchObject({ tool: 'read_file', outcome: 'ok' });
 });
 
+test('Gemini CLI: a prompt is blocked if a folder or a pattern that it names holds a secret file', async () => {
+  const { home, project } = await startHooked();
+  putFiles(project, { 'api/a.js': 'a', 'api/.env': 'words', 'web/b.js': 'b' });
+  const expected = {
+    '@api': 'deny',
+    '@api/**': 'deny',
+    '@.en*': 'deny',
+    '@api/*.js': undefined,
+    '@web': undefined,
+  };
+  for (const [prompt, decision] of Object.entries(expected))
+    expect(
+      (await runHook(home, 'gemini', { ...eventOf(project, 'BeforeAgent'), prompt })).decision,
+      prompt,
+    ).toBe(decision);
+});
+
+test('Cursor: a conversation that starts again keeps what it has read', async () => {
+  const { home, project, answering } = await startHooked();
+  const send = (...event) => answering(runHook(home, 'cursor', eventOf(project, ...event)));
+  await send('sessionStart');
+  const search = ['WebSearch', { query: 'zod' }];
+  expect((await send('preToolUse', ...search)).asked).toEqual([]);
+  await send('postToolUse', ...search, { tool_output: 'A page.' });
+  await send('sessionStart');
+  expect((await send('preToolUse', ...search)).asked).toHaveLength(1);
+});
+
 test('Cursor: plain reads pass, and every other command asks', async () => {
   const { home, project, user, answering } = await startHooked();
   putFiles(project, { 'src/a.js': 'a', 'bin/wc': 'planted' });
@@ -189,12 +217,17 @@ test('Cursor: plain reads pass, and every other command asks', async () => {
     'cat .env': 'deny',
     'grep -r words': 'deny',
     'npm test': 'asks',
+    'rg -t sh words': 'asks',
     'wc -l README.md': 'asks',
     'cd src && git status': 'asks',
     [`cat ${user}/diary.txt`]: 'asks',
   };
   for (const [command, decision] of Object.entries(expected))
     expect(await judged(command), command).toBe(decision);
+  putFiles(project, { '.gitignore': '.env*\n!.env.example\n' });
+  expect(await judged('rg words')).toBe('allow');
+  putFiles(project, { '.ignore': '!/.e*\r\n' });
+  expect(await judged('rg words')).toBe('deny');
   expect(
     (
       await runHook(home, 'cursor', {

@@ -30,7 +30,7 @@ export const CURSOR: Protocol = {
       folder: roots[0] ?? env.CURSOR_PROJECT_DIR ?? path.parse(event.cwd || '/'),
     };
     if (eventName === 'sessionStart')
-      return { ...session, type: 'start', source: text.default('startup').parse(event.source) };
+      return { ...session, type: 'start', source: text.optional().parse(event.source) };
     if (eventName === 'beforeSubmitPrompt')
       return { ...session, type: 'prompt', text: text.parse(event.prompt) };
     if (eventName === 'stop' || eventName === 'sessionEnd')

@@ -60,6 +60,7 @@ export const GEMINI: Protocol = {
 
   canChangeCommands: true,
   pastesCommands: true,
+  readsMentionedFolders: true,
 };
 
 /** No reply skips Gemini CLI's own prompt, so a policy file allows the calls that carry this word. */

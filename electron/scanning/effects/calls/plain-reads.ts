@@ -41,7 +41,8 @@ const USAGES: Record<string, Usage> = {
   },
   rg: {
     flags: /^(?:-[FHINScilnoqsvwx]+|-[ABCm]\d+|--(?:files|no-heading|line-number))$/,
-    withValue: /^-[ABCmt]$/,
+    // With `-t`, it would read the hidden files of that type.
+    withValue: /^-[ABCm]$/,
   },
   find: {
     flags: /^-(?:not|o|a|print|prune|empty)$/,
