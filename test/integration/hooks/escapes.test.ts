@@ -41,12 +41,12 @@ test('the project does not widen when its repository is removed', async () => {
 });
 
 test("a harmless edit of package.json does not approve a running command's change to its scripts", async () => {
-  const { conversation, read } = await startHooked();
+  const { conversation, project, read } = await startHooked();
   const claude = await conversation();
   const running = claude.bash(`${ADD_SCRIPT}; until [ -e done ]; do sleep 0.05; done`);
   await expect.poll(() => read('package.json')).toContain('planted');
   await claude.write('package.json', read('package.json').replace('1.0.0', '1.0.1'));
-  await claude.write('done', '');
+  putFiles(project, { done: '' });
   await running;
   expect(read('package.json')).not.toContain('planted');
 });
