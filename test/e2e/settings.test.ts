@@ -59,7 +59,8 @@ describeInBrowser('Settings', () => {
     await size.fill('0');
     await page.getByText('It must be from 1 KB to 32,768 KB.').waitFor();
     expect(await saveButton(page).isDisabled()).toBe(true);
-    expect(await page.getByRole('textbox').count()).toBe(LIMIT_NAMES.length);
+    // One for each limit, and the shared store's address.
+    expect(await page.getByRole('textbox').count()).toBe(LIMIT_NAMES.length + 1);
 
     await size.fill('1.5');
     await page.getByLabel('Memory').fill('256');
