@@ -6,6 +6,7 @@ import { METRICS_PATH } from '#shared/telemetry-views.ts';
 import { handleScrape } from '../api/control/metrics-route.ts';
 import { handleOAuthCallback, OAUTH_CALLBACK_PATH } from '../api/control/oauth-callback.ts';
 import type { Serving } from '../api/control/routers/trpc.ts';
+import type { SetUpSource } from '../api/control/set-up/set-up.ts';
 import { SignIn } from '../api/control/sign-in.ts';
 import { connectToHost } from '../api/control/terminal-client.ts';
 import { openTerminalSocket } from '../api/control/terminal-socket.ts';
@@ -20,7 +21,9 @@ import { readFact, writeFact } from '../storage/facts.ts';
 import { HomeInUseError } from '../storage/home-lock.ts';
 import { freeMemoryWhenIdle } from './idle-memory.ts';
 import { openHome, type HomeOptions, type OpenHome } from './open-home.ts';
+import { startFromFile } from './start-from-file.ts';
 import { guardTokens } from './taken-port.ts';
+import { RunTally, type RunSummary } from './unattended-run.ts';
 
 const WAIT_FOR_COMMAND_MS = 5000;
 /** Some clients list the tools only once, so after an update they wait this long for the servers to be scanned. */
@@ -35,13 +38,19 @@ export interface HostOptions extends HomeOptions {
   connectServers?: boolean;
   /** False starts no sandbox worker until a tool needs one. */
   warmSandbox?: boolean;
+  /** A set-up file to apply before anything listens. */
+  setUpFile?: SetUpSource | undefined;
 }
 
 export interface RunningHost {
   origin: string;
   mcpUrl: string;
   makeSignInLink(): string;
+  /** Set if it was started with a set-up file. */
+  fromFile: Awaited<ReturnType<typeof startFromFile>> | undefined;
   close(): Promise<void>;
+  /** Closes it, and says how the run went if it was unattended. */
+  finish(): Promise<RunSummary | undefined>;
 }
 
 /** Opens a home and serves it: `/mcp` for agents, the page and its API for the window, a socket for the terminal. */
@@ -54,6 +63,8 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     await openHomeOnceFree({ ...options, rescans: options.connectServers !== false }, () => port),
   );
   const { agents, accessTokens, audit, database, mask, servers, telemetry } = opened;
+  const fromFile = options.setUpFile && (await startFromFile(opened, options.setUpFile));
+  const tally = options.isUnattended === true ? new RunTally(audit) : undefined;
   const rescanned = Promise.race([
     opened.rescanned,
     setTimeout(WAIT_FOR_RESCAN_MS, undefined, { ref: false }),
@@ -115,7 +126,16 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
   if (options.connectServers !== false) servers.connectAll();
 
   const running = started.move();
-  return { origin, mcpUrl: serving.mcpUrl, makeSignInLink, close: () => running.disposeAsync() };
+  const close = () => running.disposeAsync();
+  async function finish(): Promise<RunSummary | undefined> {
+    if (!tally) return close().then(() => undefined);
+    // Before its servers stop, and the calls after they have ended.
+    const shortfalls = await Promise.resolve(
+      fromFile?.shortfalls() ?? { withheld: opened.setUp.withheld(), missingSecrets: [], failures: [] },
+    ).finally(close);
+    return tally.summary(shortfalls);
+  }
+  return { origin, mcpUrl: serving.mcpUrl, makeSignInLink, fromFile, close, finish };
 }
 
 /** With no host running, a command holds the home for a moment, which is no reason to refuse to start. */

@@ -11,6 +11,7 @@ import { approvalsRouter, consentsRouter } from '../api/control/routers/approval
 import { auditRouter, safetyRouter } from '../api/control/routers/audit.ts';
 import { changesRouter } from '../api/control/routers/changes.ts';
 import { clientsRouter } from '../api/control/routers/clients.ts';
+import { configRouter } from '../api/control/routers/config.ts';
 import { connectRouter } from '../api/control/routers/connect.ts';
 import { coverageRouter } from '../api/control/routers/coverage.ts';
 import { eventsProcedure } from '../api/control/routers/events.ts';
@@ -25,6 +26,7 @@ import { settingsRouter } from '../api/control/routers/settings.ts';
 import { telemetryRouter } from '../api/control/routers/telemetry.ts';
 import { toolFilesRouter } from '../api/control/routers/tool-files.ts';
 import { toolsRouter } from '../api/control/routers/tools.ts';
+import { SetUp } from '../api/control/set-up/set-up.ts';
 import { createDoctor } from '../api/control/views/doctor.ts';
 import { McpEndpoint } from '../api/mcp/endpoint.ts';
 import { ChatCalls } from '../api/playground/chat-call.ts';
@@ -188,6 +190,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     recheckMs: options.recheckMs,
     localOffer: () => catalog.offer(),
     redirectUrl: () => (ownPort() === null ? null : `http://127.0.0.1:${ownPort()}${OAUTH_CALLBACK_PATH}`),
+    onListed: (server) => setUp.acceptPinned(server),
     askUser: (server) => questions.askerFor(server, null),
   });
   const ownUrls = () => ['127.0.0.1', 'localhost'].map((host) => `http://${host}:${ownPort()}/mcp`);
@@ -297,6 +300,21 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   const consents = new Consents(changes, refuse);
   const chain = opened.use(new ChainWatch(audit, new SealedRecords(database, keys.vault)));
   const serverPolicy = new ServerPolicy(servers, stored);
+  const trials = new RuleTrials(home, callPaths, servers);
+  const setUp: SetUp = new SetUp({
+    home,
+    servers,
+    serverPolicy,
+    grants,
+    agents,
+    userRules,
+    trials,
+    catalog,
+    studio,
+    vault,
+    audit,
+    mask,
+  });
   const keyKeptIn = keys.keptIn;
   const examine = createDoctor({
     home,
@@ -330,6 +348,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     servers: serversRouter({ grants, servers, serverPolicy, questions, agents, gate, audit, mask, consents }),
     secrets: secretsRouter({ vault, catalog, servers, settings, consents }),
     clients: clientsRouter({ home, servers, serverPolicy }),
+    config: configRouter(setUp, consents),
     connect: connectRouter(connectParts, consents, grants),
     agents: agentsRouter({
       agents,
@@ -348,7 +367,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     pause: pauseRouter(pause, team, consents),
     approvals: approvalsRouter({ inbox, approvals, allowances, database, mask, consents }),
     consents: consentsRouter(consents),
-    rules: rulesRouter({ userRules, trials: new RuleTrials(home, callPaths, servers), database, consents }),
+    rules: rulesRouter({ userRules, trials, database, consents }),
     changes: changesRouter({
       snapshots,
       consents,
@@ -383,6 +402,7 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
   return {
     rescanned,
     control,
+    setUp,
     audit,
     database,
     changes,

@@ -5,6 +5,7 @@ import { addAgentCommands } from './commands/agent.ts';
 import { addApprovalsCommands } from './commands/approvals.ts';
 import { addAuditCommands } from './commands/audit.ts';
 import { addChangesCommands } from './commands/changes.ts';
+import { addConfigCommands } from './commands/config.ts';
 import { addContractCommand } from './commands/contract.ts';
 import { addCoverageCommand } from './commands/coverage.ts';
 import { addDemoCommand } from './commands/demo.ts';
@@ -70,6 +71,7 @@ export function createProgram(): { program: Command; output: Output } {
     addPauseCommands,
     addSecretCommands,
     addSettingsCommands,
+    addConfigCommands,
     addScanCommands,
     addAuditCommands,
     addCoverageCommand,

@@ -2,10 +2,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format } from 'oxfmt';
 import { z } from 'zod';
+import { setUpSchema } from '../../electron/api/control/set-up/schema.ts';
 import { INSTALLATION } from '../../electron/base/installation.ts';
 import { rulesFileSchema } from '../../electron/policy/user-rules/schema.ts';
 
-const SCHEMAS = { rules: rulesFileSchema };
+const SCHEMAS = { rules: rulesFileSchema, 'set-up': setUpSchema };
 
 /** The JSON Schema of each file that users write, as it is stored and as the code would have it. */
 export function schemaFiles(): Promise<{ path: string; stored: string; current: string }[]> {

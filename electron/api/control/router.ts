@@ -3,6 +3,7 @@ import type { approvalsRouter, consentsRouter } from './routers/approvals.ts';
 import type { auditRouter, safetyRouter } from './routers/audit.ts';
 import type { changesRouter } from './routers/changes.ts';
 import type { clientsRouter } from './routers/clients.ts';
+import type { configRouter } from './routers/config.ts';
 import type { connectRouter } from './routers/connect.ts';
 import type { coverageRouter } from './routers/coverage.ts';
 import type { eventsProcedure } from './routers/events.ts';
@@ -28,6 +29,7 @@ type Routers = {
   servers: ReturnType<typeof serversRouter>;
   secrets: ReturnType<typeof secretsRouter>;
   clients: ReturnType<typeof clientsRouter>;
+  config: ReturnType<typeof configRouter>;
   connect: ReturnType<typeof connectRouter>;
   agents: ReturnType<typeof agentsRouter>;
   issuer: ReturnType<typeof issuerRouter>;

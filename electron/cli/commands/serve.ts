@@ -1,16 +1,20 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { connectToHost } from '../../api/control/terminal-client.ts';
 import { hasDisplay } from '../../app/shell/launch-settings.ts';
 import { DEFAULT_PORT, parsePort } from '../../base/port.ts';
 import { webPageUrl, type Presenter } from '../../base/presenter.ts';
 import { messageOf, UserError } from '../../base/user-error.ts';
 import { resolveHome } from '../../storage/home.ts';
-import { notify, type Output } from '../common/output.ts';
+import { fail, notify, type Output } from '../common/output.ts';
+import { readSetUpFile } from '../common/read-input.ts';
+import { planLines, shortfallLines, summaryLines } from '../reports/set-up-report.ts';
 
 interface ServeOptions {
   port?: number;
   open?: boolean;
   trustTerminal?: boolean;
+  config?: string;
+  unattended?: boolean;
 }
 
 export function addServeCommands(program: Command, output: Output): void {
@@ -24,6 +28,13 @@ export function addServeCommands(program: Command, output: Output): void {
     )
     .option('--open', 'open the window in your browser')
     .option('--trust-terminal', 'let commands that widen access run without approval in the window')
+    .option('--config <file>', 'apply this set-up file first, without asking')
+    .addOption(
+      new Option(
+        '--unattended',
+        'deny whatever would ask, and end with a summary; exits 1 if anything was denied or withheld',
+      ).conflicts(['open', 'trustTerminal']),
+    )
     .action((options: ServeOptions) => serve(options, output));
 
   program
@@ -52,34 +63,60 @@ async function openWindow(output: Output): Promise<boolean> {
   return true;
 }
 
-async function serve({ port, open, trustTerminal }: ServeOptions, output: Output): Promise<void> {
+async function serve(options: ServeOptions, output: Output): Promise<void> {
+  const { port, open, trustTerminal, config, unattended: isUnattended = false } = options;
+  const setUpFile = config === undefined ? undefined : await readSetUpFile(config);
   const { startHost } = await import('../../app/host.ts');
   const stop = Promise.withResolvers<void>();
   // Not `once`: npm passes Ctrl-C on a second time, which must not cut the shutdown short.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.resolve());
-  const presenter = browserPresenter();
+  const presenter = isUnattended ? NO_WINDOW : browserPresenter();
   const host = await startHost({
     home: resolveHome(),
     nodePath: process.execPath,
     port,
     trustTerminal,
     presenter,
+    setUpFile,
+    isUnattended,
   });
-  const { mcpUrl } = host;
-  const uiUrl = host.makeSignInLink();
-  output.print({ mcpUrl, uiUrl }, [
-    'Gatehouse is serving. Ctrl-C stops it.',
-    `  Agents connect to  ${mcpUrl}`,
-    `  Window (one use)   ${uiUrl}`,
-  ]);
+  const { mcpUrl, fromFile } = host;
+  if (fromFile) {
+    output.aside(planLines(fromFile.plan));
+    await Promise.race([
+      fromFile.connect().catch((error: unknown) => notify(messageOf(error))),
+      stop.promise,
+    ]);
+    for (const line of shortfallLines(await fromFile.shortfalls())) notify(line);
+  }
+  const serving = ['Gatehouse is serving. Ctrl-C stops it.', `  Agents connect to  ${mcpUrl}`];
+  if (isUnattended) {
+    const tokens = fromFile?.lendTokens() ?? {};
+    output.print({ mcpUrl, tokens }, [...serving, '  It is unattended: whatever would ask is denied.']);
+  } else {
+    const uiUrl = host.makeSignInLink();
+    output.print({ mcpUrl, uiUrl }, [...serving, `  Window (one use)   ${uiUrl}`]);
+  }
   if (trustTerminal === true)
     output.aside(['With --trust-terminal, any program that runs as you can approve calls and widen access.']);
   await reportTampering().catch((error: unknown) => notify(messageOf(error)));
   if (open === true)
     await openBrowser(host.makeSignInLink()).catch((error: unknown) => notify(messageOf(error)));
   await stop.promise;
-  await host.close();
+  const summary = await host.finish();
+  if (!summary) return;
+  output.print(summary, summaryLines(summary));
+  if (!summary.ok) fail('Something was denied or withheld in this run.');
 }
+
+/** An agent may read what the job prints, and a link to the window would let it widen its own access. */
+const NO_WINDOW: Presenter = {
+  showWindow() {
+    throw new UserError('This host is unattended, so it has no window.');
+  },
+  openUrl: () => Promise.reject(new UserError('This host is unattended, so it opens no page.')),
+  showWaiting: () => undefined,
+};
 
 /** With no window open, nothing else would say why a tool has gone. */
 async function reportTampering(): Promise<void> {

@@ -18,6 +18,10 @@ export function readInputFile(path: string): Promise<string> {
     : readText(createReadStream(path), path, limit);
 }
 
+export async function readSetUpFile(path: string): Promise<{ name: string; text: string }> {
+  return { name: path === '-' ? 'standard input' : path, text: await readInputFile(path) };
+}
+
 export async function readText(stream: Readable, name: string, limit: number): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;

@@ -3,7 +3,7 @@ import { EFFECTS } from '#shared/posture.ts';
 import { hostSchema } from '#shared/program-grants.ts';
 import { commandsIn } from '../../scanning/effects/calls/commands.ts';
 
-const MOST_RULES = 5000;
+export const MOST_RULES = 5000;
 const CONDITIONS = ['tools', 'agents', 'effects', 'paths', 'hosts', 'commands'] as const;
 
 const text = z.string().trim().min(1).max(4096);

@@ -30,7 +30,7 @@ export function conditionsKeyOf(conditions: Conditions): string {
   return JSON.stringify(conditionEntries(conditions));
 }
 
-function describeConditions(conditions: Conditions): string {
+export function describeConditions(conditions: Conditions): string {
   return `calls with ${conditionEntries(conditions)
     .map(([name, values]) => `${name} ${values.join(' or ')}`)
     .join(', and ')}`;

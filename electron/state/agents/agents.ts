@@ -61,6 +61,8 @@ export class Agents {
   readonly #parts: AgentsParts;
   #all: Agent[] = [];
   #byTokenHash = new Map<string | null, Agent>();
+  /** Agents' ids, by the hash of a token that ends with this process. */
+  readonly #lent = new Map<string, string>();
   #bySubject = new Map<string, Agent>();
 
   constructor(parts: AgentsParts) {
@@ -79,7 +81,7 @@ export class Agents {
   /** Looked up by hash, so the time taken says nothing about any stored token. */
   identify(token: string): Principal | undefined {
     const hash = sha256(token);
-    const principal = this.#byTokenHash.get(hash) ?? this.#bearerOf(hash);
+    const principal = this.#byTokenHash.get(hash) ?? this.#borrowerOf(hash) ?? this.#bearerOf(hash);
     return principal && Date.now() < (principal.profile.expiresAt ?? Infinity) ? principal : undefined;
   }
 
@@ -87,8 +89,12 @@ export class Agents {
     return this.#all;
   }
 
+  find(name: string): Agent | undefined {
+    return this.#all.find((agent) => agent.name.toLowerCase() === name.toLowerCase());
+  }
+
   named(name: string): Agent {
-    const agent = this.#find(name);
+    const agent = this.find(name);
     if (!agent) throw new UserError(`There is no agent named ${name}. See "gatehouse agent list".`);
     return agent;
   }
@@ -102,7 +108,7 @@ export class Agents {
   }
 
   requireFreeName(name: string): void {
-    const taken = this.#find(name)?.name;
+    const taken = this.find(name)?.name;
     if (taken === undefined) return;
     throw new UserError(
       `An agent named ${taken} exists. Pick another name, or give it a new token with "gatehouse agent rotate ${taken}".`,
@@ -129,7 +135,7 @@ export class Agents {
     return this.named(name);
   }
 
-  update({ id, name, profile: before }: Agent, profile: AgentProfile, by: Decider): void {
+  update({ id, name, profile: before }: Agent, profile: AgentProfile, by: Decider | 'host'): void {
     this.requireFreeSubjects(name, profile);
     const summary = `Changed the profile of ${name}`;
     this.#change({ action: 'agent.set', summary, agent: name, before, after: profile, by }, (database) =>
@@ -137,10 +143,28 @@ export class Agents {
     );
   }
 
+  /** A token for one run, which is never stored and leaves the agent's own as it is. */
+  lendToken({ id, name }: Agent): string {
+    const token = makeToken('gatehouse');
+    const summary = `Gave ${name} a token until the host stops`;
+    const change = { before: null, after: { token: 'temporary' } };
+    this.#parts.audit.append({
+      type: 'policy',
+      action: 'agent.lend',
+      summary,
+      agent: name,
+      by: 'terminal',
+      ...change,
+    });
+    this.#lent.set(sha256(token), id);
+    return token;
+  }
+
   /** Its stdio credential is replaced too, since either may be the one that leaked. */
   rotate(agent: Agent, by: Decider): string {
     const token = makeToken('gatehouse');
     const summary = `Gave ${agent.name} a new token`;
+    for (const [hash, id] of this.#lent) if (id === agent.id) this.#lent.delete(hash);
     const change = { before: { token: 'valid' }, after: { token: 'replaced' } };
     this.#change({ action: 'agent.rotate', summary, agent: agent.name, by, ...change }, (database) => {
       updateStoredAgent(database, agent.id, { token_hash: sha256(token) });
@@ -175,6 +199,11 @@ export class Agents {
     removeStdioCredential(this.#parts.home, name);
   }
 
+  #borrowerOf(tokenHash: string): Agent | undefined {
+    const id = this.#lent.get(tokenHash);
+    return id === undefined ? undefined : this.#all.find((agent) => agent.id === id);
+  }
+
   #bearerOf(tokenHash: string): Principal | undefined {
     const verified = this.#parts.accessTokens.find(tokenHash);
     const agent = verified && this.#bySubject.get(verified.subject);
@@ -182,10 +211,6 @@ export class Agents {
     const { issuer, subject, scopes } = verified;
     const profile = { ...agent.profile, tokenScopes: scopes };
     return { id: subjectId(agent.id, issuer, subject), name: agent.name, subject, profile };
-  }
-
-  #find(name: string): Agent | undefined {
-    return this.#all.find((agent) => agent.name.toLowerCase() === name.toLowerCase());
   }
 
   #insert(name: string, profile: AgentProfile, tokenHash: string | null, by: Decider | 'host'): void {

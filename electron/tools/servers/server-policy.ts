@@ -19,6 +19,14 @@ export interface AcceptRequest {
   trustContent?: boolean | undefined;
 }
 
+interface FromFile {
+  name: string;
+  /** Undefined leaves what is accepted as it is. */
+  pin: string | undefined;
+  rejected: boolean;
+  choices: ToolChoices;
+}
+
 type PolicyParts = Pick<ServerParts, 'store' | 'ledger' | 'audit' | 'mask' | 'grants'>;
 
 /** What a person decides about servers. Each decision is stored together with its audit row. */
@@ -39,7 +47,11 @@ export class ServerPolicy {
   }
 
   async add(given: ServerConfig, enabled: boolean, by: Decider): Promise<UpstreamServer> {
-    const config = this.#parts.grants.pin(given);
+    return this.addPinned(this.#parts.grants.pin(given), enabled, by);
+  }
+
+  /** `config` must have its grants pinned. */
+  async addPinned(config: ServerConfig, enabled: boolean, by: Decider): Promise<UpstreamServer> {
     requireUsable(config);
     this.requireFreeName(config.name);
     const replaced = this.#servers.find(config.name);
@@ -92,7 +104,9 @@ export class ServerPolicy {
       before: maskedConfig(before),
       after: this.#parts.mask.fields(maskedConfig(config)),
     };
-    this.#change(server, entry, { config, ...(moved && { oauthScopes: null }) }, () => {
+    // A pin was approved together with a launch.
+    const pins = isDeepStrictEqual(before.launch, config.launch) ? server.record.pins : [];
+    this.#change(server, entry, { config, pins, ...(moved && { oauthScopes: null }) }, () => {
       // A token was issued for the old address.
       if (moved) this.#parts.store.credentials(server.name).write(undefined);
     });
@@ -146,7 +160,7 @@ export class ServerPolicy {
   }
 
   /** Returns why some were not accepted. */
-  accept(server: UpstreamServer, request: AcceptRequest, by: Decider): string[] {
+  accept(server: UpstreamServer, request: AcceptRequest, by: Decider | 'host'): string[] {
     const { acceptable, refused } = this.judge(server, request);
     if (acceptable.length === 0) return refused;
     const { launch } = server.review();
@@ -173,6 +187,7 @@ export class ServerPolicy {
     const change = {
       choices: [...choices],
       unmasked: [...unmasked],
+      pins: server.record.pins?.filter(([name]) => !names.has(name)),
       rejected: server.record.rejected.filter((name) => !names.has(name)),
       config: { ...server.config, trustContent },
     };
@@ -208,7 +223,7 @@ export class ServerPolicy {
     this.#change(
       server,
       { action: 'server.reject', summary, by, before, after: { rejected } },
-      { rejected },
+      { rejected, pins: server.record.pins?.filter(([name]) => !names.includes(name)) },
       () => {
         for (const name of names) this.#parts.ledger.forget(`${server.name}/${name}`);
       },
@@ -241,6 +256,40 @@ export class ServerPolicy {
     );
   }
 
+  /** Takes a set-up file's word on definitions that the server may not have listed yet. A pin replaces what was accepted. */
+  adopt(server: UpstreamServer, decided: FromFile[], by: Decider): void {
+    const { record } = server;
+    const [pins, choices, rejected] = [
+      new Map(record.pins),
+      new Map(record.choices),
+      new Set(record.rejected),
+    ];
+    const stateOf = (name: string) => ({
+      pin: pins.get(name),
+      rejected: rejected.has(name),
+      ...choices.get(name),
+    });
+    const snapshot = () =>
+      this.#parts.mask.fields(Object.fromEntries(decided.map(({ name }) => [name, stateOf(name)])));
+    const before = snapshot();
+    for (const { name, pin, rejected: isRejected, choices: chosen } of decided) {
+      choices.set(name, chosen);
+      if (pin !== undefined) pins.set(name, pin);
+      if (isRejected) pins.delete(name);
+      rejected[isRejected ? 'add' : 'delete'](name);
+    }
+    const summary = `Took the pins and choices for ${listed(new Set(decided.map(({ name }) => name)))} of ${server.name} from a file`;
+    this.#change(
+      server,
+      { action: 'server.pin', summary, by, before, after: snapshot() },
+      { pins: [...pins], choices: [...choices], rejected: [...rejected] },
+      () => {
+        for (const { name, pin } of decided)
+          if (pin !== undefined || rejected.has(name)) this.#parts.ledger.forget(`${server.name}/${name}`);
+      },
+    );
+  }
+
   #change(
     server: UpstreamServer,
     entry: Parameters<PolicyParts['audit']['changePolicy']>[0],
@@ -264,7 +313,7 @@ export class ServerPolicy {
   }
 }
 
-function requireUsable({ launch, roots }: ServerConfig): void {
+export function requireUsable({ launch, roots }: ServerConfig): void {
   for (const root of roots) requireWholePath('roots: one', root);
   if (launch.transport === 'stdio' || launch.url.includes('${')) return;
   if (!/^https?:$/.test(URL.parse(launch.url)?.protocol ?? ''))

@@ -13,6 +13,8 @@ const recordSchema = z.object({
   /** By the tool's own name. */
   choices: z.array(z.tuple([z.string(), toolChoicesSchema])),
   rejected: z.array(z.string()),
+  /** By name, the pins of a set-up file that wait for the server to list a definition that matches. */
+  pins: z.array(z.tuple([z.string(), z.string()])).optional(),
   /** Kept so that the level is right before the server has connected. */
   oauthScopes: z.array(z.string()).nullable(),
   /** Hashed with a launch that holds a secret, or a fingerprint in the log would let a weak one be guessed. */

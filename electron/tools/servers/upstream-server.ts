@@ -45,6 +45,8 @@ export interface ServerParts
   serversFolder: string;
   /** Puts a question that belongs to no one call to the user. */
   askUser(server: string): AskForInput;
+  /** After each listing of its definitions, changed or not. */
+  onListed(server: UpstreamServer): void;
   onResourceNotification(
     server: string,
     ...event: Parameters<ConnectionOptions['onResourceNotification']>
@@ -275,7 +277,11 @@ export class UpstreamServer {
       learnSecret: (value) => this.#secrets.learn(`${name}.oauth`, value),
       mask: (text) => parts.mask.text(text, { holder: name }),
       prepareFor: (definitions, isWanted) => this.#study(definitions, isWanted),
-      onDefinitions: (definitions) => void ifCurrent(() => this.#see(definitions)),
+      onDefinitions: (definitions) =>
+        void ifCurrent(() => {
+          this.#see(definitions);
+          this.#reportListing();
+        }),
       onStatus: () => void ifCurrent(() => this.#statusChanged()),
       onResourceNotification: (...event) => parts.onResourceNotification(name, ...event),
       askForInput: parts.askUser(name),
@@ -325,6 +331,14 @@ export class UpstreamServer {
       recordChanges(this.name, before, this.review(), this.#parts);
     } catch (error) {
       logFailure(`record the definitions of ${this.name}`, error);
+    }
+  }
+
+  #reportListing(): void {
+    try {
+      this.#parts.onListed(this);
+    } catch (error) {
+      logFailure(`accept the pinned definitions of ${this.name}`, error);
     }
   }
 

@@ -7,7 +7,6 @@ import { sentArgumentsSchema, toolDefinitionSchema, type ToolDefinition } from '
 import { testArgumentsOf } from '#shared/tool-params.ts';
 import type { ToolState } from '#shared/tool-views.ts';
 import type { AuditLog } from '../../../audit/audit-log.ts';
-import { UserError } from '../../../base/user-error.ts';
 import type { Studio } from '../../../gate/studio.ts';
 import type { Sandbox } from '../../../runtime/isolates/contract.ts';
 import type { Mask } from '../../../scanning/masking/mask.ts';
@@ -17,7 +16,8 @@ import type { Catalog } from '../../../tools/local/catalog.ts';
 import { describeSandboxError } from '../../../tools/local/local-tool.ts';
 import { specOf } from '../../../tools/local/write-tool-file.ts';
 import { agentsGetting, toolQuestion } from '../views/tool-questions.ts';
-import { anyCaller, requireApproval, router, type RequestContext } from './trpc.ts';
+import { publishFromFile } from './publish-from-file.ts';
+import { anyCaller, requireApproval, router } from './trpc.ts';
 
 /** No file can lower its approval, whoever sends it. */
 const fromFile = toolDefinitionSchema.transform((tool) => ({ ...tool, approvalWaivedAt: null }));
@@ -53,31 +53,6 @@ export function toolFilesRouter({
   mask,
   consents,
 }: ToolFilesRouterInputs) {
-  /** Returns why it was not published, or null. The approval to publish named the secrets, and so allows them. */
-  async function publish(
-    ctx: RequestContext,
-    key: string,
-    definition: ToolDefinition,
-  ): Promise<string | null> {
-    try {
-      const allowedSecrets = secretNamesOf(definition);
-      const { cases } = await studio.publish(
-        key,
-        { definition, allowedSecrets, cancelled: ctx.ended },
-        ctx.caller,
-      );
-      const failures = cases.flatMap(({ name, failure }) =>
-        failure === null ? [] : [`${name}: ${failure}`],
-      );
-      if (failures.length > 0) return `it failed its Local Pass. ${failures.join(' ')}`;
-      if (catalog.get(key).draft === definition) catalog.allowSecrets(key, allowedSecrets, ctx.caller);
-      return null;
-    } catch (error) {
-      if (error instanceof UserError) return error.message;
-      throw error;
-    }
-  }
-
   return router({
     /** Stores each as a draft, in place of the draft of the same name. Nothing runs unless `publish` is set. */
     add: anyCaller
@@ -113,7 +88,10 @@ export function toolFilesRouter({
         const added: AddedTool[] = [];
         for (const { key, definition } of drafts) {
           const error = input.publish
-            ? await publish(ctx, key, definition)
+            ? await publishFromFile(
+                { catalog, studio },
+                { key, definition, by: ctx.caller, cancelled: ctx.ended },
+              )
             : await syntaxErrorOf(sandbox, definition);
           const published = input.publish && error === null;
           const { inherent, effective } = postureOf(definition);
