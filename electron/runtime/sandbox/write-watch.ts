@@ -57,13 +57,13 @@ export class WriteWatch implements Writer {
     try {
       return await work();
     } finally {
-      await this.checkChangesOf(call);
+      if (this.#isNeeded) await this.#endCall(call).catch(logCheckFailure);
       this.#isStarting = false;
       calls.current.delete(call);
     }
   }
 
-  /** At the end of a call, or when it moves to the background. */
+  /** For a call that moves to the background. What it has changed so far is judged as at its end. */
   async checkChangesOf(call: CallGuard): Promise<void> {
     if (this.#isNeeded && this.#parts.calls.current.has(call))
       await this.#endCall(call).catch(logCheckFailure);
