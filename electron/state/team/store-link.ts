@@ -132,6 +132,7 @@ export class StoreLink {
       ...request,
       hostId: this.#hostId,
       seenAt: this.#seenAt,
+      hasUsedStore: memory.known.hosts > 0,
       pause: memory.known.pause,
     });
     // The memory may be another store's by now.

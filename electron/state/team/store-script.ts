@@ -25,6 +25,8 @@ export interface StoreRequest {
   hostId: string;
   /** The store's time in its last reply. */
   seenAt: number;
+  /** Tells a store that lost its data from a new one. */
+  hasUsedStore: boolean;
   /** What this host knows, which restores a pause that the store has lost. */
   pause: PauseMark;
   /** A resume lifts only the pause of that version. */
@@ -46,7 +48,7 @@ export interface StoreReply {
 
 /**
  * All that a host asks of the store, in one atomic step on the store's clock.
- * A store that is empty, or behind what a host has seen, starts every bucket empty. An emptied bucket fills only
+ * A new store starts every bucket full, and one that has lost what a host has seen starts them empty. An emptied bucket fills only
  * after `SETTLE`, which makes up for the hosts that reconnect a moment later.
  */
 const SCRIPT = `
@@ -56,7 +58,9 @@ local time = call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local kept = call('HMGET', team, 'heard', 'since', 'version', 'paused', 'by')
 local heard, since = tonumber(kept[1]), tonumber(kept[2])
-if not heard or heard < request.seenAt or heard > now then since = now + SETTLE end
+local isForgotten = call('ZADD', hosts, now, request.hostId) == 1 and now - request.seenAt < HOST_KEPT
+if not heard and not request.hasUsedStore then since = now - MINUTE
+elseif not heard or isForgotten or heard < request.seenAt or heard > now then since = now + SETTLE end
 
 local pause = { version = tonumber(kept[3]) or 0, paused = kept[4] == '1', by = kept[5] or '' }
 local known, change = request.pause, request.change
@@ -66,7 +70,6 @@ if change and (change.paused or change.version == pause.version) then
 end
 local paused = pause.paused and 1 or 0
 call('HSET', team, 'heard', now, 'since', since, 'version', pause.version, 'paused', paused, 'by', pause.by)
-call('ZADD', hosts, now, request.hostId)
 call('ZREMRANGEBYSCORE', hosts, 0, now - HOST_KEPT)
 
 local function keep(key, tokens, at)
