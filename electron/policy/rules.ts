@@ -181,7 +181,7 @@ export const RULES: Rule[] = [
     about: "A client's own search would read a file on the secret list.",
     when: ({ args }) => args?.searchedSecret !== undefined && { path: args.searchedSecret },
     says: ({ path }) =>
-      `This search would read ${path}, which holds secrets, so it did not run. Search a folder or a file pattern that leaves it out.`,
+      `This search would read ${path}, which holds secrets, so it did not run. Search a folder or a file pattern that leaves it out, or use rg in the shell.`,
   }),
   deny('own-guard', 'blocked', {
     about: "A client's own tool would change its hooks or Gatehouse, or run `gatehouse`.",

@@ -42,7 +42,13 @@ export async function describeCall(parts: DescribingParts, open: OpenCall): Prom
   if (action.kind !== 'shell') return { ...describeAction(action, input, place), place };
 
   const { sandbox, commands } = parts;
-  const { command, isPosix = process.platform !== 'win32' } = action;
+  const { command, keep, isPosix = process.platform !== 'win32' } = action;
+  const unchanged = async () => ({
+    ...(await describeCommand({ ...action, isPosix }, place, conversation.env.PATH)),
+    place,
+  });
+  const kept = keep && (await unchanged());
+  if (kept && (keep === 'all' || kept.kind === 'read_file')) return kept;
   const isWanted =
     protocol.canChangeCommands && isPosix && !command.trimStart().startsWith(`${UNSANDBOXED} `);
   if (isWanted && place.project !== undefined && sandbox.problem === undefined) {
@@ -55,7 +61,7 @@ export async function describeCall(parts: DescribingParts, open: OpenCall): Prom
       return { ...call, place, setup, problems };
     }
   }
-  return { ...(await describeCommand({ ...action, isPosix }, place, conversation.env.PATH)), place };
+  return unchanged();
 }
 
 function placeOf({ sandbox, installation }: DescribingParts, { reporter, event }: OpenCall): Place {

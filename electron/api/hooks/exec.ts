@@ -59,7 +59,7 @@ export class Exec {
     const run = async (_: unknown, context: RunContext) => {
       if (!context.guard) throw new Error('The call has no guard.');
       const shell = await Shell.start(this.#sandbox, setup, (change) =>
-        this.#changes.hold(change, { principal: EXEC_USER, tool, args }),
+        this.#changes.hold(change, { principal: EXEC_USER, tool, args }, context.callId),
       );
       const { guard } = context;
       using serving = setInterval(() => {

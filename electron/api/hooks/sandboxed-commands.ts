@@ -69,7 +69,7 @@ export class SandboxedCommands {
     using _watch = setInterval(() => pipes.hasReader() || stopped.abort(), READER_EVERY_MS);
     const setup = pipes.isClientReadOnly ? withoutWrites(granted) : granted;
     const shell = await this.#shells.of(target.principal.id, setup, (change) =>
-      this.#changes.hold(change, target),
+      this.#changes.hold(change, target, context.callId),
     );
     // Once its client no longer waits for it, what the user edits must not be taken for its work.
     void open.reported

@@ -93,7 +93,7 @@ function handlerFor(role: Role, target: HookTarget, { home, installation }: Inst
   );
   const command = shellOf(platform).line(
     [lastingNodePath(), launcher, 'hook', HOOK_NAMES[client], ...options],
-    blocks ? `Gatehouse could not start. To repair it, run: gatehouse agent connect ${client} --hooks` : null,
+    blocks ? `If the hook cannot start, run: gatehouse agent connect ${client} --hooks` : null,
   );
   if (client === 'cursor') return { command, timeout, ...(blocks && { failClosed: true }) };
   if (client === 'gemini-cli')

@@ -7,7 +7,14 @@ export type Action =
   | { kind: 'grep'; path: string; pattern: string; include?: string | undefined }
   /** `text` holds the arguments that are written, under the client's names. */
   | { kind: 'edit'; files: FileEdit[]; text: Arguments; patch?: string }
-  | { kind: 'shell'; command: string; cwd?: string | undefined; isPosix?: boolean }
+  /** `keep` says which commands the client would refuse once they are changed. */
+  | {
+      kind: 'shell';
+      command: string;
+      cwd?: string | undefined;
+      isPosix?: boolean;
+      keep?: 'all' | 'reads' | undefined;
+    }
   | { kind: 'fetch'; urls: string[] }
   | { kind: 'search'; query: string }
   /** It changes only the client's own state, as a list of tasks does. */

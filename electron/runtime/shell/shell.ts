@@ -162,9 +162,15 @@ export class Shell {
         killing = setTimeout(() => this.#program.process.kill(), KILL_MS);
       };
 
-      send({ id, type: 'run', file: command.file, args: command.args, cwd: command.cwd });
-      if (command.onStart) command.onStart({ write, signal });
-      else void write(NO_BODY);
+      send({
+        id,
+        type: 'run',
+        file: command.file,
+        args: command.args,
+        cwd: command.cwd,
+        hasInput: 'onStart' in command,
+      });
+      command.onStart?.({ write, signal });
       cancelled.addEventListener('abort', stop);
       const code = await exited.promise;
       cancelled.removeEventListener('abort', stop);

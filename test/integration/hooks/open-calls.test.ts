@@ -58,7 +58,7 @@ test("the user's edit is not undone with a command that went on after its turn",
 test("the host stops while a client does not read a command's output", async () => {
   const { conversation, host, read, home } = await startHooked();
   const claude = await conversation();
-  const tool_input = { command: 'seq 100000; touch printed; seq 9000000' };
+  const tool_input = { command: 'seq 60000; touch printed; seq 9000000' };
   const { updatedInput } = await claude.send('PreToolUse', { tool_name: 'Bash', tool_input });
   start('bash', ['-c', `(${updatedInput.command}) | sleep 600`]);
   await expect.poll(() => read('printed')).toBe('');

@@ -97,6 +97,32 @@ test('Claude Code is not told "allow" in a mode that denies by itself', async ()
   expect([(await write('dontAsk')).stdout, (await write('plan')).stdout]).toEqual(['', '']);
 });
 
+test('Claude Code gets unchanged the commands that its mode would refuse once changed', async () => {
+  const { home, project, answering } = await startHooked();
+  const run = (permission_mode, command) =>
+    answering(
+      runHook(home, 'claude-code', eventOf(project, 'PreToolUse', 'Bash', { command }, { permission_mode })),
+      'once',
+    );
+  expect(await run('plan', 'ls -la')).toMatchObject({ stdout: '', asked: [] });
+  expect(await run('plan', 'npm test')).toMatchObject({
+    updatedInput: { command: expect.stringMatching(/^exec /) },
+    asked: [],
+  });
+  expect(await run('dontAsk', 'npm test')).toMatchObject({ stdout: '', asked: [{ tool: 'Bash' }] });
+});
+
+test('Codex: a patch that is typed as a command is an edit, unless more follows it', async () => {
+  const { home, project, answering } = await startHooked();
+  const run = (file, more = '') => {
+    const command = `apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${file}\n+a\n*** End Patch\nEOF\n${more}`;
+    return answering(runHook(home, 'codex', eventOf(project, 'PreToolUse', 'Bash', { command })));
+  };
+  expect(await run('a.txt')).toMatchObject({ stdout: '', asked: [] });
+  expect((await run('AGENTS.md')).permissionDecision).toBe('deny');
+  expect((await run('a.txt', 'touch out\nEOF')).updatedInput.command).toMatch(/^exec /);
+});
+
 test('a hook over HTTP needs its own token', async () => {
   const { host, home, project } = await startHooked();
   const post = (token) =>

@@ -141,6 +141,12 @@ test('a command that the client never runs does not run', async () => {
   expect(read('ran')).toBeUndefined();
 });
 
+test('a command has no input, and can open its output by name', async () => {
+  const claude = await (await startHooked()).conversation();
+  const ran = await claude.bash('test -c /dev/stdin && echo out | tee /dev/stderr > /dev/stdout');
+  expect(ran).toMatchObject({ status: 0, stdout: 'out\n', stderr: 'out\n' });
+});
+
 test('a cd lasts until the next command', async () => {
   const { conversation, project } = await startHooked();
   const claude = await conversation();

@@ -46,8 +46,9 @@ test('TLS with a private CA and a password from the vault work, and each mistake
   await says('refused the user name or the password');
   await setPassword(PASSWORD);
   await untilTeam([host], { problem: null, hosts: 1 });
-  const { outcome } = await (await host.connect({ ratePerMinute: 1 })).call('time_now', {});
-  expect(outcome).toBe('rate-limited');
+  const agent = await host.connect({ ratePerMinute: 1 });
+  const outcome = async () => (await agent.call('time_now', {})).outcome;
+  expect([await outcome(), await outcome()], 'a new store starts full').toEqual(['ok', 'rate-limited']);
   await untilTeam([host], { problem: null });
 
   expect(filesHolding(host.home, PASSWORD)).toEqual([]);

@@ -10,8 +10,11 @@ const INTERNAL =
   wordSet(`Agent Task Skill ToolSearch ListAgents ReportFindings ScheduleWakeup Workflow TodoWrite TaskCreate TaskGet
   TaskUpdate TaskList TaskStop TaskOutput BashOutput KillShell AskUserQuestion EnterPlanMode ExitPlanMode CronCreate CronDelete CronList
   RefreshMcpTools ListMcpResourcesTool`);
-/** In these modes the user has ruled out what they have not allowed, which an `allow` would undo. */
-const DENYING_MODES = ['plan', 'dontAsk'];
+/** In these modes the user has ruled out what they have not allowed, which an `allow` would undo. With each, the commands that run only unchanged. */
+const DENYING_MODES = new Map<unknown, 'all' | 'reads'>([
+  ['plan', 'reads'],
+  ['dontAsk', 'all'],
+]);
 const TOOL_EVENTS: Record<string, ToolEvent['type']> = {
   PreToolUse: 'before',
   PostToolUse: 'after',
@@ -70,7 +73,7 @@ export const CLAUDE_CODE: Protocol = {
         };
       return specific({ ...updated, additionalContext: verdict.notice });
     }
-    const allows = verdict.type === 'allow' && !DENYING_MODES.includes(String(raw.permission_mode));
+    const allows = verdict.type === 'allow' && !DENYING_MODES.has(raw.permission_mode);
     if (!allows && !verdict.input) return undefined;
     return specific({ ...(allows && { permissionDecision: 'allow' }), updatedInput: verdict.input });
   },
@@ -126,7 +129,12 @@ function actionOf(name: string, input: Arguments, event: Json): Action {
       };
     case 'Bash':
     case 'PowerShell':
-      return { kind: 'shell', command: text.parse(input.command), isPosix: name === 'Bash' };
+      return {
+        kind: 'shell',
+        command: text.parse(input.command),
+        isPosix: name === 'Bash',
+        keep: DENYING_MODES.get(event.permission_mode),
+      };
     case 'Monitor':
       return typeof input.command === 'string' && !('ws' in input)
         ? { kind: 'shell', command: input.command }

@@ -16,6 +16,9 @@ const TOOL_EVENTS: Record<string, ToolEvent['type']> = {
 /** Codex trims a line before it looks for these. */
 const FILE_HEADER = /^[\s\u0085]*\*\*\* (Add File|Update File|Delete File|Move to): ([^]*?)[\s\u0085]*$/;
 
+/** Codex applies this itself, and the sandbox has no such program. */
+const PATCH_COMMAND = /^apply_patch <<'(\w+)'\n((?:(?!\1\n)[^\n]*\n)*)\1\n?$/;
+
 const text = z.string();
 
 export const CODEX: Protocol = {
@@ -30,6 +33,7 @@ export const CODEX: Protocol = {
     const type = TOOL_EVENTS[eventName];
     if (!type) return undefined;
     const { tool_name: name, tool_input: input, tool_use_id: id } = toolSchema.parse(event);
+    const action = actionOf(name, input);
     return {
       ...session,
       type,
@@ -37,7 +41,8 @@ export const CODEX: Protocol = {
       name,
       input,
       cwd,
-      action: actionOf(name, input),
+      action,
+      hasNoAfter: name === 'Bash' && action.kind !== 'shell',
       output: event.tool_response,
     };
   },
@@ -64,7 +69,11 @@ export const CODEX: Protocol = {
 };
 
 function actionOf(name: string, input: Arguments): Action {
-  if (name === 'Bash') return { kind: 'shell', command: text.parse(input.command) };
+  if (name === 'Bash') {
+    const command = text.parse(input.command);
+    const patch = PATCH_COMMAND.exec(command)?.[2];
+    return patch === undefined ? { kind: 'shell', command } : actionOf('apply_patch', { command: patch });
+  }
   if (name === 'view_image') return { kind: 'read', path: path.parse(input.path) };
   if (name === 'apply_patch') {
     const patch = text.parse(input.command);

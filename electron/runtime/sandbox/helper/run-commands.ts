@@ -1,7 +1,9 @@
-import { spawn, type ChildProcess } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { constants } from 'node:os';
-import type { Readable } from 'node:stream';
+import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, constants, existsSync, mkdtempSync, openSync, rmSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { constants as system, tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { frameReader, writeFrame } from '../../frames.ts';
 import { FOLDER_FD, type ShellRequest } from './setup.ts';
 
@@ -34,20 +36,27 @@ export function runCommands(): void {
   void writeFrame(process.stdout, { id: 0, type: 'exit', code: 0 });
 }
 
-function start({ id, file, args, cwd }: ShellRequest & { type: 'run' }, onEnd: () => void): ChildProcess {
-  const stdio = Array.from({ length: FOLDER_FD + 1 }, (_, fd) =>
-    fd < 3 || fd === FOLDER_FD ? 'pipe' : 'ignore',
+function start(
+  { id, file, args, cwd, hasInput }: ShellRequest & { type: 'run' },
+  onEnd: () => void,
+): ChildProcess {
+  const pipes = makePipes([1, 2, FOLDER_FD]);
+  // With an input, even an empty one, rg would search that and not the folder.
+  const stdio = Array.from(
+    { length: FOLDER_FD + 1 },
+    (_, fd) => pipes.get(fd)?.writer ?? (fd === 0 && hasInput ? 'pipe' : 'ignore'),
   );
   const child = spawn(file, args, { cwd, stdio, detached: true, env: { ...process.env, PWD: cwd } });
   let state: 'running' | 'draining' | 'ended' = 'running';
-  const outputs = [1, 2, FOLDER_FD].map((fd) => {
-    const output = (child.stdio as unknown[])[fd] as Readable;
-    return output.on('data', (bytes: Buffer) => {
+  const outputs = Array.from(pipes, ([fd, { reader, writer }]) => {
+    closeSync(writer);
+    return reader.on('data', (bytes: Buffer) => {
       if (state === 'ended') return;
-      if (state === 'running') output.pause();
-      void writeFrame(process.stdout, { id, type: 'output', fd }, bytes).then(() => output.resume());
+      if (state === 'running') reader.pause();
+      void writeFrame(process.stdout, { id, type: 'output', fd }, bytes).then(() => reader.resume());
     });
   });
+  const drained = Promise.allSettled(outputs.map((output) => once(output, 'close')));
   function end(code: number | null, signal: NodeJS.Signals | null): void {
     if (state === 'ended') return;
     state = 'ended';
@@ -55,7 +64,7 @@ function start({ id, file, args, cwd }: ShellRequest & { type: 'run' }, onEnd: (
     void writeFrame(process.stdout, {
       id,
       type: 'exit',
-      code: code ?? 128 + constants.signals[signal ?? 'SIGKILL'],
+      code: code ?? 128 + system.signals[signal ?? 'SIGKILL'],
     });
   }
   child.stdin?.on('error', () => undefined);
@@ -65,12 +74,33 @@ function start({ id, file, args, cwd }: ShellRequest & { type: 'run' }, onEnd: (
     if (code !== 'ENOENT') fail(id, `${file}: cannot be run (${code})`, CANNOT_RUN);
     else fail(id, `${existsSync(cwd) ? file : cwd}: not found in the sandbox`, NOT_FOUND);
   });
-  child.on('close', end).on('exit', (code, signal) => {
+  child.on('exit', (code, signal) => {
+    void drained.then(() => end(code, signal));
     state = 'draining';
     for (const output of outputs) output.resume();
     setTimeout(() => setImmediate(end, code, signal), DRAIN_MS);
   });
   return child;
+}
+
+/** Node's own pipes are sockets, which a script cannot open again as /dev/stdout or /dev/stderr. */
+function makePipes(descriptors: number[]): Map<number, { reader: Socket; writer: number }> {
+  const folder = mkdtempSync(join(tmpdir(), '.pipes-'));
+  try {
+    execFileSync('/usr/bin/mkfifo', descriptors.map(String), { cwd: folder, stdio: 'ignore' });
+    return new Map(
+      descriptors.map((descriptor) => {
+        const path = join(folder, String(descriptor));
+        const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+        return [
+          descriptor,
+          { writer: openSync(path, constants.O_WRONLY), reader: new Socket({ fd, writable: false }) },
+        ];
+      }),
+    );
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }
 
 function fail(id: number, message: string, code: number): void {

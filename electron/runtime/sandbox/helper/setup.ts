@@ -11,7 +11,7 @@ export interface Setup {
 
 /** What a shell's helper is sent. Input is a frame's body, and an empty one ends it. */
 export type ShellRequest = { id: number } & (
-  | { type: 'run'; file: string; args: string[]; cwd: string }
+  | { type: 'run'; file: string; args: string[]; cwd: string; hasInput: boolean }
   | { type: 'input' }
   | { type: 'signal'; signal: NodeJS.Signals }
 );
