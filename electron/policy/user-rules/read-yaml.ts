@@ -1,3 +1,4 @@
+import { parse, stripComments, type ParseError } from 'jsonc-parser';
 import { isMap, isNode, isScalar, LineCounter, parseDocument, visit, type Document } from 'yaml';
 import type { z } from 'zod';
 import type { Mistake } from '#shared/user-rules.ts';
@@ -16,7 +17,7 @@ export function readYaml<Schema extends z.ZodType>(
   schema: Schema,
 ): YamlReading<z.output<Schema>> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(asYaml(text), { lineCounter, prettyErrors: false, merge: true });
   const lineAt = (offset = 0) => lineCounter.linePos(offset).line || 1;
   const mistakes = [...document.errors, ...document.warnings].map(({ pos: [offset], code, message }) => ({
     line: lineAt(offset),
@@ -54,6 +55,15 @@ export function readYaml<Schema extends z.ZodType>(
   } catch (error) {
     return { mistakes: [{ line: 1, message: messageOf(error) }] };
   }
+}
+
+/** YAML takes JSON, but not its comments, and the parser takes no lone CR for a line break. Each line keeps its number. */
+function asYaml(written: string): string {
+  const text = written.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const errors: ParseError[] = [];
+  if (!/^\s*[{/]/.test(text)) return text;
+  parse(text, errors, { allowTrailingComma: true });
+  return errors.length === 0 ? stripComments(text, ' ') : text;
 }
 
 export function mistakesError(file: string, mistakes: Mistake[]): UserError {

@@ -1,7 +1,9 @@
 import { existsSync, renameSync } from 'node:fs';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { changeProfile } from '../../support/agents.ts';
 import { ECHO, scratchFolder, startTestHost } from '../../support/host.ts';
+import { FUZZ, mutatedJson } from '../../support/mutations.ts';
 import { acceptServer, addAcceptedServer, scriptedServer, upstreamTool } from '../../support/servers.ts';
 import { applySetUp, exportOf } from '../../support/set-up.ts';
 
@@ -277,3 +279,40 @@ test('each mistake names its line, and nothing changes', async () => {
   }
   expect([await host.rows(), existsSync(`${server.command[2]}.log`)]).toEqual([rows, false]);
 });
+
+test('JSON with comments, and lone CRs, give the same plan', async () => {
+  const host = await startTestHost();
+  const plan = (text) => host.control.config.plan.query({ name: 'team', text });
+  const clean = await plan('servers:\n  web: {url: https://mcp.example/mcp}\n');
+  expect(clean.changes).toHaveLength(1);
+  for (const text of [
+    'version: "1"\rservers:\r  web: {url: https://mcp.example/mcp}\r',
+    '{servers: {web: {url: https://mcp.example/mcp}}}',
+    '\uFEFF// Ours\r\n{"servers": { /* remote */ "web": {"url": "https://mcp.example/mcp"}}}',
+  ])
+    expect(await plan(text)).toEqual(clean);
+  await expect(plan('/* a\r\nb */\r\n{\r\n"server": {}}')).rejects.toThrow('line 4: Unknown key');
+});
+
+test('a damaged file gives a plan, or a mistake with its line', async () => {
+  const host = await startTestHost();
+  const definitions = { get: { pin: `sha256:${'0'.repeat(64)}`, labels: ['outbound'] } };
+  const file = {
+    servers: {
+      shop: { command: 'shop', args: ['~/a'], env: { A: 'b' }, sandbox: { write: ['~/a'] }, definitions },
+      web: { url: 'https://mcp.example/mcp', headers: { Authorization: 'Bearer k-93hf8s7d' } },
+    },
+    agents: { ci: { tools: ['*'], aboveCap: [{ tool: 'shop/get', level: 'L5' }] } },
+    rules: [{ id: 'a', paths: ['~/a'], decision: 'deny' }],
+    tools: { mine: { codeType: 'Javascript', code: 'return 1', staticVariables: [{ A: 'b' }] } },
+    builtInTools: { time_now: false },
+  };
+  const odd = JSON.stringify(file).replace('shop/get', 'constructor/get');
+  const givesPlanOrLine = async (text) => {
+    const answer = await host.control.config.plan
+      .query({ name: 'team', text })
+      .catch(({ message }) => message);
+    expect(answer.basis ?? answer).toMatch(/^(?:[\da-f]{64}$|team, line \d+: )/);
+  };
+  await fc.assert(fc.property(mutatedJson([file]), givesPlanOrLine), { ...FUZZ, examples: [[odd]] });
+}, 60_000);

@@ -180,3 +180,19 @@ test('an agent can still confirm its own call, since that asks no person', async
   expect((await agent.call('confirm_action', { token })).text).toBe('hi');
   expect(await host.finish()).toMatchObject({ ok: true, calls: 2 });
 });
+
+test("the file's rules let a call through, or give the reason for its denial", async () => {
+  const rules = [
+    { id: 'notes', tools: 'local/workspace_write', decision: 'allow' },
+    { id: 'clock', tools: 'local/time_now', decision: 'ask', reason: 'Builds must not depend on the time.' },
+  ];
+  const text = JSON.stringify({ rules, builtInTools: { workspace_write: true } });
+  const host = await startTestHost({ isUnattended: true, setUpFile: { name: 'team.json', text } });
+  const agent = await host.connect({ trustedStart: false });
+  await agent.call('workspace_write', { path: 'note.txt', text: 'done' });
+  expect(host.file('note.txt')).toBe('done');
+  expect(await agent.call('time_now')).toMatchObject({
+    outcome: 'denied',
+    text: expect.stringContaining(rules[1].reason),
+  });
+});

@@ -97,7 +97,7 @@ export function agentsSection({ agents, servers, catalog, pins }: AgentsParts) {
     const isDefined =
       source === 'local'
         ? Object.hasOwn(file.tools, name) || catalog.find(name)?.builtIn === true
-        : file.servers[source]?.definitions[name]?.pin !== undefined;
+        : Object.hasOwn(file.servers, source) && file.servers[source]?.definitions[name]?.pin !== undefined;
     if (!isDefined) throw new UserError(`${id} is allowed above the cap, so the file must pin or define it.`);
   }
 

@@ -101,7 +101,7 @@ export type AgentEntry = z.infer<typeof agentEntrySchema>;
 export const setUpSchema = z.strictObject(
   {
     $schema: z.string().optional(),
-    version: z.literal(1, 'is 1. A later format needs a later Gatehouse').optional(),
+    version: z.literal([1, '1', '1.0'], 'is 1. A later format needs a later Gatehouse').optional(),
     servers: byName(serverNameSchema, serverEntrySchema),
     agents: byName(agentNameSchema, agentEntrySchema),
     rules: orEmpty(rulesSchema, []).describe('As in a rules file.'),
