@@ -142,7 +142,7 @@ test("choices, rejections, exact grants, an agent's exception, rules and tools a
   ]);
 });
 
-test('only definitions that match their pins are offered, also if the server first starts after a restart', async () => {
+test('a server that differs from its pins stays withheld until that is reviewed, also if it first starts after a restart', async () => {
   const { first, second, server } = await reviewedShop();
   const file = await exportOf(first);
   file.agents.ci = {
@@ -166,21 +166,28 @@ test('only definitions that match their pins are offered, also if the server fir
   ];
   server.rewrite({ tools, instructions: 'Ids are numbers.' });
   const later = await startTestHost({ home: second.home });
+  const { withheld } = await applySetUp(later.control, file);
+  expect(withheld.map(({ definition }) => definition).toSorted()).toEqual([
+    ':instructions',
+    'delete_order',
+    'get_more',
+    'get_order',
+    'get_stock',
+  ]);
+  expect(new Set(Object.values(await statesOf(later)))).toEqual(new Set(['AWAITING_REVIEW']));
+  expect((await applySetUp(later.control, file)).changes).toEqual([]);
+
+  await later.control.servers.reject.mutate({ name: 'shop', items: ['delete_order'] });
   await expect
     .poll(() => statesOf(later))
     .toEqual({
       ':instructions': 'ACTIVE',
       get_order: 'ACTIVE',
-      delete_order: 'AWAITING_REVIEW',
+      delete_order: 'REVOKED',
       get_more: 'AWAITING_REVIEW',
     });
   expect((await later.control.agents.contract.query({ name: 'ci' })).tools.map(({ name }) => name)).toEqual([
     'shop_get_order',
-  ]);
-  const { changes, withheld } = await applySetUp(later.control, file);
-  expect([changes, withheld.map(({ definition }) => definition)]).toEqual([
-    [],
-    ['delete_order', 'get_more', 'get_stock'],
   ]);
 });
 

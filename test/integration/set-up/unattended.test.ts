@@ -93,7 +93,9 @@ test('a run fails if a definition is withheld, though nothing called it', async 
   expect(await end(await serve(scratchFolder(), flags))).toMatchObject({
     status: 1,
     calls: 0,
-    withheld: [{ server: 'shop', definition: 'get_order' }],
+    withheld: expect.arrayContaining([
+      { server: 'shop', definition: 'get_order', reason: expect.stringContaining('differs') },
+    ]),
   });
 });
 

@@ -155,12 +155,13 @@ export class SetUp {
     );
   }
 
-  /** Accepts each definition that matches a pin which waits for it. A warning was seen by whoever made the pin. */
+  /** Accepts the definitions that pins wait for, unless one differs: then it is not the server that was reviewed. A warning was seen by whoever made the pin. */
   acceptPinned(server: UpstreamServer): void {
     const { pins, serverPolicy } = this.#parts;
     const waiting = new Map(server.record.pins);
     if (waiting.size === 0) return;
-    const items = itemsOf(server).filter(({ name, definition }) => waiting.get(name) === pins.of(definition));
+    const items = itemsOf(server).filter(({ name }) => waiting.has(name));
+    if (items.some(({ name, definition }) => waiting.get(name) !== pins.of(definition))) return;
     serverPolicy.accept(server, { items, acceptWarnings: true }, 'host');
     for (const { name, state, fingerprint } of itemsOf(server)) {
       const pin = waiting.get(name);

@@ -30,6 +30,10 @@ export function mismatchesOf(
   if (!server.record.enabled || !server.hasConnected) return [];
   const { parts, tools } = servers.reviewOf(server);
   const [listed, inFile] = [[...parts, ...tools], new Map(Object.entries(definitions))];
+  const waiting = new Map(server.record.pins);
+  const other = listed.find(
+    ({ name, definition }) => waiting.has(name) && waiting.get(name) !== pins.of(definition),
+  );
   const reasons = listed.flatMap((item): [string, string][] => {
     const [withheld, entry] = [withheldOf(item, server), inFile.get(item.name)];
     if (!withheld || withheld.isScanning === true || item.state === 'REVOKED') return [];
@@ -37,6 +41,8 @@ export function mismatchesOf(
     if (entry.pin === undefined) return [];
     if (entry.pin !== pins.of(item.definition))
       return [[item.name, "Its definition differs from the file's pin."]];
+    if (other && waiting.has(item.name))
+      return [[item.name, `It waits until you accept or reject ${other.name}.`]];
     return [[item.name, item.findings.find(({ verdict }) => verdict === 'block')?.text ?? withheld.reason]];
   });
   for (const [name, { pin }] of inFile)
