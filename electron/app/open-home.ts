@@ -1,33 +1,8 @@
 import { DEFAULT_LIMITS, type Limits } from '#shared/limits.ts';
 import { revealHidden } from '#shared/visible-text.ts';
-import { agentCauses } from '../api/control/coverage/agent-causes.ts';
-import { hostCauses } from '../api/control/coverage/host-causes.ts';
-import { serverCauses } from '../api/control/coverage/server-causes.ts';
-import { toolCauses } from '../api/control/coverage/tool-causes.ts';
 import { OAUTH_CALLBACK_PATH } from '../api/control/oauth-callback.ts';
-import { createControlRouter } from '../api/control/router.ts';
-import { agentsRouter } from '../api/control/routers/agents.ts';
-import { approvalsRouter, consentsRouter } from '../api/control/routers/approvals.ts';
-import { auditRouter, safetyRouter } from '../api/control/routers/audit.ts';
-import { changesRouter } from '../api/control/routers/changes.ts';
-import { clientsRouter } from '../api/control/routers/clients.ts';
-import { configRouter } from '../api/control/routers/config.ts';
-import { connectRouter } from '../api/control/routers/connect.ts';
-import { coverageRouter } from '../api/control/routers/coverage.ts';
-import { eventsProcedure } from '../api/control/routers/events.ts';
-import { sessionRouter, hostRouter } from '../api/control/routers/host.ts';
-import { issuerRouter } from '../api/control/routers/issuer.ts';
-import { pauseRouter } from '../api/control/routers/pause.ts';
-import { playgroundRouter, providersRouter } from '../api/control/routers/playground.ts';
-import { rulesRouter } from '../api/control/routers/rules.ts';
-import { secretsRouter } from '../api/control/routers/secrets.ts';
-import { serversRouter } from '../api/control/routers/servers.ts';
-import { settingsRouter } from '../api/control/routers/settings.ts';
-import { telemetryRouter } from '../api/control/routers/telemetry.ts';
-import { toolFilesRouter } from '../api/control/routers/tool-files.ts';
-import { toolsRouter } from '../api/control/routers/tools.ts';
+import type { ControlRouter } from '../api/control/router.ts';
 import { SetUp } from '../api/control/set-up/set-up.ts';
-import { createDoctor } from '../api/control/views/doctor.ts';
 import { McpEndpoint } from '../api/mcp/endpoint.ts';
 import { ChatCalls } from '../api/playground/chat-call.ts';
 import { Playground } from '../api/playground/playground.ts';
@@ -54,7 +29,7 @@ import { Snapshots } from '../snapshots/snapshots.ts';
 import { AccessTokens } from '../state/agents/access-tokens.ts';
 import { Agents } from '../state/agents/agents.ts';
 import { Chats } from '../state/agents/chats.ts';
-import { EXEC_USER, Identities } from '../state/agents/identities.ts';
+import { Identities } from '../state/agents/identities.ts';
 import { Pause } from '../state/agents/pause.ts';
 import { RepeatedFailures } from '../state/agents/repeated-failures.ts';
 import { Allowances } from '../state/approvals/allowances.ts';
@@ -85,6 +60,7 @@ import { ServerPolicy } from '../tools/servers/server-policy.ts';
 import { ServerQuestions } from '../tools/servers/server-questions.ts';
 import { ServerStore } from '../tools/servers/server-store.ts';
 import { Servers } from '../tools/servers/servers.ts';
+import { buildControl } from './build-control.ts';
 import { buildGate } from './build-gate.ts';
 import { buildHooks } from './build-hooks.ts';
 import { keepBackups } from './keep-backups.ts';
@@ -110,14 +86,16 @@ export interface HomeOptions {
 }
 
 /** Only start-up code holds this. A part is handed the few things that it uses. */
-export type OpenHome = Awaited<ReturnType<typeof buildParts>>;
+export type HomeParts = Awaited<ReturnType<typeof buildParts>>;
+export type OpenHome = HomeParts & { control: ControlRouter };
 
 /** Takes a home and builds every part on it, handing each what it needs. Nothing listens yet. */
 export async function openHome(options: HomeOptions, ownPort: () => number | null): Promise<OpenHome> {
-  return buildParts(options, ownPort).catch((error: unknown) => {
+  const parts = await buildParts(options, ownPort).catch((error: unknown) => {
     if (codeOf(error)?.startsWith('SQLITE_') !== true) throw error;
     throw new UserError(`Cannot open the data folder ${options.home}: ${messageOf(error)}.`);
   });
+  return { ...parts, control: buildControl(parts) };
 }
 
 async function buildParts(options: HomeOptions, ownPort: () => number | null) {
@@ -315,93 +293,35 @@ async function buildParts(options: HomeOptions, ownPort: () => number | null) {
     audit,
     mask,
   });
-  const keyKeptIn = keys.keptIn;
-  const examine = createDoctor({
-    home,
-    keyKeptIn,
-    database,
-    sandbox,
-    catalog,
-    chain,
-    workspace,
-    pause,
-    team,
-    servers,
-    agents,
-  });
-  const connectParts = {
-    home,
-    installation,
-    servers,
-    serverPolicy,
-    agents,
-    audit,
-    changes,
-    clientConversations,
-  };
-  const control = createControlRouter({
-    events: eventsProcedure(changes),
-    session: sessionRouter,
-    host: hostRouter({ home, workspace, limits, chain, examine }),
-    tools: toolsRouter({ catalog, studio, vault, agents, mask, consents }),
-    toolFiles: toolFilesRouter({ catalog, studio, sandbox, agents, audit, mask, consents }),
-    servers: serversRouter({ grants, servers, serverPolicy, questions, agents, gate, audit, mask, consents }),
-    secrets: secretsRouter({ vault, catalog, servers, settings, consents }),
-    clients: clientsRouter({ home, servers, serverPolicy }),
-    config: configRouter(setUp, consents),
-    connect: connectRouter(connectParts, consents, grants),
-    agents: agentsRouter({
-      agents,
-      servers,
-      explainer,
-      userRules,
-      exposures,
-      conversations,
-      clientConversations,
-      failures,
-      database,
-      mask,
-      consents,
-    }),
-    issuer: issuerRouter({ accessTokens, agents, consents }),
-    pause: pauseRouter(pause, team, consents),
-    approvals: approvalsRouter({ inbox, approvals, allowances, database, mask, consents }),
-    consents: consentsRouter(consents),
-    rules: rulesRouter({ userRules, trials, database, consents }),
-    changes: changesRouter({
-      snapshots,
-      consents,
-      conversationsOf: (name) =>
-        conversations.presentIdsOf(name === EXEC_USER.name ? EXEC_USER : agents.named(name)),
-    }),
-    audit: auditRouter({ audit, database, chain }),
-    safety: safetyRouter(database),
-    coverage: coverageRouter({
-      connectParts,
-      agents,
-      servers,
-      database,
-      chain,
-      pause,
-      mask,
-      findCauses: (active, trustsTerminal) => [
-        ...hostCauses({ home, keyKeptIn, accessTokens, settings }, trustsTerminal),
-        ...agentCauses({ tools: servers, allowances, database }, active),
-        ...toolCauses({ catalog, vault, workspace }, active),
-        ...serverCauses(servers, database),
-      ],
-    }),
-    playground: playgroundRouter({ playground, chats, servers, mask }),
-    providers: providersRouter(playground.providers, mask),
-    settings: settingsRouter({ settings, limits, workspace, team, consents }),
-    telemetry: telemetryRouter(telemetry, consents),
-  });
 
   opened.defer(() => closing.abort());
   const owned = opened.move();
   return {
     rescanned,
-    control,
+    home,
+    installation,
+    keyKeptIn: keys.keptIn,
+    workspace,
+    vault,
+    settings,
+    userRules,
+    trials,
+    studio,
+    grants,
+    serverPolicy,
+    questions,
+    consents,
+    explainer,
+    exposures,
+    clientConversations,
+    failures,
+    pause,
+    inbox,
+    approvals,
+    allowances,
+    chain,
+    playground,
+    chats,
     setUp,
     audit,
     database,

@@ -64,7 +64,7 @@ export const path = z
 export const fields = z.record(z.string(), z.unknown());
 
 /** What Claude Code, Codex and Gemini CLI all send. */
-export const sessionSchema = z.object({ hook_event_name: name, session_id: name, cwd: path });
+const sessionSchema = z.object({ hook_event_name: name, session_id: name, cwd: path });
 export const toolSchema = z.object({ tool_name: name, tool_input: fields, tool_use_id: name.optional() });
 
 /** `mcp__SERVER__TOOL`. A server's name may hold the separator too, so a known one comes first. */
@@ -75,4 +75,22 @@ export function mcpActionOf(toolName: string, server = toolName.split('__')[1] ?
     server,
     tool: toolName.startsWith(prefix) ? toolName.slice(prefix.length) : toolName,
   };
+}
+
+/** Reads what those three have in common. `event` is set if it is about the conversation, and not about a tool. */
+export function readSession(
+  raw: Json,
+  project: string | undefined,
+  names = { prompt: 'UserPromptSubmit', stop: 'Stop' },
+) {
+  const { hook_event_name: eventName, session_id: conversation, cwd } = sessionSchema.parse(raw);
+  const session = { conversation, folder: project || cwd };
+  let event: HookEvent | undefined;
+  if (eventName === 'SessionStart')
+    event = { ...session, type: 'start', source: z.string().parse(raw.source) };
+  else if (eventName === names.prompt)
+    event = { ...session, type: 'prompt', text: z.string().parse(raw.prompt) };
+  else if (eventName === names.stop) event = { ...session, type: 'stop' };
+  else if (eventName === 'SessionEnd') event = { ...session, type: 'end' };
+  return { eventName, cwd, session, event };
 }

@@ -18,6 +18,7 @@ import type { ServerPolicy } from '../../../tools/servers/server-policy.ts';
 import { questionAnswerSchema, type ServerQuestions } from '../../../tools/servers/server-questions.ts';
 import type { Servers } from '../../../tools/servers/servers.ts';
 import type { UpstreamServer } from '../../../tools/servers/upstream-server.ts';
+import type { SetUp } from '../set-up/set-up.ts';
 import { forecastOf } from '../views/outlook.ts';
 import {
   acceptQuestion,
@@ -39,6 +40,7 @@ const acceptInput = named.extend({
 });
 
 interface ServersRouterInputs {
+  setUp: SetUp;
   servers: Servers;
   grants: ServerGrants;
   serverPolicy: ServerPolicy;
@@ -51,6 +53,7 @@ interface ServersRouterInputs {
 }
 
 export function serversRouter({
+  setUp,
   servers,
   grants,
   serverPolicy,
@@ -192,15 +195,15 @@ export function serversRouter({
       const names = new Set(acceptable.map(({ name }) => name));
       if (names.size > 0) await requireApproval(consents, ctx, acceptQuestion(view(server), names, input));
       const items = input.items.filter(({ name }) => names.has(name));
-      return {
-        refused: [...refused, ...serverPolicy.accept(server, { ...input, items }, ctx.caller)],
-        server: view(server),
-      };
+      const unaccepted = serverPolicy.accept(server, { ...input, items }, ctx.caller);
+      setUp.acceptPinned(server);
+      return { refused: [...refused, ...unaccepted], server: view(server) };
     }),
 
     reject: anyCaller.input(named.extend({ items: z.array(z.string()) })).mutation(({ ctx, input }) => {
       const server = servers.named(input.name);
       serverPolicy.reject(server, input.items, ctx.caller);
+      setUp.acceptPinned(server);
       return view(server);
     }),
 

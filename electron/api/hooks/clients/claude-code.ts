@@ -4,7 +4,7 @@ import type { Arguments } from '#shared/tool-definition.ts';
 import { fieldsOf, type Json } from '../../../base/json.ts';
 import { replacing, type Action } from '../../../gate/client-tools/action.ts';
 import { wordSet } from '../../../scanning/effects/words.ts';
-import { mcpActionOf, path, sessionSchema, toolSchema, type Protocol, type ToolEvent } from '../protocol.ts';
+import { mcpActionOf, path, readSession, toolSchema, type Protocol, type ToolEvent } from '../protocol.ts';
 
 const INTERNAL =
   wordSet(`Agent Task Skill ToolSearch ListAgents ReportFindings ScheduleWakeup Workflow TodoWrite TaskCreate TaskGet
@@ -28,13 +28,8 @@ export const CLAUDE_CODE: Protocol = {
   read(event, env) {
     // Cursor loads these hooks too, and has its own.
     if ('cursor_version' in event) return undefined;
-    const { hook_event_name: eventName, session_id: conversation, cwd } = sessionSchema.parse(event);
-    const session = { conversation, folder: env.CLAUDE_PROJECT_DIR || cwd };
-    if (eventName === 'SessionStart') return { ...session, type: 'start', source: text.parse(event.source) };
-    if (eventName === 'UserPromptSubmit')
-      return { ...session, type: 'prompt', text: text.parse(event.prompt) };
-    if (eventName === 'Stop' || eventName === 'SessionEnd')
-      return { ...session, type: eventName === 'Stop' ? 'stop' : 'end' };
+    const { eventName, cwd, session, event: sessionEvent } = readSession(event, env.CLAUDE_PROJECT_DIR);
+    if (sessionEvent) return sessionEvent;
     const type = TOOL_EVENTS[eventName];
     if (!type) return undefined;
 

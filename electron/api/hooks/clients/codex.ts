@@ -3,7 +3,7 @@ import type { Arguments } from '#shared/tool-definition.ts';
 import type { Json } from '../../../base/json.ts';
 import { replacing, type Action, type FileEdit } from '../../../gate/client-tools/action.ts';
 import { wordSet } from '../../../scanning/effects/words.ts';
-import { mcpActionOf, path, sessionSchema, toolSchema, type Protocol, type ToolEvent } from '../protocol.ts';
+import { mcpActionOf, path, readSession, toolSchema, type Protocol, type ToolEvent } from '../protocol.ts';
 
 const INTERNAL =
   wordSet(`update_plan request_user_input tool_search list_agent_models spawn_agent send_input wait_agent close_agent
@@ -23,13 +23,8 @@ const text = z.string();
 
 export const CODEX: Protocol = {
   read(event) {
-    const { hook_event_name: eventName, session_id: conversation, cwd } = sessionSchema.parse(event);
-    const session = { conversation, folder: cwd };
-    if (eventName === 'SessionStart') return { ...session, type: 'start', source: text.parse(event.source) };
-    if (eventName === 'UserPromptSubmit')
-      return { ...session, type: 'prompt', text: text.parse(event.prompt) };
-    if (eventName === 'Stop' || eventName === 'SessionEnd')
-      return { ...session, type: eventName === 'Stop' ? 'stop' : 'end' };
+    const { eventName, cwd, session, event: sessionEvent } = readSession(event, undefined);
+    if (sessionEvent) return sessionEvent;
     const type = TOOL_EVENTS[eventName];
     if (!type) return undefined;
     const { tool_name: name, tool_input: input, tool_use_id: id } = toolSchema.parse(event);

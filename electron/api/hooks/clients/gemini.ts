@@ -3,7 +3,7 @@ import type { Arguments } from '#shared/tool-definition.ts';
 import { fieldsOf, type Json } from '../../../base/json.ts';
 import { replacing, type Action } from '../../../gate/client-tools/action.ts';
 import { wordSet } from '../../../scanning/effects/words.ts';
-import { name, path, sessionSchema, toolSchema, type Protocol, type ToolEvent } from '../protocol.ts';
+import { name, path, readSession, toolSchema, type Protocol, type ToolEvent } from '../protocol.ts';
 
 const INTERNAL =
   wordSet(`update_topic write_todos enter_plan_mode exit_plan_mode ask_user activate_skill invoke_agent complete_task
@@ -17,12 +17,13 @@ const mcpSchema = z.object({ server_name: name, tool_name: name }).optional();
 
 export const GEMINI: Protocol = {
   read(event, env) {
-    const { hook_event_name: eventName, session_id: conversation, cwd } = sessionSchema.parse(event);
-    const session = { conversation, folder: env.GEMINI_PROJECT_DIR || cwd };
-    if (eventName === 'SessionStart') return { ...session, type: 'start', source: text.parse(event.source) };
-    if (eventName === 'BeforeAgent') return { ...session, type: 'prompt', text: text.parse(event.prompt) };
-    if (eventName === 'AfterAgent' || eventName === 'SessionEnd')
-      return { ...session, type: eventName === 'AfterAgent' ? 'stop' : 'end' };
+    const {
+      eventName,
+      cwd,
+      session,
+      event: sessionEvent,
+    } = readSession(event, env.GEMINI_PROJECT_DIR, { prompt: 'BeforeAgent', stop: 'AfterAgent' });
+    if (sessionEvent) return sessionEvent;
     if (eventName !== 'BeforeTool' && eventName !== 'AfterTool') return undefined;
 
     const { tool_name: toolName, tool_input: input } = toolSchema.parse(event);
