@@ -109,7 +109,8 @@ function roleByLook(text: string): Place['role'] | undefined {
     : undefined;
 }
 
-function unpack(text: string): unknown {
+/** The list or object that a string holds as JSON, if it does. */
+export function unpack(text: string): unknown {
   if (!/^\s*[[{]/.test(text)) return undefined;
   try {
     const value: unknown = JSON.parse(text);

@@ -10,6 +10,7 @@ import { listTools } from '../../electron/gate/tool-list.ts';
 import { decide, explainDecision } from '../../electron/policy/decide.ts';
 import { ask, deny } from '../../electron/policy/rule.ts';
 import { RULES } from '../../electron/policy/rules.ts';
+import { RuleSet } from '../../electron/policy/user-rules/rule-set.ts';
 
 const RUNS = { seed: 13, numRuns: 4000 };
 const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
@@ -126,6 +127,14 @@ const calls = fc.record({
   waiting: rarely({ approvals: 0, confirmations: 0 }, { approvals: 20, confirmations: 20 }),
 });
 
+const userRule = (...decisions) =>
+  fc.record({
+    id: fc.constant('mine'),
+    tools: fc.constantFrom(['*'], ['local/save'], ['other/*']),
+    decision: fc.constantFrom(...decisions),
+  });
+const FOR_RULES = { agent: 'coder', tool: ['local/save'] };
+
 /** Also fails if the change never made a decision stricter, since then nothing was shown. */
 function expectNeverLooser(arbitraries, decideBoth) {
   let stricter = 0;
@@ -158,6 +167,25 @@ describe('a decision never gets looser', () => {
       (call, policy, given, chosen, read, more) =>
         [read, [...read, ...more]].map((each) =>
           decide({ ...call, tool: toolWith(given, chosen), exposure: exposureOf(each) }, policy),
+        ),
+    ));
+
+  test("with one more of the user's rules that asks or denies", () =>
+    expectNeverLooser(
+      [
+        calls,
+        policies,
+        grants,
+        choices,
+        fc.array(userRule('allow', 'ask', 'deny'), { maxLength: 2 }),
+        userRule('ask', 'deny'),
+      ],
+      (call, policy, given, chosen, rules, more) =>
+        [rules, [more, ...rules]].map((each) =>
+          decide(
+            { ...call, tool: toolWith(given, chosen), forRules: FOR_RULES },
+            { ...policy, rules: new RuleSet(each) },
+          ),
         ),
     ));
 

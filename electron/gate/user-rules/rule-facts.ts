@@ -1,20 +1,24 @@
-import { placesIn, wordsOf } from '#shared/argument-places.ts';
+import { placesIn, unpack, wordsOf } from '#shared/argument-places.ts';
+import { isDeeperThan } from '#shared/is-deeper-than.ts';
 import { isRecord } from '#shared/is-record.ts';
+import { DEFAULT_LIMITS } from '#shared/limits.ts';
 import type { Effect } from '#shared/posture.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { isWithin } from '../../base/paths.ts';
 import { realPathOf } from '../../base/real-path.ts';
 import { plainHost, type RuleFacts } from '../../policy/user-rules/rule-set.ts';
-import { hostOf, portOf } from '../../runtime/network/host-entries.ts';
 import type { RunnableTool } from '../../runtime/runnable-tool.ts';
 import { COMMAND_KEY } from '../../scanning/effects/call-effect.ts';
-import { commandsIn, withInnerCommands } from '../../scanning/effects/calls/commands.ts';
+import { commandsIn, possibleCommands } from '../../scanning/effects/calls/commands.ts';
 import type { CallPaths } from '../../state/approvals/call-paths.ts';
 import { declaredArguments } from '../../state/approvals/declared-arguments.ts';
 import { homePaths } from '../../storage/home.ts';
 import { CARRIES_FOLDERS, pathsNamedIn } from '../home-paths.ts';
+import { hostsOfAddress } from './read-hosts.ts';
 
 const ADDRESS = /\b[a-z][a-z\d+]*:\/\/[^\s'"`]+/gi;
+const PROGRAM_KEY = /^(?:program|executable)$/;
+const WORDS_KEYS = [/^args$/, /^argv$/, /^arguments$/];
 /** Beside a command, these change nothing about what runs. */
 const HARMLESS_KEY = /^(?:cwd|workdir|working directory|directory|dir|description|timeout(?: \w+)?)$/;
 
@@ -80,7 +84,7 @@ export function ruleFactsOf(
     get hosts() {
       return (hosts ??= connection
         ? [plainHost(connection.host)]
-        : [...hostsIn(args), ...(goesElsewhere(args, declaredArgs) ? [null] : [])]);
+        : [...hostsIn(args, declaredArgs), ...(goesElsewhere(args, declaredArgs) ? [null] : [])]);
     },
     get commands() {
       return (commands ??= commandsOf(args, declaredArgs));
@@ -97,19 +101,15 @@ function defaultsOf({ listing }: RunnableTool): Arguments {
   );
 }
 
-function hostsIn(args: Arguments): (string | null)[] {
+function hostsIn(args: Arguments, declaredArgs = args): (string | null)[] {
   const named = placesIn(args)
     .filter(({ role, isProse }) => (role === 'host' || role === 'unreadable') && !isProse)
     .map(({ text }) => text.trim());
   const inCommands = commandLinesIn(args).flatMap((line) => line.match(ADDRESS) ?? []);
-  return [...named, ...inCommands].map((address) => {
-    // As https, so that the host of any scheme is read in one way. `git@host:repo` has no port.
-    const [, scheme = '', rest = ''] = /^(?:([a-z][a-z\d+.:-]*):\/\/)?([^]*)/i.exec(address) ?? [];
-    const url = URL.parse(
-      `${/^(?:http|ws)$/i.test(scheme) ? 'http' : 'https'}://${scheme ? rest : rest.replace(/:(?!\d+(?:\/|$))/, '/')}`,
-    );
-    return url && plainHost(`${hostOf(url)}:${portOf(url)}`);
-  });
+  const port = textsUnder(declaredArgs, /^port$/)
+    .map(Number)
+    .find((each) => Number.isInteger(each) && each > 0 && each < 2 ** 16);
+  return [...named, ...inCommands].flatMap((address) => hostsOfAddress(address, port));
 }
 
 function goesElsewhere(args: Arguments, declaredArgs: Arguments): boolean {
@@ -125,26 +125,56 @@ function commandLinesIn(args: Arguments): string[] {
   );
 }
 
+function textsUnder(fields: Arguments, key: RegExp): string[] {
+  return Object.entries(fields).flatMap(([name, value]) =>
+    key.test(wordsOf(name))
+      ? [value]
+          .flat()
+          .flatMap((item) => (typeof item === 'string' || typeof item === 'number' ? [String(item)] : []))
+      : [],
+  );
+}
+
+/** The arguments and each object in them, also one that is packed in a string, as the steps of a batch may be. */
+function* objectsIn(value: unknown): Generator<Arguments> {
+  const inner = typeof value === 'string' ? unpack(value) : value;
+  if (inner !== value && isDeeperThan(inner, DEFAULT_LIMITS.argumentDepth)) return;
+  if (isRecord(inner)) yield inner;
+  if (isRecord(inner) || Array.isArray(inner))
+    for (const item of Object.values(inner)) yield* objectsIn(item);
+}
+
 function commandsOf(args: Arguments, declaredArgs: Arguments): RuleFacts['commands'] {
-  const lines = commandLinesIn(args);
-  const parsed = lines.map((line) => commandsIn(line));
-  const written = parsed.flatMap(({ commands }) => commands);
-  // Some tools take the program and its arguments apart, or all the words as a list.
-  const more =
-    [args.args, args.argv, args.arguments].find((value) => Array.isArray(value))?.map(String) ?? [];
-  const asWords = lines.length > 1 || more.length > 0 ? [[...lines, ...more]] : [];
-  const isPlain =
-    asWords.length === 0 &&
-    commandLinesIn(declaredArgs).length > 0 &&
-    parsed.every((line) => line.isPlain) &&
-    Object.keys(args).every(
-      (name) =>
-        COMMAND_KEY.test(wordsOf(name)) ||
-        HARMLESS_KEY.test(wordsOf(name)) ||
-        typeof args[name] === 'boolean',
-    );
+  const [lines, lists]: [string[][], string[][]] = [[], []];
+  for (const fields of objectsIn(args)) {
+    const written = [...commandLinesIn(fields), ...textsUnder(fields, PROGRAM_KEY)];
+    lines.push(written);
+    if (written.length > 1) lists.push(written);
+    // Some tools take the program and its arguments apart, and some of those join them for a shell.
+    for (const key of WORDS_KEYS) {
+      const words = textsUnder(fields, key);
+      if (words.length === 0) continue;
+      lists.push([...written, ...words]);
+      if (written.length > 0) lines.push([[...written, ...words].join(' ')]);
+    }
+  }
   return {
-    possible: [...written, ...asWords].flatMap((words) => withInnerCommands(words)),
-    plain: isPlain ? written : [],
+    possible: possibleCommands(lines.flat(), lists, textsUnder(args, /^stdin$/)),
+    plain: plainCommandsOf(args, declaredArgs),
   };
+}
+
+/** Empty unless the call is one command line, whose every word is known. */
+function plainCommandsOf(args: Arguments, declaredArgs: Arguments): string[][] {
+  const [line, another] = commandLinesIn(args);
+  const isAll = Object.entries(args).every(
+    ([name, value]) =>
+      (COMMAND_KEY.test(wordsOf(name)) && [value].flat().every((item) => typeof item === 'string')) ||
+      HARMLESS_KEY.test(wordsOf(name)) ||
+      typeof value === 'boolean',
+  );
+  if (line === undefined || another !== undefined || !isAll || commandLinesIn(declaredArgs).length === 0)
+    return [];
+  const { commands, isPlain } = commandsIn(line);
+  return isPlain ? commands : [];
 }

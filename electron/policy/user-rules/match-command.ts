@@ -1,4 +1,5 @@
 import { matcherOf, matches } from '#shared/patterns.ts';
+import { TOO_TANGLED } from '../../scanning/effects/calls/commands.ts';
 import { UNKNOWN } from '../../scanning/effects/calls/git.ts';
 import { programOf } from '../../scanning/effects/calls/shell.ts';
 
@@ -13,16 +14,29 @@ export function exactly(pattern: string[]): CommandTest {
     fixed.every((fits, at) => fits(words[at] ?? ''));
 }
 
-/** For a rule that asks or denies: it starts with the pattern's words, and has its options anywhere. */
-export function like([path = '', ...pattern]: string[]): CommandTest {
-  const isProgram = matcherOf(programOf(path));
+/** For a rule that asks or denies: it starts with the pattern's words, and has its options anywhere. It takes words in lower case. */
+export function like(written: string[]): CommandTest {
+  const [path = '', ...pattern] = written.map((word) => word.toLowerCase());
+  const name = programOf(path);
+  const isProgram = matcherOf(name);
   const wanted = pattern.at(-1) === '*' ? pattern.slice(0, -1) : pattern;
   const [options, others] = [wanted.filter(isOption), wanted.filter((word) => !isOption(word))];
   return (words) => {
+    if (words === TOO_TANGLED) return true;
     const program = words[0] ?? '';
-    if (!isProgram(program) && (program !== UNKNOWN || wanted.length === 0)) return false;
+    if (
+      program === UNKNOWN
+        ? wanted.length === 0 && name !== '*'
+        : !isProgram(program) && !mayBecome(program, name)
+    )
+      return false;
     return options.every((option) => hasOption(words, option)) && startsWith(words.slice(1), others);
   };
+}
+
+/** As `pu$X` may become `push`. */
+function mayBecome(word: string, wanted: string): boolean {
+  return word.includes(UNKNOWN) && matches(word.replaceAll(UNKNOWN, '*'), wanted);
 }
 
 function isOption(word: string): boolean {
@@ -42,7 +56,8 @@ function startsWith(words: string[], wanted: string[]): boolean {
     if (reached.has(wanted.length) || reached.size === 0) break;
     if (isOption(word)) continue;
     const mayBeValue = isOption(words[at - 1] ?? '');
-    const fits = (count: number) => word === UNKNOWN || matches(wanted[count] ?? '', word);
+    const fits = (count: number) =>
+      mayBecome(word, wanted[count] ?? '') || matches(wanted[count] ?? '', word);
     reached = new Set(
       [...reached].flatMap((count) => [...(fits(count) ? [count + 1] : []), ...(mayBeValue ? [count] : [])]),
     );

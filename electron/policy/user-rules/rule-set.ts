@@ -1,12 +1,12 @@
-import picomatch from 'picomatch';
-import { isExactNumber } from '#shared/exact-json.ts';
-import { isRecord } from '#shared/is-record.ts';
 import { matcherOf, matches } from '#shared/patterns.ts';
 import type { Effect } from '#shared/posture.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
+import { serverAddressOf } from '#shared/upstream/risk/server-address.ts';
 import type { UserRule, Verdict } from '#shared/user-rules.ts';
 import { commandsIn } from '../../scanning/effects/calls/commands.ts';
+import { exactValues, possibleValues } from './match-argument.ts';
 import { exactly, like } from './match-command.ts';
+import { pathPatternsOf, type FolderReader } from './match-path.ts';
 
 /** A call, as the user's rules see it. A rule that asks or denies needs one thing in it to match, and one that allows needs all. */
 export interface RuleFacts {
@@ -30,9 +30,6 @@ export interface RuleFacts {
 
 export type Matches = Partial<Record<Verdict, UserRule[]>>;
 type Test = (call: RuleFacts) => boolean;
-
-/** Gives the spellings of a path pattern's folder: with `~` expanded, and then with links followed. */
-export type FolderReader = (folder: string) => string[];
 
 const MOST_CALLERS_KEPT = 10_000;
 
@@ -110,26 +107,12 @@ function anyOf<Item>(tests: ((item: Item) => boolean)[]): (item: Item) => boolea
 }
 
 function argumentTest(name: string, patterns: string[], allows: boolean): Test {
-  const keys = name.split('.');
-  const isMatch = anyOf(patterns.map((pattern) => matcherOf(allows ? pattern : pattern.toLowerCase())));
-  const fits = (value: string | undefined) =>
-    value !== undefined && isMatch(allows ? value : value.trim().toLowerCase());
-  return (call) => {
-    const args = allows ? call.declaredArgs : call.args;
-    if (Object.hasOwn(args, name))
-      return allows ? all(valuesAt(args[name], []), fits) : valuesAt(args[name], []).some(fits);
-    return keys.length > 1 && (allows ? all(valuesAt(args, keys), fits) : valuesAt(args, keys).some(fits));
-  };
-}
-
-/** Each item of a list counts. Undefined stands for one that has no such value. */
-function valuesAt(value: unknown, keys: string[]): (string | undefined)[] {
-  if (Array.isArray(value)) return value.flatMap((item) => valuesAt(item, keys));
-  const [key] = keys;
-  if (key !== undefined)
-    return isRecord(value) && Object.hasOwn(value, key) ? valuesAt(value[key], keys.slice(1)) : [undefined];
-  if (isExactNumber(value)) return [value.rawJSON];
-  return [typeof value === 'string' ? value : isRecord(value) ? undefined : JSON.stringify(value)];
+  const fits = anyOf(patterns.map((pattern) => matcherOf(allows ? pattern : pattern.toLowerCase())));
+  if (allows)
+    return ({ declaredArgs }) =>
+      all(exactValues(declaredArgs, name), (value) => value !== undefined && fits(value));
+  const key = name.toLowerCase();
+  return ({ args }) => possibleValues(args).get(key)?.some(fits) === true;
 }
 
 function hostTest(patterns: string[], allows: boolean): Test {
@@ -145,7 +128,14 @@ function hostTest(patterns: string[], allows: boolean): Test {
   if (!allows) return ({ hosts }) => hosts.some(fits);
   // A wildcard opens nothing on the user's own network.
   const fitsExactly = testOf(patterns.filter((pattern) => !pattern.includes('*')));
-  return ({ hosts, connection }) => all(hosts, connection?.isPrivate === true ? fitsExactly : fits);
+  return ({ hosts, connection }) =>
+    all(
+      hosts,
+      (host) =>
+        fits(host) &&
+        (fitsExactly(host) ||
+          (connection?.isPrivate !== true && serverAddressOf(host ?? '').place === 'public')),
+    );
 }
 
 /** One spelling of `HOST:PORT`. */
@@ -160,26 +150,13 @@ function commandTest(lines: string[], allows: boolean): Test {
 }
 
 function pathTest(given: string[], allows: boolean, readFolder: FolderReader): Test {
-  const folders: string[] = [];
-  const expressions = given.flatMap((written) => {
-    const pattern = written.replaceAll('\\', '/').replace(/^\.\/|(?<=.)\/+$/g, '');
-    const isWhole = /^(?:[/~]|[a-z]:)/i.test(pattern);
-    const { base, glob } = isWhole ? picomatch.scan(pattern) : { base: '', glob: `**/${pattern}` };
-    const spellings = isWhole ? readFolder(base) : [''];
-    if (isWhole) folders.push(...spellings);
-    return spellings.flatMap((folder) => {
-      const whole = [folder.replaceAll(/[^\w/:]/g, '\\$&').replace(/\/$/, ''), glob]
-        .filter((part, at) => part !== '' || (at === 0 && isWhole))
-        .join('/');
-      return [whole || '/', `${whole}/**`].map((each) =>
-        picomatch.makeRe(each, { dot: true, nonegate: true }),
-      );
-    });
-  });
-  const expression = new RegExp(expressions.map(({ source }) => source).join('|'), allows ? 's' : 'is');
-  const fits = (path: string) => expression.test(path);
+  const fold = (text: string) => (allows ? text : text.toLowerCase());
+  const patterns = given.flatMap((written) => pathPatternsOf(written, readFolder, fold));
+  const fits = anyOf(patterns.map(({ covers }) => covers));
   if (allows) return ({ paths }) => all(paths.named, fits);
   // Moving or deleting a folder takes along all that is in it.
-  const holds = (path: string) => folders.some((folder) => folder.startsWith(`${path}/`));
-  return ({ paths }) => paths.possible.some(fits) || (paths.takesFolders && paths.named.some(holds));
+  const holds = (path: string) => patterns.some(({ folder }) => folder.startsWith(path.replace(/\/?$/, '/')));
+  return ({ paths }) =>
+    paths.possible.some((path) => fits(fold(path))) ||
+    (paths.takesFolders && paths.named.some((path) => holds(fold(path))));
 }

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { EFFECTS } from '#shared/posture.ts';
 import { hostSchema } from '#shared/program-grants.ts';
+import { withoutBraces } from '../../base/glob-matches.ts';
 import { commandsIn } from '../../scanning/effects/calls/commands.ts';
+import { LONGEST_ARGUMENT_NAME } from './match-argument.ts';
 
 export const MOST_RULES = 5000;
 const CONDITIONS = ['tools', 'agents', 'effects', 'paths', 'hosts', 'commands'] as const;
@@ -30,6 +32,11 @@ const command = text.refine((line) => {
   return isPlain && commands.length === 1;
 }, 'is one command, as words, with no pipe, redirection or variable');
 
+const path = text.refine(
+  (pattern) => !/[@!+]\(|\{[^{}]*(?:,|\.\.)/.test(withoutBraces(pattern)[0] ?? ''),
+  'is a glob with *, **, ?, [a-z] and up to 64 choices in {a,b}',
+);
+
 const exampleSchema = z.strictObject({
   tool: name.describe('SOURCE/NAME'),
   agent: name.optional(),
@@ -48,7 +55,7 @@ export const ruleSchema = z
       .describe('SOURCE/NAME or the name that agents call, with * as a wildcard.'),
     agents: listOf(name).optional().describe("Agents' names, with * as a wildcard."),
     effects: listOf(word(EFFECTS)).optional().describe('What this one call does.'),
-    paths: listOf(text)
+    paths: listOf(path)
       .optional()
       .describe('Globs, matched as real paths. A folder covers all that is in it.'),
     hosts: listOf(
@@ -66,7 +73,7 @@ export const ruleSchema = z
       .optional()
       .describe('Commands, matched as words. A last * stands for any further words.'),
     args: z
-      .record(z.string(), listOf(scalar.transform(String)))
+      .record(z.string().max(LONGEST_ARGUMENT_NAME), listOf(scalar.transform(String)))
       .optional()
       .describe('Values of arguments, with * as a wildcard. Name a nested one as a.b.'),
     decision: word(['allow', 'ask', 'deny']).describe('The strictest rule that matches wins.'),

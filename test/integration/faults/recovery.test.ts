@@ -190,6 +190,18 @@ test('a lost key is replaced only on request, and what it did not protect is kep
   expect((await bareCall(host.mcpUrl, token, 'echo', { text: 'a' })).outcome).toBe('ok');
 });
 
+test('rules outlast a restore and a new key', async () => {
+  const first = await startTestHost();
+  const { home } = first;
+  const text = 'rules: [{ id: a, tools: echo, decision: deny }]';
+  await first.control.rules.replace.mutate({ text });
+  await first.close();
+  await restoreHome(home);
+  rmSync(join(home, 'key.json'));
+  await resetKey(home);
+  expect((await (await startTestHost({ home })).control.rules.get.query()).text).toBe(text);
+});
+
 test.each(['restore', 'reset-key', 'move-key', 'audit accept'])(
   '"%s" makes no home in a folder that is not one',
   async (command) => {
