@@ -1,5 +1,6 @@
 import { agentCauses } from '../api/control/coverage/agent-causes.ts';
 import { hostCauses } from '../api/control/coverage/host-causes.ts';
+import { ruleCauses } from '../api/control/coverage/rule-causes.ts';
 import { serverCauses } from '../api/control/coverage/server-causes.ts';
 import { toolCauses } from '../api/control/coverage/tool-causes.ts';
 import { createControlRouter } from '../api/control/router.ts';
@@ -127,6 +128,7 @@ export function buildControl(parts: HomeParts) {
       findCauses: (active, trustsTerminal) => [
         ...hostCauses({ home, keyKeptIn, accessTokens, settings }, trustsTerminal),
         ...agentCauses({ tools: servers, allowances, database }, active),
+        ...ruleCauses(userRules.rules, active),
         ...toolCauses({ catalog, vault, workspace }, active),
         ...serverCauses(servers, database),
       ],

@@ -20,7 +20,7 @@ export type FixPlace =
   | { screen: 'agent'; name: string; tab?: 'exposure' | 'allowances' | 'hooks' }
   | { screen: 'server'; name: string; tab?: 'settings'; tool?: string }
   | { screen: 'tool'; key: string }
-  | { screen: 'agents' | 'servers' | 'move-in' | 'secrets' | 'activity' | 'retention' };
+  | { screen: 'agents' | 'servers' | 'move-in' | 'rules' | 'secrets' | 'activity' | 'retention' };
 
 export interface Cause {
   /** Stable, such as `flow-guard-watch`. */

@@ -112,6 +112,7 @@ function fixLinkOf(place: FixPlace): { href: string; label: string } {
 const SCREEN_TITLES = {
   agents: 'Agents',
   servers: 'Servers',
+  rules: 'Rules',
   secrets: 'Secrets',
   activity: 'Activity',
 };

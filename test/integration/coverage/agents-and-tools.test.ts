@@ -90,6 +90,22 @@ test('reaching far more than is used lowers MCP02, until the suggestion is appli
   await expectLowered(host, {});
 });
 
+test('a rule that allows lowers the rows that it bears on', async () => {
+  const host = await startTestHost();
+  await host.addAgent('coder');
+  for (const { rows, ...rule } of [
+    { tools: '*', rows: ['MCP02', 'MCP06'] },
+    { commands: 'npm test', rows: ['MCP02', 'MCP05'] },
+    { tools: '*', agents: 'nobody', rows: [] },
+    { tools: '*', decision: 'ask', rows: [] },
+  ]) {
+    await host.control.rules.replace.mutate({
+      text: JSON.stringify({ rules: [{ id: 'a', decision: 'allow', ...rule }] }),
+    });
+    await expectLowered(host, Object.fromEntries(rows.map((row) => [row, 'Partial allow-rule'])));
+  }
+});
+
 test.each([
   ['until-changed', { MCP02: 'Partial standing-allowance' }],
   ['1d', {}],
