@@ -17,6 +17,7 @@ type Fact =
   | 'metrics-token'
   | 'paused'
   | 'port'
+  | 'rule-folders'
   | 'rules'
   | 'settings'
   | 'team';

@@ -11,6 +11,7 @@ export const SEALED_FACTS = [
   'issuer',
   'metrics-token',
   'paused',
+  'rule-folders',
   'rules',
   'settings',
   'team',

@@ -40,9 +40,16 @@ export class RuleSet {
   readonly #byCaller = new Map<string, { rule: UserRule; tests: Test[] }[]>();
   readonly #matched = new WeakMap<RuleFacts, Matches>();
 
-  constructor(rules: UserRule[], readFolder: FolderReader = (folder) => [folder]) {
+  constructor(
+    rules: UserRule[],
+    readFolder: FolderReader = (folder) => [folder],
+    readAllowedFolder = readFolder,
+  ) {
     this.rules = rules;
-    this.#compiled = rules.map((rule) => ({ rule, tests: testsOf(rule, readFolder) }));
+    this.#compiled = rules.map((rule) => ({
+      rule,
+      tests: testsOf(rule, rule.decision === 'allow' ? readAllowedFolder : readFolder),
+    }));
   }
 
   matching(call: RuleFacts): Matches {

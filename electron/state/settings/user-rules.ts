@@ -15,11 +15,15 @@ import { readFact, writeFact } from '../../storage/facts.ts';
 
 const NO_RULES = 'rules: []\n';
 
+/** Where the folders of rules that allow led when they were applied. If one has become a link, an agent may have made it one. */
+type RealFolders = Map<string, string>;
+
 /** The rules that the user has applied. Their file is kept as it was written, comments and all. */
 export class UserRules {
   readonly #database: Database;
   readonly #audit: AuditLog;
   readonly #changes: Changes;
+  #realFolders: RealFolders;
   text: string;
   rules: WrittenRule[];
   set: RuleSet;
@@ -30,7 +34,17 @@ export class UserRules {
     this.#changes = changes;
     this.text = readFact(database, 'rules') ?? NO_RULES;
     this.rules = this.text === NO_RULES ? [] : rulesIn(this.text);
-    this.set = ruleSetOf(this.rules);
+    this.#realFolders = new Map(JSON.parse(readFact(database, 'rule-folders') ?? '[]') as [string, string][]);
+    this.set = this.setOf(this.rules);
+  }
+
+  /** These rules as they would match once applied. `used` collects their real folders. */
+  setOf(rules: UserRule[], used: RealFolders = new Map()): RuleSet {
+    return ruleSetOf(rules, (folder) => {
+      const real = this.#realFolders.get(folder) ?? realPathOf(folder);
+      used.set(folder, real);
+      return real;
+    });
   }
 
   /** Replaces all the rules, given as a list or as a file's text. */
@@ -38,26 +52,33 @@ export class UserRules {
     const text = typeof given === 'string' ? given : stringify({ rules: given });
     if (text === this.text) return;
     const rules = rulesIn(text);
-    const set = ruleSetOf(rules);
+    const realFolders: RealFolders = new Map();
+    const set = this.setOf(rules, realFolders);
     const only = (these: UserRule[], others: UserRule[]) => {
       const known = new Set(others.map((rule) => JSON.stringify(rule)));
       return these.filter((rule) => !known.has(JSON.stringify(rule)));
     };
     const change = { before: only(this.rules, rules), after: only(rules, this.rules) };
     const summary = `Applied ${countOf(rules.length, 'rule')}`;
-    this.#audit.changePolicy({ action: 'rules.apply', summary, ...change, by }, () =>
-      writeFact(this.#database, 'rules', text),
-    );
+    this.#audit.changePolicy({ action: 'rules.apply', summary, ...change, by }, () => {
+      writeFact(this.#database, 'rules', text);
+      writeFact(this.#database, 'rule-folders', JSON.stringify([...realFolders]));
+    });
+    this.#realFolders = realFolders;
     Object.assign(this, { text, rules, set });
     this.#changes.announce('rules');
   }
 }
 
-export function ruleSetOf(rules: UserRule[]): RuleSet {
-  return new RuleSet(rules, (folder) => {
+export function ruleSetOf(
+  rules: UserRule[],
+  realAllowedFolder: (folder: string) => string = realPathOf,
+): RuleSet {
+  const readerOf = (realOf: (folder: string) => string) => (folder: string) => {
     const whole = resolve(folder.replace(/^~(?=$|\/)/, () => homedir()));
-    return [...new Set([whole, realPathOf(whole)])].map((path) => path.replaceAll('\\', '/'));
-  });
+    return [...new Set([whole, realOf(whole)])].map((path) => path.replaceAll('\\', '/'));
+  };
+  return new RuleSet(rules, readerOf(realPathOf), readerOf(realAllowedFolder));
 }
 
 function rulesIn(text: string): WrittenRule[] {

@@ -66,7 +66,7 @@ export class ServerGrants {
     const summary =
       off?.text ??
       (wide
-        ? 'Reads and writes your home folder, apart from keys and logins. Connects to any address.'
+        ? `Reads and writes your home folder, apart from keys and logins. ${secretFiles.length > 0 ? `Reads the secrets in ${secretFiles.join(', ')}. ` : ''}Connects to any address.`
         : describeGrants(grants, userFolder));
     return { enforced: off === null, read, write, hosts, secretFiles, wide, off, summary };
   }

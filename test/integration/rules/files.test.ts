@@ -1,4 +1,4 @@
-import { globSync, readFileSync, writeFileSync } from 'node:fs';
+import { globSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -80,6 +80,21 @@ test('applying needs a yes only if it allows more, and a wrong file changes noth
   );
   expect((await rules('show', '--json')).json).toEqual({ rules: [] });
   expect((await host.rows({ text: 'rules.apply' })).map(({ by }) => by)).toEqual(['terminal', 'terminal']);
+});
+
+test('a folder that becomes a link does not widen the rule that allows it', async () => {
+  const [first, folder] = [await startTestHost(), scratchFolder()];
+  const allowed = rule([`paths: ${join(folder, 'out')}`, 'decision: allow']);
+  await first.control.rules.replace.mutate({ text: allowed });
+  symlinkSync(folder, join(folder, 'out'));
+  await first.control.rules.replace.mutate({ text: `# The same\n${allowed}` });
+  await first.close();
+  const { control } = await startTestHost({ home: first.home });
+  const example = { tool: 'files/write_file', args: { path: join(folder, 'a') }, decision: 'none' };
+  const text = `${allowed}    examples: ${JSON.stringify([example])}`;
+  expect((await control.rules.check.query({ text })).mistakes).toEqual([]);
+  await control.rules.replace.mutate({ text: 'rules: []' });
+  expect((await control.rules.check.query({ text })).mistakes).toHaveLength(1);
 });
 
 test('rules outlast a restart, and an edit of the database', async () => {

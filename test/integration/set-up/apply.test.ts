@@ -1,4 +1,5 @@
 import { existsSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { changeProfile } from '../../support/agents.ts';
@@ -241,6 +242,19 @@ test('a tool whose secret is missing is named, and is published by the next appl
   await host.control.secrets.set.mutate({ name: 'TEAM_KEY', value: 'k-93hf8s7d-team' });
   expect((await applySetUp(host.control, file)).failures).toEqual([]);
   expect((await (await host.connect()).call('keyed')).text).toBe('1');
+});
+
+test('the plan shows secret files beside wide grants, and what a rule tells an agent', async () => {
+  const { control } = await startTestHost();
+  const key = join(scratchFolder(), '.env');
+  const text = JSON.stringify({
+    servers: { wide: { command: 'never-started', sandbox: { wide: true, secretFiles: [key] } } },
+    rules: [{ id: 'a', tools: '*', decision: 'deny', reason: 'Use the other server.' }],
+  });
+  const { changes } = await control.config.plan.query({ name: 'team.yaml', text });
+  const shown = changes.flatMap(({ details }) => details).join('\n');
+  expect(shown).toMatch(/Reads the secrets in \S+\.env/);
+  expect(shown).toContain('Use the other server.');
 });
 
 test('each mistake names its line, and nothing changes', async () => {

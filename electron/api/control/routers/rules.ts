@@ -11,7 +11,7 @@ import { mistakesError, readYaml } from '../../../policy/user-rules/read-yaml.ts
 import { ruleSchema, rulesFileSchema } from '../../../policy/user-rules/schema.ts';
 import { wideningsOfRules } from '../../../policy/user-rules/widenings.ts';
 import type { Consents } from '../../../state/approvals/consents.ts';
-import { ruleSetOf, type UserRules } from '../../../state/settings/user-rules.ts';
+import type { UserRules } from '../../../state/settings/user-rules.ts';
 import type { Database } from '../../../storage/database.ts';
 import { DAY_MS, HISTORY_DAYS, loggedRows, matchCounts, suggestedRules } from '../views/rule-history.ts';
 import { requireUnchanged } from './require-unchanged.ts';
@@ -38,7 +38,7 @@ export function rulesRouter({ userRules, trials, database, consents }: RulesRout
   function check(text: string) {
     const reading = readYaml(text, rulesFileSchema);
     const rules = reading.value?.rules ?? [];
-    const set = ruleSetOf(rules);
+    const set = userRules.setOf(rules);
     return { rules, set, mistakes: reading.mistakes ?? trials.wrongExamples(rules, set, reading.lineOf) };
   }
 

@@ -8,7 +8,7 @@ import type { RuleTrials } from '../../../gate/user-rules/trials.ts';
 import { MOST_RULES, type WrittenRule } from '../../../policy/user-rules/schema.ts';
 import { describeConditions, wideningsOfRules } from '../../../policy/user-rules/widenings.ts';
 import type { Mask } from '../../../scanning/masking/mask.ts';
-import { ruleSetOf, type UserRules } from '../../../state/settings/user-rules.ts';
+import type { UserRules } from '../../../state/settings/user-rules.ts';
 import { withoutSecrets } from './secret-references.ts';
 import { sortedRecord, type Change, type Section } from './section.ts';
 
@@ -37,7 +37,10 @@ export function rulesSection({ userRules, trials, paths, mask }: RulesParts): Se
     return {
       title: `Apply ${countOf(changed.length, 'rule')}`,
       details: [
-        ...changed.map((rule) => `${rule.id}: ${rule.decision} ${describeConditions(rule)}`),
+        ...changed.map(
+          (rule) =>
+            `${rule.id}: ${rule.decision} ${describeConditions(rule)}${rule.reason ? `, with the reason: ${rule.reason}` : ''}`,
+        ),
         ...wideningsOfRules(
           replaced,
           after.filter((rule) => changed.includes(rule) && before.has(rule.id)),
@@ -60,7 +63,7 @@ export function rulesSection({ userRules, trials, paths, mask }: RulesParts): Se
 
     plan({ file, at, keep, lineOf, addMistakes }) {
       const rules = file.rules.map((rule) => withPaths(rule, paths.expandDataFolder));
-      addMistakes(trials.wrongExamples(rules, ruleSetOf(rules), lineOf));
+      addMistakes(trials.wrongExamples(rules, userRules.setOf(rules), lineOf));
       at(['rules'], () => planRules(rules));
       const ids = new Set(rules.map(({ id }) => id));
       for (const { id } of userRules.rules) if (!ids.has(id)) keep(`the rule ${id}`);
