@@ -16,6 +16,8 @@ export class Page {
   isTyped = false;
   /** Resolves with whether the connection to its host was allowed. Undefined until one is judged. */
   opened: Promise<boolean> | undefined;
+  /** Whether one of the user's rules matched that connection, so that only an approval could open it. */
+  wasRuled = false;
   #connections = new AbortController();
 
   constructor(host: string) {

@@ -79,6 +79,7 @@ export class CallWatch implements CallGuard, Disposable {
     const verdict = this.#verdicts.get(key) ?? this.#ask(connection);
     this.#verdicts.set(key, verdict);
     if (page?.host === host && !page.isTyped) {
+      page.wasRuled = this.isRuled(connection);
       page.opened = verdict.then((given) => given instanceof AbortSignal);
       return (await page.opened) ? page.lease : verdict;
     }
@@ -132,7 +133,11 @@ export class CallWatch implements CallGuard, Disposable {
 
   #forPage(connection: ConnectionFacts, page: Page): Verdict {
     const { decision } = this.#judge.decide(
-      { ...connection, isForOpenPage: true },
+      {
+        ...connection,
+        isForOpenPage: true,
+        isNamedInApproval: page.wasRuled && connection.host === page.host,
+      },
       { ...this.#running.permit, args: {} },
     );
     if (decision !== 'allow') return 'ignored';

@@ -14,7 +14,7 @@ describeInBrowser('the Playwright server', () => {
       response.setHeader('content-type', 'text/html').end(PAGES[url] ?? 'Nothing'),
     );
     const internet = await startLoopbackServer();
-    const { add, agent, view, prompts, answer } = await startUsersHost({
+    const { host, add, agent, view, prompts, answer } = await startUsersHost({
       internetPort: internet.port,
       profile: { holdSeconds: 20 },
     });
@@ -44,5 +44,11 @@ describeInBrowser('the Playwright server', () => {
     expect(internet.requests.map(({ url }) => url)).toEqual(['/logo.png']);
     expect(await prompts()).toEqual([]);
     expect((await view('web')).denials).toMatchObject([{ text: `Connecting to localhost:${site.port}` }]);
+
+    // One approval answers a rule for the page, which opens more connections than one.
+    await host.control.rules.replace.mutate({ text: 'rules: [{ id: a, hosts: localhost, decision: ask }]' });
+    expect(await answered(true, 'navigate', { url: `${origin}/` })).toBe('ok');
+    await call('click', { target: await find('link') });
+    expect(visited().slice(4)).toEqual(['/', '/style.css', '/form']);
   });
 });
