@@ -26,7 +26,7 @@ import { toolFilesRouter } from '../api/control/routers/tool-files.ts';
 import { toolsRouter } from '../api/control/routers/tools.ts';
 import { createDoctor } from '../api/control/views/doctor.ts';
 import { EXEC_USER } from '../state/agents/identities.ts';
-import type { HomeParts } from './open-home.ts';
+import type { HomeParts } from './build-parts.ts';
 
 /** Hands each router of the control API what it uses. */
 export function buildControl(parts: HomeParts) {
