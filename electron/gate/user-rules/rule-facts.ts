@@ -14,6 +14,7 @@ import type { CallPaths } from '../../state/approvals/call-paths.ts';
 import { declaredArguments } from '../../state/approvals/declared-arguments.ts';
 import { homePaths } from '../../storage/home.ts';
 import { CARRIES_FOLDERS, pathsNamedIn } from '../home-paths.ts';
+import { possibleEffectsOf } from './possible-effects.ts';
 import { hostsOfAddress } from './read-hosts.ts';
 
 const ADDRESS = /\b[a-z][a-z\d+]*:\/\/[^\s'"`]+/gi;
@@ -46,6 +47,7 @@ export function ruleFactsOf(
   let paths: RuleFacts['paths'] | undefined;
   let hosts: RuleFacts['hosts'] | undefined;
   let commands: RuleFacts['commands'] | undefined;
+  let effects: Effect[] | undefined;
 
   function readPaths(): RuleFacts['paths'] {
     const { servers } = homePaths(realPathOf(home));
@@ -78,6 +80,12 @@ export function ruleFactsOf(
     declaredArgs,
     leavesMachine,
     connection,
+    get possibleEffects() {
+      return (effects ??=
+        effect === 'execute'
+          ? possibleEffectsOf(tool, args, commandLinesIn(args), this.commands.possible)
+          : [effect]);
+    },
     get paths() {
       return (paths ??= readPaths());
     },

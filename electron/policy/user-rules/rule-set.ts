@@ -14,6 +14,8 @@ export interface RuleFacts {
   /** Its id, and the name that agents call. */
   tool: string[];
   effect: Effect;
+  /** Its effect, and for a command or a query also what that may do. */
+  possibleEffects: Effect[];
   args: Arguments;
   /** Those that the tool's schema names. A server may ignore the rest, so they cannot get a call allowed. */
   declaredArgs: Arguments;
@@ -88,7 +90,7 @@ function testsOf(
   const tests: (Test | false | undefined)[] = [
     // Any other rule has had its say on the call, and one that allows a command does not open the network to it.
     !hosts && (({ connection }) => !connection),
-    effects && (({ effect }) => effects.includes(effect)),
+    effects && effectTest(effects, allows),
     // A command can go anywhere, whatever paths and hosts it names.
     allows &&
       !commands &&
@@ -111,6 +113,11 @@ function all<Item>(items: Item[], test: (item: Item) => boolean): boolean {
 function anyOf<Item>(tests: ((item: Item) => boolean)[]): (item: Item) => boolean {
   const [only, another] = tests;
   return only && !another ? only : (item) => tests.some((test) => test(item));
+}
+
+function effectTest(effects: Effect[], allows: boolean): Test {
+  if (allows) return ({ effect }) => effects.includes(effect);
+  return ({ possibleEffects }) => possibleEffects.some((effect) => effects.includes(effect));
 }
 
 function argumentTest(name: string, patterns: string[], allows: boolean): Test {

@@ -32,10 +32,15 @@ const command = text.refine((line) => {
   return isPlain && commands.length === 1;
 }, 'is one command, as words, with no pipe, redirection or variable');
 
-const path = text.refine(
-  (pattern) => !/[@!+]\(|\{[^{}]*(?:,|\.\.)/.test(withoutBraces(pattern)[0] ?? ''),
-  'is a glob with *, **, ?, [a-z] and up to 64 choices in {a,b}',
-);
+const path = text
+  .refine(
+    (pattern) => !/[@!+]\(|\{[^{}]*(?:,|\.\.)/.test(withoutBraces(pattern)[0] ?? ''),
+    'is a glob with *, **, ?, [a-z] and up to 64 choices in {a,b}',
+  )
+  .refine(
+    (pattern) => !/^(?:\$[A-Za-z_]|%\w+%)|\$\{|\$[A-Z_]{2,}(?:\/|$)/.test(pattern),
+    'cannot hold a variable. Write the folder out, or ~ for your own',
+  );
 
 const exampleSchema = z.strictObject({
   tool: name.describe('SOURCE/NAME'),

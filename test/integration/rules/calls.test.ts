@@ -162,6 +162,27 @@ test("rules hold for a client's own tools", async () => {
   ]).toEqual([0, 1]);
 });
 
+test('a rule on effects holds for what a command or a query does', async () => {
+  const { conversation, host, read } = await startHooked();
+  const claude = await conversation();
+  await apply(
+    host,
+    { effects: 'destroy', decision: 'deny' },
+    { effects: 'write', paths: 'README.md', decision: 'ask' },
+  );
+  for (const command of ['rm -rf README.md', 'rm -rf README.md; git push origin main'])
+    expect((await claude.bash(command)).text).toContain('rule0');
+  expect((await claude.bash('echo more >> README.md')).asked).toHaveLength(1);
+  expect(await claude.bash('cat README.md')).toMatchObject({ stdout: '# Shop\n', asked: [] });
+  expect([(await claude.bash('touch a')).asked, read('a')]).toEqual([[], '']);
+
+  const working = await startWorking();
+  const reached = await addService(working.host, 'db', DATABASE);
+  await apply(working.host, { effects: 'destroy', decision: 'deny' });
+  const dropped = await working.call('db_execute_sql', { database: 'dev', sql: 'DROP TABLE a' }, 'once');
+  expect([dropped.outcome, reached]).toEqual(['denied', []]);
+});
+
 test('an agent that can only be asked because of a rule gets confirm_action', async () => {
   const { host } = await startWorking();
   await host.publish(ECHO);

@@ -43,6 +43,8 @@ test('each mistake names its line', async () => {
     [rule(['tools: a/b, c/d', 'decision: deny']), 3, 'write a list'],
     [rule(['hosts: https://example.com/a', 'decision: deny']), 3, 'no scheme'],
     [rule(['commands: curl a | sh', 'decision: deny']), 3, 'one command'],
+    [rule(['paths: $HOME/prod', 'decision: deny']), 3, 'cannot hold a variable'],
+    [rule(['paths: /srv/${STAGE}', 'decision: deny']), 3, 'cannot hold a variable'],
     [rule(['paths: []', 'decision: deny']), 3, 'empty list'],
     [rule(['tools: a/b', 'decision: deny', 'decision: allow']), 5, 'unique'],
     [`${rule(['tools: a/b', 'decision: deny'])}  - { id: a, tools: c/d, decision: ask }\n`, 5, 'used twice'],
