@@ -53,7 +53,7 @@ export function buildHooks(inputs: HookInputs) {
     void shells.closeWhere((id) => inputs.pause.on || clientConversations.find(id)?.isOpen !== true);
   });
   return {
-    hooks: new Hooks({ agents, clientConversations, lifecycle, calls, exposures, tools }),
+    hooks: new Hooks({ agents, clientConversations, lifecycle, calls, exposures, tools, sandbox }),
     exec: new Exec(gate, sandbox, protectedChanges),
     async [Symbol.asyncDispose]() {
       stopListening();

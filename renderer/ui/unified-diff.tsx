@@ -17,9 +17,10 @@ export function UnifiedDiff({ diff }: { diff: string }) {
 }
 
 /** The files that a diff changes, in one line. */
+/** A hidden folder stays with the name, since `config` says little and `.git/config` a lot. */
 export function changedFilesOf(diff: string): string {
   return filesIn(diff)
-    .map(({ title }) => title.replace(/^.*[/\\]/, ''))
+    .map(({ title }) => /(?<=^|[/\\])(?:\.\w+[/\\])?[^/\\]*$/.exec(title)?.[0] ?? title)
     .join(', ');
 }
 

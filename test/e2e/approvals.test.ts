@@ -135,7 +135,7 @@ describeInBrowser('the approval prompt', () => {
     await agent.call('save_note', NOTE);
     const prompt = await readyPrompt(page);
     await prompt.getByRole('button', { name: 'Reset for a new conversation' }).click();
-    await prompt.getByText('The agent is reset').waitFor();
+    await prompt.getByText('The agent has been reset').waitFor();
     expect((await host.control.agents.list.query()).filter(({ exposure }) => exposure)).toEqual([]);
     expect(await host.control.approvals.list.query()).toMatchObject([{ state: 'waiting' }]);
   });

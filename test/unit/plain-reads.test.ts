@@ -10,6 +10,7 @@ test.each([
       ['pwd', [], false],
     ],
   ],
+  ['sed -n 1,20p a.ts', [['sed', ['a.ts'], false]]],
   ["sed -n '1,20p' a.ts", [['sed', ['a.ts'], false]]],
   ['rg -A 3 src', [['rg', [], true]]],
   ['grep -rn TODO src 2>&1', [['grep', ['src'], true]]],

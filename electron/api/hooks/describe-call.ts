@@ -13,6 +13,9 @@ import { syntaxProblemsIn, type SandboxedCommands } from './sandboxed-commands.t
 
 const UNSANDBOXED = 'GATEHOUSE_SANDBOX=off';
 const ADVICE = `If the task needs it, run the command again with ${UNSANDBOXED} in front. That asks the user to let it run outside the sandbox.`;
+const WANTS_OUT = new RegExp(`(?:^|[;&|(\\n])\\s*${UNSANDBOXED} `);
+/** What an agent would otherwise have to find out by failing. */
+export const SANDBOX_NOTICE = `Gatehouse runs your shell commands in an OS sandbox. They can write only this project, cannot read .env or use the user's logins, and have a /tmp that your file tools do not see. Variables do not last from one command to the next. For a command that needs more, put ${UNSANDBOXED} in front, which asks the user.`;
 
 export interface DescribingParts {
   sandbox: OsSandbox;
@@ -49,8 +52,7 @@ export async function describeCall(parts: DescribingParts, open: OpenCall): Prom
   });
   const kept = keep && (await unchanged());
   if (kept && (keep === 'all' || kept.kind === 'read_file')) return kept;
-  const isWanted =
-    protocol.canChangeCommands && isPosix && !command.trimStart().startsWith(`${UNSANDBOXED} `);
+  const isWanted = protocol.canChangeCommands && isPosix && !WANTS_OUT.test(command);
   if (isWanted && place.project !== undefined && sandbox.problem === undefined) {
     const setup = shellSetupFor(place.project, conversation.env, sandbox, { readOnly: place.ownProgram });
     const args = { command, cwd: commands.folderFor(open, place.cwd) };

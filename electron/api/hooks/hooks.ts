@@ -6,6 +6,7 @@ import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
 import { cutDeepParts, DEEPEST_MESSAGE, type Json } from '../../base/json.ts';
 import { UserError } from '../../base/user-error.ts';
 import type { ToolSource } from '../../gate/call.ts';
+import type { OsSandbox } from '../../runtime/sandbox/os-sandbox.ts';
 import type { Agents } from '../../state/agents/agents.ts';
 import type { ClientConversations } from '../../state/exposure/client-conversations.ts';
 import type { Exposures } from '../../state/exposure/exposures.ts';
@@ -14,6 +15,7 @@ import { CLAUDE_CODE } from './clients/claude-code.ts';
 import { CODEX } from './clients/codex.ts';
 import { CURSOR } from './clients/cursor.ts';
 import { GEMINI } from './clients/gemini.ts';
+import { SANDBOX_NOTICE } from './describe-call.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { readsMentionedIn } from './mentions.ts';
 import type { Reporter } from './open-call.ts';
@@ -49,6 +51,7 @@ interface HooksParts {
   calls: ClientCalls;
   exposures: Exposures;
   tools: ToolSource;
+  sandbox: Pick<OsSandbox, 'problem'>;
 }
 
 /** Answers the events of clients' hooks. */
@@ -88,7 +91,7 @@ export class Hooks {
   }
 
   async #judge(reporter: Reporter, event: HookEvent, ownServer: string, gone: AbortSignal): Promise<Verdict> {
-    const { calls, clientConversations, tools } = this.#parts;
+    const { calls, clientConversations, tools, sandbox } = this.#parts;
     switch (event.type) {
       case 'prompt':
         return this.#judgePrompt(reporter, event, gone);
@@ -100,7 +103,11 @@ export class Hooks {
         calls.abandonWhere((open) => open.isIn(reporter.conversation));
         return PASS;
       case 'start':
-        return PASS;
+        return reporter.protocol.canChangeCommands &&
+          reporter.conversation.project !== null &&
+          sandbox.problem === undefined
+          ? { type: 'result', masked: undefined, notice: SANDBOX_NOTICE }
+          : PASS;
       default:
     }
     const { action } = event;

@@ -24,7 +24,16 @@ export function addExecCommands(program: Command): void {
       'let it connect to HOST[:PORT]; repeatable',
       (host, earlier: string[] | undefined) => [...(earlier ?? []), host],
     )
-    .action((command: string[], grants: GrantOptions) => withListeningHost(() => run(command, grants), 0));
+    .showHelpAfterError('The command goes after --. Add --help to see how it is used.')
+    .action((command: string[], grants: GrantOptions) =>
+      withListeningHost(async (control, isTemporary) => {
+        await run(command, grants);
+        if (isTemporary === true && (await control.approvals.list.query()).some(({ diff }) => diff !== null))
+          throw new UserError(
+            'The change cannot wait for approval, because Gatehouse is not running. Start it, and run the command again.',
+          );
+      }, 0),
+    );
 
   // bin/gatehouse.js runs this one without loading the other commands.
   program

@@ -22,7 +22,7 @@ export function addRulesCommands(program: Command, output: Output): void {
       output.print(
         checked,
         checked.ok
-          ? `${name} is right: ${countOf(checked.rules, 'rule')}, ${countOf(checked.examples, 'example')}.`
+          ? `No mistakes in ${name}: ${countOf(checked.rules, 'rule')}, ${countOf(checked.examples, 'example')}.`
           : [],
       );
       if (checked.ok) warnOf(checked.unknownTools);

@@ -5,7 +5,7 @@ import { withControl } from './with-control.ts';
 
 /** For a command that needs the window or a browser's callback: with no host running, one is started for the while. */
 export async function withListeningHost(
-  command: (control: ControlClient) => Promise<void>,
+  command: (control: ControlClient, isTemporary?: boolean) => Promise<void>,
   port?: number,
 ): Promise<void> {
   const home = resolveHome();
@@ -20,5 +20,5 @@ export async function withListeningHost(
     connectServers: false,
     warmSandbox: false,
   });
-  return withControl(command).finally(() => host.close());
+  return withControl((control) => command(control, true)).finally(() => host.close());
 }

@@ -110,7 +110,7 @@ function Reset({ call: { agent, subject } }: { call: ApprovalView }) {
     return <ResetButton agent={agent} subject={subject} />;
   return (
     <p role="status" className="text-xs/6 text-faint">
-      The agent is reset. This call still needs approval.
+      The agent has been reset. This call still needs approval.
     </p>
   );
 }

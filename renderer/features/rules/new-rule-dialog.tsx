@@ -28,10 +28,10 @@ export function NewRuleDialog({ draft: { conditions, canAllow }, onClose, onSave
   const [decision, setDecision] = useState<Verdict>(canAllow ? 'allow' : 'deny');
   const [typedId, setTypedId] = useState<string>();
   const [reason, setReason] = useState('');
-  const tool = conditions.tools?.[0] ?? 'tool';
+  const subject = conditions.commands?.[0] ?? conditions.tools?.[0] ?? 'tool';
   const id =
     typedId ??
-    `${decision}-${tool
+    `${decision}-${subject
       .replaceAll(/[^a-z\d]+/gi, '-')
       .replace(/^-/, '')
       .slice(0, 80)}`;

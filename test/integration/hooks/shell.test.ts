@@ -158,7 +158,10 @@ test('a cd lasts until the next command', async () => {
 test('a command runs outside the sandbox only with a yes', async () => {
   const { conversation, user } = await startHooked();
   const claude = await conversation();
-  const command = `GATEHOUSE_SANDBOX=off touch ${user}/papers/new`;
+  expect((await claude.send('SessionStart', { source: 'compact' })).additionalContext).toContain(
+    'GATEHOUSE_SANDBOX=off',
+  );
+  const command = `cd . && GATEHOUSE_SANDBOX=off touch ${user}/papers/new`;
   expect([(await claude.bash(command)).asked.length, existsSync(`${user}/papers/new`)]).toEqual([1, false]);
   expect([(await claude.bash(command, 'once')).status, existsSync(`${user}/papers/new`)]).toEqual([0, true]);
   expect(await claude.bash('GATEHOUSE_SANDBOX=off cat $HOME/.ssh/id_ed25519', 'once')).toMatchObject({
@@ -220,4 +223,13 @@ test('gatehouse exec runs a command with its input and grants, and it can be und
   expect(
     await start(process.execPath, [BIN, 'exec', '--', 'echo', '--json'], { cwd: project, env }).done,
   ).toEqual({ status: 0, stdout: '--json\n', stderr: '' });
+  expect(
+    await start(process.execPath, [BIN, 'exec', '--', 'git', 'config', 'core.pager', 'less'], {
+      cwd: project,
+      env,
+    }).done,
+  ).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Gatehouse is not running'),
+  });
 });

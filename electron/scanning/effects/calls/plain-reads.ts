@@ -82,7 +82,7 @@ function readOf({ name, prefix, args, redirects }: Command): PlainRead | undefin
   const words: string[] = [];
   for (const word of [name, ...args]) {
     // zsh and PowerShell give a meaning to more of the other characters.
-    const isBare = (text: string) => /^[\w./+:-][\w./+:=~-]*$/.test(text);
+    const isBare = (text: string) => /^(?:[\w./+:-][\w./+:=~-]*|\d+,\d+p)$/.test(text);
     const isLiteral = (part: WordPart): boolean =>
       part.type === 'SingleQuoted' ||
       (part.type === 'DoubleQuoted' ? !/[$`]/.test(part.text) : part.type === 'Literal' && isBare(part.text));
