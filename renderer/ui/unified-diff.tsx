@@ -16,8 +16,7 @@ export function UnifiedDiff({ diff }: { diff: string }) {
   );
 }
 
-/** The files that a diff changes, in one line. */
-/** A hidden folder stays with the name, since `config` says little and `.git/config` a lot. */
+/** The files that a diff changes, in one line. A hidden folder stays with the name, as in `.git/config`. */
 export function changedFilesOf(diff: string): string {
   return filesIn(diff)
     .map(({ title }) => /(?<=^|[/\\])(?:\.\w+[/\\])?[^/\\]*$/.exec(title)?.[0] ?? title)
