@@ -74,6 +74,13 @@ export interface Files {
     glob?: string,
     options?: { maxDepth?: number; type?: 'file' | 'dir'; exclude?: string[] },
   ): string[];
+  /** The lines (from 1) that match, in the text files below `dir` that match a glob. At most 1,000 unless `limit` is set. @grant fileRead */
+  searchInFiles(
+    dir: string,
+    glob: string,
+    pattern: string | RegExp,
+    options?: { caseInsensitive?: boolean; maxDepth?: number; limit?: number; exclude?: string[] },
+  ): { file: string; line: number; text: string }[];
   /** The chosen fields (from 1) of each line. The delimiter is a tab unless given. @grant fileRead */
   cut(path: string, options: { fields: number[]; delimiter?: string; regex?: boolean }): string[];
   /** The absolute path of the tool's root. @grant fileRead */
@@ -84,6 +91,13 @@ export interface Files {
   writeText(path: string, text: string): string;
   /** Adds to the end of a file, making it if need be, and returns its absolute path. @grant fileWrite */
   appendText(path: string, text: string): string;
+  /** Replaces exact text, which must occur once unless `replaceAll` is set. Keeps the file's line endings. @grant fileWrite */
+  editText(
+    path: string,
+    oldText: string,
+    newText: string,
+    replaceAll?: boolean,
+  ): { path: string; replacements: number };
   /** Copies a file and returns the absolute path of the copy. @grant fileWrite */
   copy(from: string, to: string): string;
   /** Moves a file or folder and returns its new absolute path. @grant destructive */

@@ -15,10 +15,12 @@ const fileRequestSchema = z.object({
     'exists',
     'stat',
     'find',
+    'searchInFiles',
     'workspace',
     'readRoots',
     'writeText',
     'appendText',
+    'editText',
     'copy',
     'move',
     'delete',
@@ -28,6 +30,9 @@ const fileRequestSchema = z.object({
   to: path.optional(),
   maxDepth: z.int().min(0).optional(),
   exclude: z.array(z.string()).optional(),
+  replaceAll: z.boolean().optional(),
+  /** For an edit, whose body is the old text and then the new. */
+  oldLength: z.int().min(0).optional(),
 });
 
 const fetchRequestSchema = z.object({

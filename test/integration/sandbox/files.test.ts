@@ -25,6 +25,15 @@ test.each([
   ['find("", "", { maxDepth: 1, type: "dir" })', ['d']],
   ['find(".", "*", { exclude: ["e", "empty"] })', ['d', 'd/t.tsv', 'n.txt']],
   ['find("d/e", "*", { exclude: ["d", "e"] })', ['d/e/.x.md']],
+  [
+    'searchInFiles(".", "*.txt", "^1|b", { caseInsensitive: true, maxDepth: 0, limit: 2 })',
+    [
+      { file: 'n.txt', line: 1, text: '10' },
+      { file: 'n.txt', line: 3, text: 'b' },
+    ],
+  ],
+  ['searchInFiles("d", "", /^c/g)', [{ file: 'd/t.tsv', line: 3, text: 'c\td' }]],
+  ['searchInFiles("", "*", "^c", { maxDepth: 1 })', []],
   ['exists("n.txt/below")', false],
   ['stat("d")', { size: 0, directory: true, mtime: expect.any(Number) }],
 ])('%s', async (call, expected) => {
@@ -82,9 +91,18 @@ test.each([
 test.each([
   [
     'fileRead',
-    ['readText("a")', 'list()', 'exists("a")', 'stat("a")', 'grep("x", "a")', 'find()', 'workspace()'],
+    [
+      'readText("a")',
+      'list()',
+      'exists("a")',
+      'stat("a")',
+      'grep("x", "a")',
+      'find()',
+      'searchInFiles(".", "*", "x")',
+      'workspace()',
+    ],
   ],
-  ['fileWrite', ['writeText("b", "")', 'appendText("b", "")', 'copy("a", "b")']],
+  ['fileWrite', ['writeText("b", "x")', 'editText("b", "x", "y")', 'appendText("b", "")', 'copy("a", "b")']],
   ['destructive', ['move("m", "n")', 'delete("a")', 'deleteDir("d")']],
 ])('%s is needed, and the fix that is offered works', async (grant, calls) => {
   const { run, workspace } = startSandbox();

@@ -7,6 +7,12 @@ test('what the grants do not allow is marked with the grant it needs', () => {
   const marked = [...text.matchAll(/@deprecated .*\((\w+)\)\. \*\/\s*(\w+)/g)].map(
     ([, grant, name]) => `${name} ${grant}`,
   );
-  expect(marked).toEqual(['writeText fileWrite', 'appendText fileWrite', 'copy fileWrite', 'exec commands']);
+  expect(marked).toEqual([
+    'writeText fileWrite',
+    'appendText fileWrite',
+    'editText fileWrite',
+    'copy fileWrite',
+    'exec commands',
+  ]);
   expect(text).not.toMatch(/@grant|^export/m);
 });

@@ -1,12 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import { dirname, relative, sep } from 'node:path';
 import { getSystemErrorMessage } from 'node:util';
-import { describeBytes } from '#shared/limits.ts';
+import { describeBytes, MB } from '#shared/limits.ts';
 import { AccessDenied } from '../../../base/access-denied.ts';
 import { isWithin } from '../../../base/paths.ts';
+import type { SecretList } from '../../sandbox/secret-list.ts';
 import type { CallScope } from '../call-scope.ts';
 import type { Answer, FileRequest } from '../requests.ts';
 import type { Disk, Entry } from './disk.ts';
+import { editText } from './edit-text.ts';
 import { admitRequest } from './file-guard.ts';
 import { openFileRoot, type FileRoot } from './file-root.ts';
 import { createRealDisk } from './real-disk.ts';
@@ -23,7 +25,17 @@ export function createFileActions(scope: CallScope): (request: FileRequest, body
     const root = await (opening ??= openFileRoot(options, grants.fsBasePath));
     const paths = await admitRequest(request, root, scope);
     ended.throwIfAborted();
-    const action = { ...paths, request, body, disk, root, ended, mostBytes: options.limits.fileReadBytes };
+    const { secretList } = options.osSandbox;
+    const action = {
+      ...paths,
+      secretList,
+      request,
+      body,
+      disk,
+      root,
+      ended,
+      mostBytes: options.limits.fileReadBytes,
+    };
     return perform(action).catch((error: unknown) => {
       // Node's own message would name the pinned path, which means nothing to the author.
       if (!(error instanceof Error && 'errno' in error && typeof error.errno === 'number')) throw error;
@@ -39,6 +51,7 @@ interface Action {
   to: string;
   disk: Disk;
   root: FileRoot;
+  secretList: SecretList;
   ended: AbortSignal;
   mostBytes: number;
 }
@@ -67,7 +80,11 @@ async function perform(action: Action): Promise<Answer> {
       const names = entry ? (await entriesOf(action, entry, { maxDepth: 1 })).map(([name]) => name) : [];
       return { value: names, detail: `${names.length} entries` };
     }
+    case 'searchInFiles':
     case 'find': {
+      // A search first lists the folder, and then names the files that it wants.
+      if (request.action === 'searchInFiles' && body.length > 0)
+        return readTexts(action, body.toString().split('\0'));
       const entries = await entriesOf(action, existing(entry, given), request);
       const base = relative(root.path, path).replaceAll(sep, '/');
       return { value: { base, entries }, detail: `${entries.length} entries` };
@@ -79,6 +96,19 @@ async function perform(action: Action): Promise<Answer> {
       await makeRoomForFile(disk, path, given);
       await (request.action === 'writeText' ? disk.write(path, body) : disk.append(path, body));
       return { value: path, detail: describeBytes(body.length) };
+    case 'editText': {
+      const { oldLength = 0, replaceAll = false } = request;
+      const texts = body.toString();
+      const edit = { oldText: texts.slice(0, oldLength), newText: texts.slice(oldLength), replaceAll };
+      const { bytes, replacements } = editText(
+        (await readText(action, entry)).toString(),
+        edit,
+        given,
+        mostBytes,
+      );
+      await disk.write(path, bytes);
+      return { value: { path, replacements }, detail: `${replacements} replaced` };
+    }
     case 'copy': {
       assertFile(existing(entry, given), given);
       const bytes = await disk.read(path, mostBytes);
@@ -99,12 +129,40 @@ async function perform(action: Action): Promise<Answer> {
       return { value: path, detail: 'deleted' };
     }
     default: {
-      assertFile(existing(entry, given), given);
-      const text = await disk.read(path, mostBytes);
-      if (!isUtf8(text)) throw new Error(`"${given}" is not UTF-8 text`);
+      const text = await readText(action, entry);
       return { text, detail: describeBytes(text.length) };
     }
   }
+}
+
+async function readText({ request, path, disk, mostBytes }: Action, entry: Entry | null): Promise<Buffer> {
+  assertFile(existing(entry, request.path), request.path);
+  const text = await disk.read(path, mostBytes);
+  if (!isUtf8(text)) throw new Error(`"${request.path}" is not UTF-8 text`);
+  return text;
+}
+
+/** The first of these files, about a megabyte of them, between null characters. One that is not readable text is empty. */
+async function readTexts(action: Action, names: string[]): Promise<Answer> {
+  const { root, disk, ended, secretList } = action;
+  const texts: string[] = [];
+  let [size, skipped] = [0, 0];
+  for (const name of names) {
+    ended.throwIfAborted();
+    const bytes = await root
+      .admit(name, 'read')
+      // The gate sees only the folder among the arguments, and so cannot refuse a secret file in it.
+      .then(async (path) =>
+        secretList.holding(path) ? undefined : readText({ ...action, path }, await disk.stat(path)),
+      )
+      .catch(() => undefined);
+    const text = bytes?.includes(0) === false ? new TextDecoder().decode(bytes) : undefined;
+    size += text?.length ?? 0;
+    if (size > MB && texts.length > 0) break;
+    if (text === undefined) skipped++;
+    texts.push(text ?? '');
+  }
+  return { text: Buffer.from(texts.join('\0')), detail: `${texts.length} files, ${skipped} skipped` };
 }
 
 function existing(entry: Entry | null, given: string): Entry {

@@ -17,6 +17,7 @@ const READ: Need = { grant: 'fileRead', use: 'read' };
 const CHANGES: Partial<Record<FileRequest['action'], Need>> = {
   writeText: { grant: 'fileWrite', use: 'write' },
   appendText: { grant: 'fileWrite', use: 'write' },
+  editText: { grant: 'fileWrite', use: 'write' },
   copy: { grant: 'fileWrite', use: 'read' },
   move: { grant: 'destructive', use: 'unlink' },
   delete: { grant: 'destructive', use: 'unlink' },
@@ -66,8 +67,9 @@ async function rootFix(
   const paths = verdicts.map((verdict) => (verdict instanceof OutsideRoot ? verdict.path : verdict));
   const absolute = isAbsolute(request.path) && isAbsolute(request.to ?? request.path);
   if (!absolute || !paths.every((path) => typeof path === 'string')) return undefined;
-  const folders =
-    request.action === 'list' || request.action === 'find' ? paths : paths.map((path) => dirname(path));
+  const folders = ['list', 'find', 'searchInFiles'].includes(request.action)
+    ? paths
+    : paths.map((path) => dirname(path));
   const fsBasePath = lineageOf(folders[0] ?? '').findLast((at) =>
     folders.every((folder) => isWithin(at, folder)),
   );

@@ -3,6 +3,9 @@ import { requireText } from '../arguments.ts';
 import type { Bridge } from '../wire.ts';
 import type { Globs } from './glob.ts';
 
+const USUAL_MATCHES = 1000;
+const FILES_A_REQUEST = 500;
+
 interface Found {
   base: string;
   entries: [path: string, kind: string][];
@@ -20,6 +23,28 @@ export function create(bridge: Bridge): { fs: Files } {
     answer(action, path, {}, requireText(text, `The text for ${action}`));
   const transfer = (action: 'copy' | 'move') => (from: string, to: string) =>
     answer(action, from, { to: requireText(to, `The destination for ${action}`) });
+
+  function pathsBelow(
+    action: 'find' | 'searchInFiles',
+    dir: string | undefined,
+    glob: string | undefined,
+    options: { maxDepth?: number; exclude?: string[] } | undefined,
+    isWanted: (kind: string) => boolean,
+  ): string[] {
+    const exclude: unknown = options?.exclude ?? [];
+    // Names, not globs: the host prunes as it walks, and it runs no pattern of a tool's.
+    if (!Array.isArray(exclude) || !exclude.every((name) => typeof name === 'string' && !/[/*]/.test(name))) {
+      throw new TypeError(
+        `The exclude for ${action} lists whole names, such as ['.git'], not paths or globs`,
+      );
+    }
+    const matches = (bridge.load('glob') as Globs).matcher(glob || '*');
+    const maxDepth = Math.max(0, options?.maxDepth ?? 0);
+    const { base, entries } = ask(action, dir || '.', { maxDepth, exclude }).value as Found;
+    return entries
+      .filter(([path, kind]) => isWanted(kind) && matches(path))
+      .map(([path]) => (base === '' ? path : `${base}/${path}`));
+  }
 
   const fs: Files = {
     readText: (path) => textOf('readText', path),
@@ -64,12 +89,7 @@ export function create(bridge: Bridge): { fs: Files } {
     },
 
     grep(pattern, path, options) {
-      const given = new RegExp(
-        pattern instanceof RegExp ? pattern : requireText(pattern, 'The pattern for grep'),
-      );
-      const flags =
-        given.flags.replaceAll(/[gy]/g, '') + (options?.caseInsensitive && !given.ignoreCase ? 'i' : '');
-      const regex = new RegExp(given, flags);
+      const regex = regexFor('grep', pattern, options?.caseInsensitive);
       return linesOf('grep', path)
         .map((line, index) => regex.test(line) && (options?.numbered ? `${index + 1}:${line}` : line))
         .filter((hit) => hit !== false)
@@ -95,23 +115,46 @@ export function create(bridge: Bridge): { fs: Files } {
       if (type !== undefined && type !== 'file' && type !== 'dir') {
         throw new TypeError("The type for find must be 'file' or 'dir'");
       }
-      const exclude: unknown = options?.exclude ?? [];
-      // Names, not globs: the host prunes as it walks, and it runs no pattern of a tool's.
-      if (
-        !Array.isArray(exclude) ||
-        !exclude.every((name) => typeof name === 'string' && !/[/*]/.test(name))
-      ) {
-        throw new TypeError("The exclude for find lists whole names, such as ['.git'], not paths or globs");
+      return pathsBelow('find', dir, glob, options, (kind) => type === undefined || kind === type);
+    },
+
+    searchInFiles(dir, glob, pattern, options) {
+      if (pattern === '') throw new TypeError('The pattern for searchInFiles must not be empty');
+      const regex = regexFor('searchInFiles', pattern, options?.caseInsensitive);
+      const limit = options?.limit && options.limit > 0 ? options.limit : USUAL_MATCHES;
+      const files = pathsBelow('searchInFiles', dir, glob, options, (kind) => kind === 'file');
+      const matches: ReturnType<Files['searchInFiles']> = [];
+      while (files.length > 0) {
+        const { body } = ask('searchInFiles', dir || '.', {}, files.slice(0, FILES_A_REQUEST).join('\0'));
+        const texts = (body as string).split('\0');
+        for (const [index, file] of files.splice(0, texts.length).entries()) {
+          let line = 0;
+          for (const text of eachLine(texts[index] ?? '')) {
+            line++;
+            if (regex.test(text) && matches.push({ file, line, text }) >= limit) return matches;
+          }
+        }
       }
-      const matches = (bridge.load('glob') as Globs).matcher(glob || '*');
-      const maxDepth = Math.max(0, options?.maxDepth ?? 0);
-      const { base, entries } = ask('find', dir || '.', { maxDepth, exclude }).value as Found;
-      return entries
-        .filter(([path, kind]) => (type === undefined || kind === type) && matches(path))
-        .map(([path]) => (base === '' ? path : `${base}/${path}`));
+      return matches;
+    },
+
+    editText(path, oldText, newText, replaceAll) {
+      const old = requireText(oldText, 'The text to replace');
+      const more = { oldLength: old.length, replaceAll: Boolean(replaceAll) };
+      return answer('editText', path, more, old + requireText(newText, 'The new text for editText'));
     },
   };
   return { fs };
+}
+
+function regexFor(action: keyof Files, pattern: unknown, caseInsensitive = false): RegExp {
+  const given = new RegExp(
+    pattern instanceof RegExp ? pattern : requireText(pattern, `The pattern for ${action}`),
+  );
+  return new RegExp(
+    given,
+    given.flags.replaceAll(/[gy]/g, '') + (caseInsensitive && !given.ignoreCase ? 'i' : ''),
+  );
 }
 
 /** One at a time: an array of a big file's lines can be many times its size. */
