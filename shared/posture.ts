@@ -1,3 +1,4 @@
+import { wideCommandsOf } from './command-grants.ts';
 import type { Grants } from './grants.ts';
 import { highest, isAbove, oneBandLower, type Level, type Reason, type Risk } from './levels.ts';
 import { scanLocalTool, type ToolText } from './scan/definitions/scan-local-tool.ts';
@@ -22,12 +23,22 @@ export interface Posture extends Risk {
 
 type PostureFacts = Pick<ToolDefinition, 'grants' | 'variables' | 'approval' | 'approvalWaivedAt'>;
 
-/** A sandboxed tool's risk, from what the sandbox lets it reach. What it says of itself can only cost it the lower level. */
-export function postureOf(tool: PostureFacts & ToolText): Posture {
-  const reasons = [...secretReasons(tool), ...networkReasons(tool.grants), ...machineReasons(tool.grants)];
+/**
+ * A sandboxed tool's risk, from what the sandbox lets it reach. What it says of itself can only cost it the lower level.
+ * Without `hasOsSandbox` it is the definition's own, the same on every machine. Whatever decides a call must pass it.
+ */
+export function postureOf(tool: PostureFacts & ToolText, hasOsSandbox = () => true): Posture {
+  const programs = programReason(tool.grants, hasOsSandbox);
+  const runsAnything = programs?.level === 'L5';
+  const reasons = [
+    ...secretReasons(tool),
+    ...networkReasons(tool.grants),
+    ...machineReasons(tool.grants),
+    ...(programs ? [programs] : []),
+  ];
   const inherent = highest(reasons.map((reason) => reason.level));
-  const approval = approvalOf(tool, inherent);
-  const isContained = tool.grants.networkMode === 'blocked' && tool.grants.commands.length === 0;
+  const approval = approvalOf(tool, inherent, runsAnything);
+  const isContained = tool.grants.networkMode === 'blocked' && !runsAnything;
   let effective: Level | undefined;
   return {
     inherent,
@@ -39,7 +50,7 @@ export function postureOf(tool: PostureFacts & ToolText): Posture {
     },
     reasons: reasons.length > 0 ? reasons.toSorted((a, b) => b.level.localeCompare(a.level)) : [SEALED],
     effect: effectOf(tool.grants),
-    labels: labelsOf(tool.grants),
+    labels: labelsOf(tool.grants, isContained),
     approval,
     isContained,
   };
@@ -69,8 +80,12 @@ export function realEffectsOf(grants: Grants): string[] {
 
 const SEALED: Reason = { level: 'L0', text: 'Has no grants: no access outside the sandbox' };
 
-function approvalOf({ approval, approvalWaivedAt, grants }: PostureFacts, inherent: Level): ApprovalMode {
-  if (approval === 'auto' && grants.commands.length === 0) return approval;
+function approvalOf(
+  { approval, approvalWaivedAt, grants }: PostureFacts,
+  inherent: Level,
+  runsAnything: boolean,
+): ApprovalMode {
+  if (approval === 'auto' && !runsAnything) return approval;
   // A waiver covers the risk that the person saw, so it lapses when the level rises.
   const waived =
     approvalWaivedAt !== null && !isAbove(inherent, approvalWaivedAt) && grants.commands.length === 0;
@@ -100,7 +115,7 @@ function networkReasons(grants: Grants): Reason[] {
   return [{ level: 'L3', text, remedy: 'Block the network' }];
 }
 
-function machineReasons({ fileRead, fileWrite, destructive, commands, fsBasePath }: Grants): Reason[] {
+function machineReasons({ fileRead, fileWrite, destructive, fsBasePath }: Grants): Reason[] {
   const root = fsBasePath ?? 'the workspace';
   const reasons: Reason[] = [];
   if (fileRead)
@@ -114,11 +129,21 @@ function machineReasons({ fileRead, fileWrite, destructive, commands, fsBasePath
       remedy: 'Turn off Move and delete files',
     });
   }
-  if (commands.length > 0) {
-    const text = `Can run ${commands.join(', ')}, in the OS sandbox where this system has one`;
-    reasons.push({ level: 'L5', text, remedy: 'Remove its programs' });
-  }
   return reasons;
+}
+
+function programReason({ commands }: Grants, hasOsSandbox: () => boolean): Reason | undefined {
+  if (commands.length === 0) return undefined;
+  const wide = wideCommandsOf(commands);
+  const runs = `Can run ${commands.join(', ')}`;
+  if (wide.length > 0) {
+    const remedy = `Replace ${wide.join(', ')} with narrow commands, such as npm test or git log *`;
+    return { level: 'L5', text: `${runs}, in the OS sandbox where this system has one`, remedy };
+  }
+  const remedy = 'Remove its commands';
+  return hasOsSandbox()
+    ? { level: 'L4', text: `${runs} in the OS sandbox (L5 on a system without one)`, remedy }
+    : { level: 'L5', text: `${runs} with all of your rights: this system has no OS sandbox`, remedy };
 }
 
 function canWriteToNetwork({ networkMode, readOnly }: Grants): boolean {
@@ -131,7 +156,7 @@ function effectOf(grants: Grants): Effect {
   return grants.fileWrite || canWriteToNetwork(grants) ? 'write' : 'read';
 }
 
-function labelsOf(grants: Grants): Label[] {
+function labelsOf(grants: Grants, isContained: boolean): Label[] {
   const { networkMode, hostsAllow, fileRead } = grants;
   const runsPrograms = grants.commands.length > 0;
   const online = networkMode !== 'blocked';
@@ -140,6 +165,6 @@ function labelsOf(grants: Grants): Label[] {
     online && (networkMode !== 'allowlist' || hostsAllow.some((host) => host.startsWith('*')));
   const labels: Label[] = [];
   if (online || fileRead || runsPrograms) labels.push('untrusted');
-  if (picksItsHost || canWriteToNetwork(grants) || runsPrograms) labels.push('outbound');
+  if (picksItsHost || canWriteToNetwork(grants) || (runsPrograms && !isContained)) labels.push('outbound');
   return labels;
 }

@@ -1,3 +1,4 @@
+import { readCommandGrant } from './command-grants.ts';
 import type { Grants } from './grants.ts';
 import { secretNameProblem, secretNamesOf } from './secret-names.ts';
 import type { Param, ToolDefinition } from './tool-definition.ts';
@@ -136,9 +137,9 @@ function grantChecks({ hostsAllow, readPaths, commands, fsBasePath }: Grants): C
       `x-gatehouse.readPaths[${index}]`,
       path.startsWith('/') ? undefined : `"${path}" is not a URL path: start it with /, as in /v1/search`,
     ]),
-    ...commands.map((program, index): Check => [
+    ...commands.map((entry, index): Check => [
       `x-gatehouse.commands[${index}]`,
-      program.trim() === '' ? 'name a program, such as git' : undefined,
+      readCommandGrant(entry).problem,
     ]),
   ];
 }

@@ -161,7 +161,13 @@ describeInBrowser('writing and running a tool', () => {
     expect(await studioChip(page)).toBe('L4 High');
     await expect.poll(async () => (await writtenTools(host))[0].draft.approvalWaivedAt).toBe('L4');
 
-    await page.getByLabel('Programs it may run').fill('git');
+    await page.getByLabel('Commands it may run').fill('npm test\ngit log --format=%h,%s *');
+    expect(await studioChip(page)).toBe('L4 High, L3 with approval');
+    expect(await none.isDisabled()).toBe(true);
+    await expect
+      .poll(async () => (await writtenTools(host))[0].draft.grants.commands)
+      .toEqual(['npm test', 'git log --format=%h,%s *']);
+    await page.getByLabel('Commands it may run').fill('git');
     expect(await studioChip(page)).toBe('L5 Critical, L4 with approval');
     expect(await none.isDisabled()).toBe(true);
     await page.getByText('default cannot use it.').waitFor();

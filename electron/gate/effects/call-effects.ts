@@ -1,8 +1,13 @@
 import { dirname } from 'node:path';
 import { placesIn } from '#shared/argument-places.ts';
+import { readCommandGrant } from '#shared/command-grants.ts';
 import { lineageOf, isWithin } from '../../base/paths.ts';
+import { branchesOf, repositoryRootOf } from '../../base/repositories.ts';
 import type { CallFacts } from '../../policy/facts.ts';
 import { type CallEffect, effectOfCall } from '../../scanning/effects/call-effect.ts';
+import { UNKNOWN } from '../../scanning/effects/calls/git.ts';
+import { worstOf } from '../../scanning/effects/calls/irreversible.ts';
+import { judgeArgv } from '../../scanning/effects/calls/shell.ts';
 import { isRebuildable } from '../../snapshots/scan/left-out.ts';
 import type { CallPaths } from '../../state/approvals/call-paths.ts';
 import { declaredArguments } from '../../state/approvals/declared-arguments.ts';
@@ -10,7 +15,6 @@ import type { Exposures } from '../../state/exposure/exposures.ts';
 import { onlyFollows } from '../../state/exposure/following.ts';
 import type { Target } from '../call.ts';
 import { typesIntoPage, type BrowserPages } from '../sandbox/browser-pages.ts';
-import { branchesOf, repositoryRootOf } from './repositories.ts';
 
 /** At what point a call is judged. */
 export interface Moment {
@@ -80,7 +84,8 @@ export class CallEffects {
       'definition' in tool ||
       (tool.client?.facts && posture.effect !== 'execute') ||
       (isLocal && (posture.isContained || posture.effect === 'read'));
-    if (isTaken) return { effect: posture.effect, irreversible: null };
+    const granted = isLocal ? irreversibleAmong(tool.grants?.commands ?? []) : undefined;
+    if (isTaken) return { effect: posture.effect, irreversible: granted ?? null };
     const { effect, irreversible } = effectOfCall({
       name: id.slice(source.length + 1),
       description: listing.description,
@@ -95,7 +100,10 @@ export class CallEffects {
         return root !== undefined && another === undefined ? branchesOf(root) : undefined;
       },
     });
-    return { effect: isLocal ? posture.effect : effect, irreversible };
+    return {
+      effect: isLocal ? posture.effect : effect,
+      irreversible: worstOf([irreversible ?? undefined, granted]) ?? null,
+    };
   }
 
   /** A click on a page that was typed into is judged when it connects. */
@@ -115,6 +123,16 @@ export class CallEffects {
       .find((path) => granted.some((root) => root !== path && isWithin(root, path)) && isRebuildable(path));
     return folder && `Snapshots leave out ${folder}.`;
   }
+}
+
+/** Any call may run any of a tool's exact commands. What a `*` stands for is judged when the command starts. */
+function irreversibleAmong(commands: string[]) {
+  return worstOf(
+    commands
+      .map(readCommandGrant)
+      .filter(({ isOpen }) => !isOpen)
+      .map(({ words }) => judgeArgv(words, () => ({ current: [UNKNOWN], defaultBranch: null }))),
+  );
 }
 
 /** Nothing tells where a server with no sandbox writes, unless the call names a file. */

@@ -5,6 +5,7 @@ import { repositoriesIn } from '#shared/boundary.ts';
 import { serverAddressOf } from '#shared/upstream/risk/server-address.ts';
 import { cutText } from '../../audit/abridge.ts';
 import { isWithin } from '../../base/paths.ts';
+import { repositoryRootOf } from '../../base/repositories.ts';
 import type { CallFacts } from '../../policy/facts.ts';
 import { hostOf, portOf } from '../../runtime/network/host-entries.ts';
 import type { CallPaths } from '../../state/approvals/call-paths.ts';
@@ -13,7 +14,6 @@ import { addressesIn } from '../../state/exposure/following.ts';
 import type { Target } from '../call.ts';
 import { pathsNamedIn } from '../home-paths.ts';
 import type { JudgedCall } from './call-effects.ts';
-import { repositoryRootOf } from './repositories.ts';
 
 const LONGEST_NAME = 300;
 const DATABASE_KEY = /^(?:database|db)(?:_?(?:name|id))?$/i;

@@ -26,6 +26,10 @@ export function findSandbox(): Availability {
   return availability;
 }
 
+export function hasOsSandbox(): boolean {
+  return findSandbox().problem === undefined;
+}
+
 function probe(): Availability {
   if (process.platform === 'darwin')
     return tryToRun(SEATBELT, ['-p', '(version 1)(allow default)(deny network*)', '/usr/bin/true'], '');

@@ -3,6 +3,7 @@ import { postureOf } from '#shared/posture.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
 import type { ToolDetail, ToolState, ToolSummary } from '#shared/tool-views.ts';
 import type { RunnableTool } from '../../runtime/runnable-tool.ts';
+import { hasOsSandbox } from '../../runtime/sandbox/availability.ts';
 import type { Vault } from '../../state/secrets/vault.ts';
 import { localId, missingSecretsOf } from './local-tool.ts';
 import type { WrittenTool } from './written-tools.ts';
@@ -49,7 +50,7 @@ export function summaryOf(entry: CatalogEntry, vault: Vault): ToolSummary {
     withheld: withheldOf(entry, vault)?.reason ?? null,
     fingerprint: published?.fingerprint ?? null,
     updatedAt,
-    ...postureOf(shown),
+    ...postureOf(shown, hasOsSandbox),
   };
 }
 

@@ -11,6 +11,7 @@ import { sha256 } from '../../base/tokens.ts';
 import { UserError } from '../../base/user-error.ts';
 import type { Sandbox } from '../../runtime/isolates/contract.ts';
 import type { RunnableTool, ToolRun } from '../../runtime/runnable-tool.ts';
+import { hasOsSandbox } from '../../runtime/sandbox/availability.ts';
 import type { Vault } from '../../state/secrets/vault.ts';
 import { fingerprintOf } from '../ledger/fingerprint.ts';
 
@@ -64,7 +65,7 @@ export function offerLocalTool(
   { fingerprint, withheld, scratch }: Offering,
   runtime: Runtime,
 ): RunnableTool {
-  const posture = postureOf(tool);
+  const posture = postureOf(tool, hasOsSandbox);
   return {
     id: localId(tool.name),
     source: 'local',

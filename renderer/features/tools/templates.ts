@@ -104,7 +104,7 @@ return response.json();
   {
     id: 'program',
     title: 'Run a program',
-    summary: 'Runs one named program with no shell. You approve every call.',
+    summary: 'Runs one exact command with no shell. You approve every call.',
     tool: {
       ...BLANK_TOOL,
       name: 'git_status',
@@ -114,7 +114,7 @@ const git = safety.exec('git', ['status', '--short', '--branch']);
 
 return git.code === 0 ? git.stdout : \`Git said: \${git.stderr}\`;
 `,
-      grants: { ...NO_GRANTS, commands: ['git'] },
+      grants: { ...NO_GRANTS, commands: ['git status --short --branch'] },
     },
   },
 ];

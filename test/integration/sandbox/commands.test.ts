@@ -26,7 +26,13 @@ test('a program that is not listed is refused, with the fix', async () => {
   const { run, workspace } = startSandbox();
   expect(await run(EXEC, { commands: ['git'] }, running('fs.writeFileSync("made", "")'))).toMatchObject({
     error: { kind: 'blocked' },
-    accesses: [{ kind: 'command', action: 'exec', fix: { change: { commands: ['git', node] } } }],
+    accesses: [
+      {
+        kind: 'command',
+        action: 'exec',
+        fix: { change: { commands: ['git', `'${node}' -e 'fs.writeFileSync("made", "")' --`] } },
+      },
+    ],
   });
   expect(existsSync(join(workspace, 'made'))).toBe(false);
 });

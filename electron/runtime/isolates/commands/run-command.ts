@@ -1,10 +1,15 @@
 import { mkdir, mkdtempDisposable, stat } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { covers, entryFor, isNarrow, readCommandGrant } from '#shared/command-grants.ts';
+import type { Grants } from '#shared/grants.ts';
 import { describeBytes, MB } from '#shared/limits.ts';
 import { NO_PROGRAM_GRANTS } from '#shared/program-grants.ts';
 import { AccessDenied } from '../../../base/access-denied.ts';
 import { isWithin, resolveLinks } from '../../../base/paths.ts';
+import { branchesOf, repositoryRootOf } from '../../../base/repositories.ts';
+import { UNKNOWN } from '../../../scanning/effects/calls/git.ts';
+import { judgeArgv } from '../../../scanning/effects/calls/shell.ts';
 import { homePaths } from '../../../storage/home.ts';
 import { findProgram, foldersOfPath, isBareName } from '../../processes/find-program.ts';
 import { ProcessTree } from '../../processes/process-tree.ts';
@@ -24,15 +29,8 @@ export async function runCommand(
   input: Buffer,
 ): Promise<Answer> {
   const { grants, options, ended } = scope;
-  if (!grants.commands.includes(program)) {
-    const runnable = program.trim() !== '' && (isAbsolute(program) || !/[/\\]/.test(program));
-    const fix = { label: `Allow running ${program}`, change: { commands: [...grants.commands, program] } };
-    throw new AccessDenied(
-      `safety.exec needs "${program}" among the tool's programs (commands).`,
-      runnable ? fix : undefined,
-    );
-  }
   const root = await openFileRoot(options, grants.fsBasePath);
+  admitCommand(grants, { program, args }, root.path);
   const cwd = await root.admit('.', 'read');
   if (!(await stat(cwd).catch(() => null))?.isDirectory())
     throw new Error(`The tool's root, ${cwd}, is not a folder`);
@@ -59,6 +57,39 @@ export async function runCommand(
       ? await runInSandbox({ file, args, cwd, env }, input, scope)
       : await collect(new ProcessTree(file, args, { cwd, env }), input, ended);
   return { value, detail: `exit code ${value.code}` };
+}
+
+/** Throws the denial unless the grants cover the command. Without its `folder`, a push may be from any branch. */
+export function admitCommand(
+  { commands }: Grants,
+  { program, args }: Pick<CommandRequest, 'program' | 'args'>,
+  folder?: string,
+): void {
+  // Also keeps the meaning of an entry that names a program on PATH with a space in its name.
+  if (commands.includes(program)) return;
+  const command = [program, ...args];
+  const covering = commands.map(readCommandGrant).filter((grant) => covers(grant, command));
+  // The gate judges an exact entry before the call, and a person approves each call of a tool with a wide one.
+  if (covering.some((grant) => !grant.isOpen || !isNarrow(grant))) return;
+  const irreversible = covering.length > 0 ? judgeArgv(command, () => branchesIn(folder)) : undefined;
+  if (covering.length > 0 && irreversible?.isLocal !== false) return;
+
+  const entry = entryFor(command);
+  const isRunnable = program.trim() !== '' && (isAbsolute(program) || !/[/\\]/.test(program));
+  const helps = isRunnable && !(irreversible && readCommandGrant(entry).isOpen);
+  const label = `Allow running ${entry}${entry === program ? ' with any arguments' : ''}`;
+  throw new AccessDenied(
+    irreversible
+      ? `"${entry}" is ${irreversible.what}, which cannot be taken back, so a * does not cover it. List it in full among the tool's commands.`
+      : `safety.exec needs "${entry}" among the tool's commands.`,
+    helps ? { label, change: { commands: [...commands, entry] } } : undefined,
+  );
+}
+
+function branchesIn(folder: string | undefined) {
+  const root = folder === undefined ? undefined : repositoryRootOf(folder);
+  const found = root === undefined ? undefined : branchesOf(root);
+  return { current: [found?.branch ?? UNKNOWN], defaultBranch: found?.defaultBranch ?? null };
 }
 
 /** Searches the host's PATH, without what lies in or links into the `untrusted` folders, where tools put files. */

@@ -91,16 +91,14 @@ export function AccessForm(form: FormProps) {
           onChange={(destructive) => grant({ destructive })}
         />
         <Field
-          label="Programs it may run"
-          hint={
-            grants.commands.length > 0 &&
-            'A program runs in the OS sandbox. On a system without one, it has all of your rights.'
-          }
+          label="Commands it may run"
+          hint="One a line. A last * stands for any further words, and a program alone for all that it can do. Without an OS sandbox, a command has all of your rights."
           error={problemAt('x-gatehouse.commands')}
         >
           <ListInput
             mono
-            placeholder="None"
+            onePerLine
+            placeholder="None. For example: git log *"
             value={grants.commands}
             onChange={(commands) => grant({ commands })}
           />

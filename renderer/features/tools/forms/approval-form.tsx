@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { wideCommandsOf } from '#shared/command-grants.ts';
 import { LEVEL_NAMES } from '#shared/levels.ts';
 import { defaultApproval, postureOf } from '#shared/posture.ts';
 import { APPROVAL_MODES, type ApprovalMode } from '#shared/tool-definition.ts';
@@ -17,9 +18,10 @@ export function ApprovalForm({ tool, edit }: FormProps) {
   const { inherent, approval, reasons } = postureOf(tool);
   const usual = defaultApproval(inherent);
   const runsPrograms = tool.grants.commands.length > 0;
+  const runsAnything = wideCommandsOf(tool.grants.commands).length > 0;
   // Auto still asks about all that cannot be undone, so it needs no waiver.
   const isLower = (mode: ApprovalMode) =>
-    (mode !== 'auto' || runsPrograms) && APPROVAL_MODES.indexOf(mode) < APPROVAL_MODES.indexOf(usual);
+    (mode !== 'auto' || runsAnything) && APPROVAL_MODES.indexOf(mode) < APPROVAL_MODES.indexOf(usual);
   const level = `${inherent} ${LEVEL_NAMES[inherent]}`;
 
   function pick(mode: ApprovalMode) {
@@ -31,7 +33,9 @@ export function ApprovalForm({ tool, edit }: FormProps) {
     <FormGroup
       title="Approval"
       hint={
-        runsPrograms ? 'A tool that runs programs always needs your approval.' : APPROVAL_WORDS[approval].hint
+        runsAnything
+          ? 'A tool whose commands are not all narrow always needs your approval.'
+          : APPROVAL_WORDS[approval].hint
       }
     >
       <SegmentedControl
