@@ -1,4 +1,5 @@
 import type { GrantFix } from './grants.ts';
+import type { HttpReply } from './tool-fixtures.ts';
 
 export interface ConsoleLine {
   level: 'log' | 'info' | 'warn' | 'error' | 'debug';
@@ -22,6 +23,8 @@ export interface Access {
 export interface SandboxError {
   kind: 'syntax' | 'thrown' | 'blocked' | 'timeout' | 'memory' | 'cancelled' | 'crashed';
   message: string;
+  /** Set for a tool that is a module. */
+  file?: string | undefined;
   /** In the author's own code, from 1. */
   line?: number;
   column?: number;
@@ -31,4 +34,8 @@ export type SandboxEnding =
   /** `text` is the returned string, or the JSON of any other value (`isJson`). Returning nothing gives ''. */
   { ok: true; text: string; isJson: boolean } | { ok: false; error: SandboxError };
 
-export type SandboxReport = SandboxEnding & { logs: ConsoleLine[]; accesses: Access[] };
+export type SandboxReport = SandboxEnding & {
+  logs: ConsoleLine[];
+  accesses: Access[];
+  /** If it was asked to record them. */ replies?: HttpReply[];
+};

@@ -3,6 +3,7 @@ import { parseExact } from './exact-json.ts';
 import { grantsSchema, NO_GRANTS } from './grants.ts';
 import { isRecord } from './is-record.ts';
 import { LEVELS } from './levels.ts';
+import { fixturesSchema } from './tool-fixtures.ts';
 
 export const PARAM_TYPES = ['STRING', 'INTEGER', 'NUMBER', 'BOOLEAN', 'OBJECT', 'ARRAY'] as const;
 export type ParamType = (typeof PARAM_TYPES)[number];
@@ -41,8 +42,25 @@ const testCaseSchema = z.object({
   arguments: argumentsSchema,
   /** Left out, any result passes. */
   expected: z.unknown().optional(),
+  /** It must fail, with this in its message. */
+  expectError: z.union([z.string(), z.literal(true)]).optional(),
+  ...fixturesSchema.shape,
 });
 export type TestCase = z.infer<typeof testCaseSchema>;
+
+/** What a tool that is written with `defineTool` imports. */
+export const toolModuleSchema = z.strictObject({
+  /** The name of the file that `code` holds. */
+  entry: z.string(),
+  /** The author's other files, by their paths from there. */
+  files: z.record(z.string(), z.string()),
+  packages: z.array(z.object({ name: z.string(), version: z.string() })),
+  /** Those packages as one CommonJS module, whose exports are named by the specifiers that import them. */
+  bundle: z.string(),
+});
+export type ToolModule = z.infer<typeof toolModuleSchema>;
+
+export const jsonSchemaSchema = z.record(z.string(), z.unknown());
 
 /**
  * A sandboxed tool as Gatehouse holds it. The schema checks the shape only, so that a half-typed
@@ -57,6 +75,11 @@ export const toolDefinitionSchema = z.object({
   variables: z.array(z.object({ name: z.string(), value: z.string() })),
   codeType: z.enum(CODE_TYPES),
   code: z.string(),
+  /** Set if the code is a module that calls `defineTool`. The other fields then follow from the code. */
+  module: toolModuleSchema.optional(),
+  /** A module's, which has no `params`. */
+  inputSchema: jsonSchemaSchema.optional(),
+  outputSchema: jsonSchemaSchema.optional(),
   grants: grantsSchema,
   /** The mode that the author asks for. It counts only where it is more than the level's default. */
   approval: z.enum(APPROVAL_MODES),

@@ -9,7 +9,7 @@ import {
 } from './exact-json.ts';
 import { diffFields } from './field-diff.ts';
 import { isRecord } from './is-record.ts';
-import type { Arguments, Param, ParamType } from './tool-definition.ts';
+import type { Arguments, Param, ParamType, ToolDefinition } from './tool-definition.ts';
 
 const TYPES: Record<ParamType, { noun: string; holds: (value: unknown) => boolean }> = {
   STRING: { noun: 'a string', holds: (value) => typeof value === 'string' },
@@ -61,6 +61,12 @@ function jsonOrNothing(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** What a test run takes if it is given no arguments. */
+export function sampleArgumentsOf({ module, params, tests }: ToolDefinition): Arguments {
+  if (!module) return testArgumentsOf(params);
+  return tests.find(({ expectError }) => expectError === undefined)?.arguments ?? {};
 }
 
 /** The arguments that a tool's test values stand for. `findProblems` reports those that do not parse. */

@@ -1,11 +1,14 @@
 import { readCommandGrant } from './command-grants.ts';
 import type { Grants } from './grants.ts';
+import { describeBytes, MB } from './limits.ts';
 import { secretNameProblem, secretNamesOf } from './secret-names.ts';
 import type { Param, ToolDefinition } from './tool-definition.ts';
 import { enumProblem, parseParamText, roundingProblem } from './tool-params.ts';
 
 export const CONFIRM_TOOL_NAME = 'confirm_action';
 const LONGEST_TIMEOUT_MS = 600_000;
+
+export const LARGEST_MODULE = 4 * MB;
 
 const MOST_TOLD = 20;
 
@@ -21,6 +24,7 @@ export function findProblems(tool: ToolDefinition): Problem[] {
     ['name', nameProblem(tool.name)],
     ['code', codeProblem(tool.code)],
     ...bindingChecks(tool),
+    ...moduleChecks(tool),
     ...grantChecks(tool.grants),
     ['x-gatehouse.timeoutMs', timeoutProblem(tool.timeoutMs)],
   ];
@@ -115,6 +119,26 @@ function bindingChecks({ params, variables }: ToolDefinition): Check[] {
           .map(secretNameProblem)
           .find(Boolean),
     ]),
+  ];
+}
+
+function moduleChecks({ code, module, inputSchema, outputSchema }: ToolDefinition): Check[] {
+  if (!module) return [];
+  const size = [code, module.bundle, ...Object.values(module.files)].reduce(
+    (sum, { length }) => sum + length,
+    0,
+  );
+  const objectProblem = (schema?: Record<string, unknown>) =>
+    schema && schema.type !== 'object' ? 'must describe an object, as MCP requires' : undefined;
+  return [
+    [
+      'code',
+      size > LARGEST_MODULE
+        ? `is over the limit of ${describeBytes(LARGEST_MODULE)} with its imports`
+        : undefined,
+    ],
+    ['input', objectProblem(inputSchema)],
+    ['output', objectProblem(outputSchema)],
   ];
 }
 

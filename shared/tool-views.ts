@@ -69,6 +69,8 @@ export interface PassCase {
   arguments: Arguments;
   /** Why it failed; null if it passed. */
   failure: string | null;
+  /** Set if it returned something else than was expected. */
+  mismatch?: { expected?: unknown; actual?: unknown } | undefined;
   run: TestRun;
 }
 

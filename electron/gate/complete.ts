@@ -216,6 +216,12 @@ function maskReport(report: SandboxReport, mask: (text: string) => string, limit
     // A fix that spells out a secret would put it in the window, and then in the tool file.
     ...(fix && mask(JSON.stringify(fix)) === JSON.stringify(fix) && { fix }),
   }));
-  if (report.ok) return { ...report, text: cutToBytes(mask(report.text), limit), logs, accesses };
-  return { ...report, error: { ...report.error, message: mask(report.error.message) }, logs, accesses };
+  const replies = report.replies?.map((reply) => ({
+    ...reply,
+    url: mask(reply.url),
+    body: mask(reply.body ?? ''),
+  }));
+  const masked = { logs, accesses, ...(replies && { replies }) };
+  if (report.ok) return { ...report, ...masked, text: cutToBytes(mask(report.text), limit) };
+  return { ...report, ...masked, error: { ...report.error, message: mask(report.error.message) } };
 }

@@ -11,7 +11,9 @@ import {
   missingSecretsOf,
   offerLocalTool,
   type Runtime,
+  type TestSetting,
 } from '../tools/local/local-tool.ts';
+import { readModule } from '../tools/local/read-module.ts';
 import { textOf } from './call-record.ts';
 import type { Gate } from './gate.ts';
 
@@ -34,18 +36,20 @@ export class Studio {
     this.#runtime = runtime;
   }
 
-  async run({ definition, allowedSecrets, cancelled }: Trial, args: Arguments): Promise<TestRun> {
+  async run(
+    { definition, allowedSecrets, cancelled }: Trial,
+    args: Arguments,
+    setting: TestSetting = {},
+  ): Promise<TestRun> {
     const problems = findProblems(definition);
     if (problems.length > 0) throw new UserError(describeProblems(problems));
-    const unallowed = secretNamesOf(definition).filter((name) => !allowedSecrets.includes(name));
-    if (unallowed.length > 0)
-      throw new UserError(`Allow this tool to read ${unallowed.join(', ')} before it runs.`);
-    const missing = missingSecretsOf(definition, this.#runtime.vault);
+    if (!setting.fixtures) requireAllowedSecrets(definition, allowedSecrets);
+    const missing = setting.fixtures ? undefined : missingSecretsOf(definition, this.#runtime.vault);
     if (missing !== undefined) throw new UserError(missing);
 
     const draft = offerLocalTool(
       definition,
-      { fingerprint: localFingerprint(definition), withheld: null, scratch: true },
+      { fingerprint: localFingerprint(definition), withheld: null, scratch: true, ...setting },
       this.#runtime,
     );
     const { callId, outcome, result, report, durationMs } = await this.#gate.call({
@@ -57,16 +61,29 @@ export class Studio {
     return { callId, outcome, text: textOf(result), durationMs, report: report ?? null };
   }
 
-  test(trial: Trial): Promise<LocalPass> {
-    return runLocalPass(trial.definition, (args) => this.run(trial, args));
+  /** The definition that a module's code gives. */
+  read(source: Parameters<typeof readModule>[1], cancelled: AbortSignal): Promise<ToolDefinition> {
+    return readModule(this.#runtime.sandbox, source, cancelled);
+  }
+
+  /** With `isOffline`, no case reaches a real file, host, program or secret. */
+  test(trial: Trial, isOffline?: true): Promise<LocalPass> {
+    return runLocalPass(trial.definition, (args, fixtures) => this.run(trial, args, { fixtures }), isOffline);
   }
 
   /** Publishes exactly the definition that passed, whatever has happened to the draft meanwhile. */
   async publish(key: string, trial: Trial, by: Decider): Promise<LocalPass> {
     const conflict = this.#catalog.nameConflict(trial.definition.name, key);
     if (conflict !== undefined) throw new UserError(`name: ${conflict}`);
+    requireAllowedSecrets(trial.definition, trial.allowedSecrets);
     const pass = await this.test(trial);
     if (pass.passed) this.#catalog.publish(key, trial.definition, by);
     return pass;
   }
+}
+
+function requireAllowedSecrets(definition: ToolDefinition, allowedSecrets: string[]): void {
+  const unallowed = secretNamesOf(definition).filter((name) => !allowedSecrets.includes(name));
+  if (unallowed.length > 0)
+    throw new UserError(`Allow this tool to read ${unallowed.join(', ')} before it runs.`);
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { build } from 'vite';
 import { ROOT } from '../launcher/checkout.js';
 
-const NOT_BUNDLED = ['better-sqlite3', '@napi-rs/keyring', 'electron'];
+const NOT_BUNDLED = ['better-sqlite3', '@napi-rs/keyring', 'electron', 'rolldown'];
 
 /** Bundles the command line, Electron's main process and the demo's programs, which share their chunks. */
 export async function buildHost(outDir: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { cp, mkdir, readdir } from 'node:fs/promises';
+import { cp, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { basename, dirname, join, resolve } from 'node:path';
 import { build, type InlineConfig } from 'vite';
@@ -21,9 +21,25 @@ export async function buildWorker(outDir: string): Promise<void> {
     // A client's hook skips the launcher, and so runs on the user's own Node.
     bundleForNode(join(root, 'electron/cli/hook/main.ts'), 'hook', target, 'node18'),
     ...entries.map((entry) => bundleGuest(join(sandbox, 'guest', entry), join(target, 'guest'))),
+    writeToolTypes(join(target, 'gatehouse.d.ts')),
     // The addon's loader is in the bundle, and looks beside it.
     cp(join(addon, 'prebuilds'), join(target, 'prebuilds'), { recursive: true }),
   ]);
+}
+
+/** What `gatehouse tool new` puts beside a tool. */
+async function writeToolTypes(file: string): Promise<void> {
+  const texts = await Promise.all(
+    ['tool-api.ts', 'guest-api.ts'].map((name) => readFile(join(root, 'shared', name), 'utf8')),
+  );
+  const types = texts
+    .join('\n')
+    .replaceAll(/^\/\/.*\n|\/\/ oxlint.*/gm, '')
+    .replaceAll('export declare ', 'export ');
+  await writeFile(
+    file,
+    `// Written by "gatehouse tool new".\ndeclare module 'gatehouse/tool' {\n${types}}\n`,
+  );
 }
 
 async function bundleForNode(entry: string, name: string, outDir: string, node = 'node24'): Promise<void> {

@@ -13,6 +13,7 @@ const SYSTEM = `${process.platform}-${process.arch}`;
 const ADDON_FILES = [
   `node_modules/better-sqlite3/{package.json,LICENSE,lib,prebuilds/${SYSTEM}.node}`,
   `node_modules/@napi-rs/keyring{,-${SYSTEM}*}`,
+  `node_modules/{rolldown,@rolldown/pluginutils,@rolldown/binding-${SYSTEM}*}`,
 ];
 
 /** What goes in app.asar: the code that Electron runs, which it checks against a hash in its program. */

@@ -137,6 +137,8 @@ function definitionOf(spec: Spec): ToolDefinition {
     variables: Array.from(variables, ([key, value]) => ({ name: key, value: String(value) })),
     codeType,
     code,
+    ...(own.module && { module: own.module, inputSchema: own.inputSchema }),
+    ...(own.outputSchema && { outputSchema: own.outputSchema }),
     grants: {
       networkMode: sandbox.networkMode,
       hostsAllow: sandbox.hostsAllow.map((host) => host.toLowerCase()),

@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import { NETWORK_MODES } from '../grants.ts';
 import { isRecord } from '../is-record.ts';
-import { argumentsSchema, CODE_TYPES, PARAM_TYPES } from '../tool-definition.ts';
+import {
+  argumentsSchema,
+  CODE_TYPES,
+  jsonSchemaSchema,
+  PARAM_TYPES,
+  toolModuleSchema,
+} from '../tool-definition.ts';
+import { fixturesSchema } from '../tool-fixtures.ts';
 import { JAVA_REPLACEMENTS } from '../tool-problems.ts';
 
 /** Reads an object's known fields in any letter case, with null as absent, and its other fields as they stand. */
@@ -104,8 +111,13 @@ const testCase = tidied(
     name: word.default(''),
     arguments: argumentsSchema.default({}),
     expected: z.unknown().optional(),
+    expectError: z.union([z.string(), z.literal(true)], 'must be a part of the message, or true').optional(),
+    ...fixturesSchema.shape,
   }),
   { args: 'arguments', expect: 'expected', result: 'expected', expectedresult: 'expected' },
+).refine(
+  ({ expected, expectError }) => expected === undefined || expectError === undefined,
+  'expects both a result and an error; keep one',
 );
 
 const ownFields = tidied(
@@ -116,7 +128,13 @@ const ownFields = tidied(
     approval: oneOf(['none', 'confirm', 'auto', 'human']).default('none'),
     timeoutMs: z.number().optional(),
     tests: z.array(testCase).default([]),
+    module: toolModuleSchema.optional(),
+    inputSchema: jsonSchemaSchema.optional(),
+    outputSchema: jsonSchemaSchema.optional(),
   }),
+).refine(
+  ({ module, inputSchema, outputSchema }) => (module ? inputSchema : !inputSchema && !outputSchema),
+  'has schemas only with a module, as an export of a TypeScript tool does',
 );
 
 const humanInTheLoop = tidied(

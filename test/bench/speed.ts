@@ -5,6 +5,7 @@ import { newHome, serve, startGatehouse } from './speed/gatehouse.ts';
 import { hookTimes } from './speed/hooks.ts';
 import { fillAuditLog } from './speed/long-used-home.ts';
 import { callMany, latencies, sideBySide, throughputs, timed } from './speed/measure.ts';
+import { publishModules } from './speed/modules.ts';
 import {
   callerOf,
   EVERYTHING,
@@ -53,6 +54,16 @@ const PARTS = {
       report('  the same, 16 at once', rate, Math.max(...Object.values(rates)), 'calls/s', { least: 0.8 });
       for (const [peer, ms] of Object.entries(others))
         process.stdout.write(`  ${peer}: ${ms.toFixed(2)} ms, ${rates[peer].toFixed(0)} calls/s\n`);
+    }
+  },
+
+  async modules(stack) {
+    const gatehouse = await startGatehouse(stack, {});
+    const plain = await callerOf(stack, { ...gatehouse, era: '2026' }, 'echo', HELLO);
+    for (const { name, about } of await publishModules(stack, gatehouse.control)) {
+      const callers = { plain, ours: await callerOf(stack, { ...gatehouse, era: '2026' }, name, HELLO) };
+      const times = await latencies(callers);
+      report(`${about}, against a plain tool`, times.ours, times.plain, 'ms', { most: 2 });
     }
   },
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { gatehouse, toolFile } from '../support/cli.ts';
 import { scratchFolder, startTestHost } from '../support/host.ts';
+import { authorFolder } from '../support/tool-modules.ts';
 
 const ROOT = join(import.meta.dirname, '../..');
 
@@ -19,6 +20,15 @@ test('the tool files in the manual pass their Local Pass, at the levels that it 
     { name: 'word_count', state: 'ACTIVE', inherent: 'L0' },
     { name: 'save_note', state: 'ACTIVE', inherent: 'L4', effective: 'L3' },
   ]);
+});
+
+test("the manual's TypeScript tool is tested and published, with a package and a secret", async () => {
+  const { tool, put, home } = authorFolder({}, { packages: ['zod', 'yaml'] });
+  await tool('new', 'weather');
+  put('weather.ts', blocksOf('docs/tools.md', 'ts')[0]);
+  await gatehouse(home, ['secret', 'set', 'WEATHER_KEY'], { input: 'a-key-for-the-weather' });
+  expect((await tool('test', 'weather.ts')).stdout).toContain('2 of 2 tests passed');
+  expect((await tool('add', 'weather.ts', '--publish')).stdout).toContain('published for the agent default');
 });
 
 test('the first tool of Getting started needs its grant, and then saves the note', async () => {

@@ -1,72 +1,90 @@
+import { existsSync, writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { diffFields } from '#shared/field-diff.ts';
-import type { GrantFix, Grants } from '#shared/grants.ts';
+import type { GrantFix } from '#shared/grants.ts';
 import { describeRisk } from '#shared/levels.ts';
 import { postureOf, realEffectsOf } from '#shared/posture.ts';
 import type { Access } from '#shared/sandbox-report.ts';
 import { warningsOf } from '#shared/scan/definitions/scan-local-tool.ts';
 import type { Arguments, ToolDefinition } from '#shared/tool-definition.ts';
-import { readToolFile, type ToolFile } from '#shared/tool-file/read.ts';
+import { describePackages } from '#shared/tool-imports.ts';
 import type { ToolSummary } from '#shared/tool-views.ts';
 import { messageOf, UserError } from '../../base/user-error.ts';
+import { hasOsSandbox } from '../../runtime/sandbox/availability.ts';
 import { valueOf } from '../../tools/local/local-pass.ts';
+import { loadTools } from '../authoring/load-tools.ts';
 import { parseArguments } from '../common/option-values.ts';
-import { fail, notify, oneLine, type Output } from '../common/output.ts';
-import { readInputFile } from '../common/read-input.ts';
+import { fail, notify, type Output } from '../common/output.ts';
 import { awaitingApproval, withControl } from '../common/with-control.ts';
 
 /** The `tool` commands that take tool files. */
 export function addToolFileCommands(tool: Command, output: Output): void {
   tool
     .command('risk <file>')
-    .description('show the level of each tool in a file, and why; runs nothing')
+    .description('show the level of each tool in a file, and why')
     .action((file: string) => showRisk(file, output));
 
   tool
     .command('run <file>')
     .description('run one tool in the sandbox; its changes to files go to a scratch folder')
     .option('--args <json>', 'the arguments (default: its test values)', parseArguments)
-    .action((file: string, { args }: { args?: Arguments }) => run(file, args, output));
+    .option('--record <file>', 'save the HTTP replies in this new JSON file, for a test to use')
+    .action((file: string, options: RunOptions) => run(file, options, output));
 
   tool
     .command('add <files...>')
-    .description('store the tools in these files as drafts; runs nothing without --publish')
+    .description('store the tools in these files as drafts')
     .option('--publish', 'run the Local Pass, and expose what passes')
     .action((files: string[], { publish = false }: { publish?: boolean }) => add(files, publish, output));
 }
 
 async function showRisk(file: string, output: Output): Promise<void> {
-  const risks = (await readTools(file)).map((tool) => ({ name: tool.name, ...postureOf(tool) }));
+  const risks = (await readTools(file)).map((tool) => ({
+    name: tool.name,
+    ...postureOf(tool, hasOsSandbox),
+    ...(tool.module && { packages: tool.module.packages }),
+  }));
   output.print(
     risks.map((risk) => ({ ...risk, reasons: risk.reasons.map(({ level, text }) => `${level}: ${text}`) })),
     risks.flatMap((risk) => [
       `${risk.name}  ${describeRisk(risk)}${risk.approval === 'none' ? '' : `  (approval: ${risk.approval})`}`,
       ...risk.reasons.map(({ level, text }) => `  ${level}  ${text}`),
+      ...(risk.packages?.length ? [`  Packages: ${describePackages(risk.packages)}`] : []),
     ]),
   );
 }
 
-async function run(file: string, args: Arguments | undefined, output: Output): Promise<void> {
+interface RunOptions {
+  args?: Arguments;
+  record?: string;
+}
+
+async function run(file: string, { args, record }: RunOptions, output: Output): Promise<void> {
   try {
-    const { tools, errors } = await readWithNotes(file);
+    const { tools, errors } = await loadTools(file);
     const [tool] = tools;
     if (!tool || errors.length > 0) throw new UserError(`${file}: ${errors.join('; ')}`);
     if (tools.length > 1)
       throw new UserError(`${file}: holds ${tools.length} tools, and "tool run" takes a file with one`);
+    if (record !== undefined && existsSync(record))
+      throw new UserError(`${record} exists already. Delete it, or name another file.`);
     warnOfRealEffects(tool);
     const testRun = await withControl((control) =>
       awaitingApproval(control, () =>
-        control.toolFiles.run.mutate({ tool, arguments: args && JSON.stringify(args) }),
+        control.toolFiles.run.mutate({
+          tool,
+          arguments: args && JSON.stringify(args),
+          records: record !== undefined,
+        }),
       ),
     );
     const { outcome, text, report, durationMs } = testRun;
+    if (record !== undefined && report)
+      writeFileSync(record, `${JSON.stringify(report.replies ?? [], null, 2)}\n`);
     const ok = outcome === 'ok';
     const logs = report?.logs.map((line) => line.text) ?? [];
     const accesses = report?.accesses ?? [];
-    output.aside([
-      ...logs.map((line) => `console: ${line}`),
-      ...describeAccesses(accesses, tool.grants, text),
-    ]);
+    output.aside([...logs.map((line) => `console: ${line}`), ...describeAccesses(accesses, tool, text)]);
     output.print(
       {
         ok,
@@ -89,7 +107,7 @@ async function run(file: string, args: Arguments | undefined, output: Output): P
 async function add(files: string[], publish: boolean, output: Output): Promise<void> {
   const tools: ToolDefinition[] = [];
   for (const file of files) tools.push(...(await readTools(file)));
-  if (publish) for (const tool of tools) warnOfRealEffects(tool);
+  if (publish) for (const tool of tools.filter(({ module }) => !module)) warnOfRealEffects(tool);
   const { added, refused, stored } = await withControl(async (control) => ({
     ...(await awaitingApproval(control, () => control.toolFiles.add.mutate({ tools, publish }))),
     stored: await control.tools.list.query(),
@@ -107,6 +125,7 @@ async function add(files: string[], publish: boolean, output: Output): Promise<v
 }
 
 function describePublished(agents: string[], tool: ToolSummary | undefined): string {
+  if (tool?.enabled === true && tool.withheld !== null) return `published, but withheld. ${tool.withheld}`;
   if (agents.length > 0)
     return `published for the ${agents.length === 1 ? 'agent' : 'agents'} ${agents.join(', ')}`;
   return tool?.enabled === false
@@ -121,7 +140,7 @@ function describeDraft(tool: ToolSummary | undefined): string {
 /** Reports what is wrong with a file, and goes on with the tools that are fine. */
 async function readTools(file: string): Promise<ToolDefinition[]> {
   try {
-    const { tools, errors } = await readWithNotes(file);
+    const { tools, errors } = await loadTools(file);
     for (const error of errors) fail(`${file}: ${error}`);
     // With no host, or a trusted terminal, no window shows these.
     for (const warning of tools.flatMap(warningsOf)) notify(`warning: ${warning}`);
@@ -132,12 +151,6 @@ async function readTools(file: string): Promise<ToolDefinition[]> {
   }
 }
 
-async function readWithNotes(file: string): Promise<ToolFile> {
-  const read = readToolFile(await readInputFile(file));
-  for (const note of read.notes ?? []) notify(oneLine(`warning: ${file}: ${note}`));
-  return read;
-}
-
 function warnOfRealEffects({ name, grants }: ToolDefinition): void {
   for (const effect of realEffectsOf(grants)) notify(`Test run of ${name}: ${effect}`);
 }
@@ -146,24 +159,29 @@ function warnOfRealEffects({ name, grants }: ToolDefinition): void {
 const OWN_GRANTS = new Set(['readOnly', 'readPaths', 'commands']);
 
 /** What a test run reached, and what to add to the tool file for what it could not. `ending` is printed elsewhere. */
-function describeAccesses(accesses: Access[], grants: Grants, ending: string): string[] {
+function describeAccesses(accesses: Access[], tool: ToolDefinition, ending: string): string[] {
+  const { grants } = tool;
   const touchedFiles = accesses.some(({ kind, status }) => kind === 'file' && status === 'ok');
   return [
     ...accesses.map(({ action, target, status, detail }) => {
       const repeated = status !== 'ok' && ending.includes(detail);
       return `${status}: ${action} ${target}${repeated ? '' : ` (${detail})`}`;
     }),
-    ...new Set(accesses.flatMap(({ fix }) => (fix ? [describeFix(fix, grants)] : []))),
+    ...describeFixes(accesses, tool),
     ...(touchedFiles && (grants.fileWrite || grants.destructive)
       ? ['This was a test: its file changes went to a scratch folder.']
       : []),
   ];
 }
 
-function describeFix({ label, change }: GrantFix, grants: Grants): string {
+export function describeFixes(accesses: Access[], tool: ToolDefinition): string[] {
+  return [...new Set(accesses.flatMap(({ fix }) => (fix ? [describeFix(fix, tool)] : [])))];
+}
+
+function describeFix({ label, change }: GrantFix, { grants, module }: ToolDefinition): string {
+  const sectionOf = (field: string) => (OWN_GRANTS.has(field) ? 'x-gatehouse' : 'sandboxOverrides');
   const fields = diffFields(grants, { ...grants, ...change }).map(
-    ({ field, after }) =>
-      `${OWN_GRANTS.has(field) ? 'x-gatehouse' : 'sandboxOverrides'}.${field} to ${JSON.stringify(after)}`,
+    ({ field, after }) => `${module ? 'grants' : sectionOf(field)}.${field} to ${JSON.stringify(after)}`,
   );
   return `${label}: set ${fields.join(', ')}`;
 }

@@ -3,10 +3,12 @@ import { describeRisk } from '#shared/levels.ts';
 import type { ToolSummary } from '#shared/tool-views.ts';
 import { notify, table, type Output } from '../common/output.ts';
 import { awaitingApproval, withControl } from '../common/with-control.ts';
+import { addToolAuthoringCommands } from './tool-authoring.ts';
 import { addToolFileCommands } from './tool-file.ts';
 
 export function addToolCommands(program: Command, output: Output): void {
-  const tool = program.command('tool').description('check, run, add and manage sandboxed tools');
+  const tool = program.command('tool').description('write, test, add and manage sandboxed tools');
+  addToolAuthoringCommands(tool, output);
   addToolFileCommands(tool, output);
 
   tool

@@ -1,14 +1,11 @@
-import { runInNewContext } from 'node:vm';
 import type { Tool } from '@modelcontextprotocol/server';
-import { AjvJsonSchemaValidator } from '@modelcontextprotocol/server/validators/ajv';
-import { rounded } from '#shared/exact-json.ts';
 import type { Limits } from '#shared/limits.ts';
+import { compileSchema } from '../../base/schema-check.ts';
 import type { ToolRun } from '../../runtime/runnable-tool.ts';
 import { withoutMedia } from './message-text.ts';
 import { structuredNotice } from './notices.ts';
 import { cutToBytes, shorten } from './size-limits.ts';
 
-const VALIDATE_MS = 2000;
 /** What stands for the numbers that a server wrote and JSON does not have. */
 const NON_FINITE = /"(?:NaN|-?Infinity)"/;
 
@@ -45,10 +42,8 @@ export function fitStructured(run: ToolRun, { schema, wasMasked, limits }: Fitti
 }
 
 function fits(schema: object, value: unknown): boolean {
-  const validate = () => new AjvJsonSchemaValidator().getValidator(rounded(schema))(rounded(value)).valid;
   try {
-    // The schema is the server's, and a pattern in it could run for ever.
-    return runInNewContext('validate()', { validate }, { timeout: VALIDATE_MS }) === true;
+    return compileSchema(schema)(value) === undefined;
   } catch {
     return false;
   }

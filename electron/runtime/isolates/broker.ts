@@ -1,6 +1,7 @@
 import type { CallScope } from './call-scope.ts';
-import { runCommand } from './commands/run-command.ts';
+import { admitCommand, runCommand } from './commands/run-command.ts';
 import { createFileActions } from './files/file-actions.ts';
+import { recordedCommands } from './fixtures.ts';
 import { createGuardedFetch } from './network/guarded-fetch.ts';
 import { requestSchema, type Answer } from './requests.ts';
 
@@ -14,6 +15,7 @@ export interface Broker {
 export function createBroker(scope: CallScope): Broker {
   const fileAction = createFileActions(scope);
   const guardedFetch = createGuardedFetch(scope);
+  const recorded = scope.fixtures && recordedCommands(scope.fixtures);
   let last: Promise<unknown> = Promise.resolve();
 
   // One at a time, so that a call cannot race its own checks.
@@ -41,7 +43,11 @@ export function createBroker(scope: CallScope): Broker {
         .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word)))
         .join(' ');
       return scope.record.track({ kind: 'command', action: 'exec', target }, () =>
-        serially(() => runCommand(scope, request, body)),
+        serially(async () => {
+          if (!recorded) return runCommand(scope, request, body);
+          admitCommand(scope.grants, request);
+          return recorded(request);
+        }),
       );
     },
   };

@@ -1,5 +1,6 @@
 import { MB } from '#shared/limits.ts';
-import type { Access, ConsoleLine } from '#shared/sandbox-report.ts';
+import type { Access, ConsoleLine, SandboxReport } from '#shared/sandbox-report.ts';
+import type { HttpReply } from '#shared/tool-fixtures.ts';
 import { AccessDenied } from '../../base/access-denied.ts';
 import { messageOf } from '../../base/user-error.ts';
 import { cutText } from './bounds.ts';
@@ -22,8 +23,15 @@ export class CallRecord {
   #listedRefusals = 0;
   readonly #unlisted = new Map<string, { access: Access; count: number }>();
 
-  constructor(mostLines: number) {
+  readonly #replies: HttpReply[] | undefined;
+
+  constructor(mostLines: number, keepsReplies = false) {
     this.#mostLines = mostLines;
+    this.#replies = keepsReplies ? [] : undefined;
+  }
+
+  keepReply(reply: () => HttpReply): void {
+    this.#replies?.push(reply());
   }
 
   log(line: ConsoleLine): void {
@@ -53,7 +61,7 @@ export class CallRecord {
     }
   }
 
-  snapshot(): { logs: ConsoleLine[]; accesses: Access[] } {
+  snapshot(): Pick<SandboxReport, 'logs' | 'accesses' | 'replies'> {
     const counts = [...this.#unlisted.values()].map(({ access: { kind, status }, count }) => ({
       kind,
       status,
@@ -62,6 +70,7 @@ export class CallRecord {
       detail: 'The call made too many accesses to list each',
     }));
     return {
+      ...(this.#replies && { replies: this.#replies }),
       logs: this.#logs,
       accesses: [...[...this.#accesses].map((access) => ({ ...access })), ...counts],
     };

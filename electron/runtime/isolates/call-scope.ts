@@ -1,4 +1,5 @@
 import type { Grants } from '#shared/grants.ts';
+import type { Fixtures } from '#shared/tool-fixtures.ts';
 import type { Connections } from '../network/connections.ts';
 import type { CallGuard } from '../sandbox/call-guard.ts';
 import type { CallRecord } from './call-record.ts';
@@ -9,6 +10,7 @@ export interface CallScope {
   connections: Connections;
   grants: Grants;
   scratch: boolean;
+  fixtures: Fixtures | undefined;
   record: CallRecord;
   guard: CallGuard | undefined;
   /** Aborted when the call ends, for whatever reason. */

@@ -36,15 +36,22 @@ export class Call {
 
   constructor(parts: CallParts) {
     this.#parts = parts;
-    this.#record = new CallRecord(parts.options.limits.consoleLines);
+    this.#record = new CallRecord(parts.options.limits.consoleLines, parts.job.records === true);
   }
 
   async perform(type: 'run' | 'check'): Promise<SandboxReport> {
     const { worker, job, options } = this.#parts;
-    const { code, codeType, bindings, signal } = job;
+    const { code, codeType, module, bindings, signal } = job;
     if (signal.aborted) return { ok: false, error: CANCELLED, logs: [], accesses: [] };
     worker.begin(
-      { type, code, codeType, names: Object.keys(bindings), consoleLines: options.limits.consoleLines },
+      {
+        type,
+        code,
+        codeType,
+        module,
+        names: Object.keys(bindings),
+        consoleLines: options.limits.consoleLines,
+      },
       Buffer.from(JSON.stringify(bindings)),
       { onMessage: (message, body) => this.#receive(message, body), onExit: (cause) => this.#exited(cause) },
     );
@@ -85,7 +92,11 @@ export class Call {
         const error: SandboxError = {
           kind: refusal === undefined ? message.kind : 'blocked',
           message: refusal ?? message.message,
-          ...(message.line !== undefined && { line: message.line, column: message.column }),
+          ...(message.line !== undefined && {
+            ...(message.file !== undefined && { file: message.file }),
+            line: message.line,
+            column: message.column,
+          }),
         };
         return this.#end({ ok: false, error }, message.spent);
       }
@@ -127,6 +138,7 @@ export class Call {
         connections,
         grants: job.grants,
         scratch: job.scratch,
+        fixtures: job.fixtures,
         record: this.#record,
         guard: job.guard,
       };

@@ -1,7 +1,8 @@
 import type { Grants } from '#shared/grants.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { SandboxError, SandboxReport } from '#shared/sandbox-report.ts';
-import type { CodeType } from '#shared/tool-definition.ts';
+import type { CodeType, ToolModule } from '#shared/tool-definition.ts';
+import type { Fixtures } from '#shared/tool-fixtures.ts';
 import type { NetworkStandIn } from '../network/connections.ts';
 import type { CallGuard } from '../sandbox/call-guard.ts';
 import type { OsSandbox } from '../sandbox/os-sandbox.ts';
@@ -25,6 +26,8 @@ export interface SandboxOptions {
 export interface ToolCode {
   code: string;
   codeType: CodeType;
+  /** A module takes one binding, `call`, with `args` and `secrets`. Without it, it returns its definition. */
+  module?: ToolModule | undefined;
 }
 
 export interface SandboxJob extends ToolCode {
@@ -35,6 +38,10 @@ export interface SandboxJob extends ToolCode {
   timeoutMs: number | null;
   /** A test run: it reads the real root, but its changes go to a scratch folder that ends with it. */
   scratch: boolean;
+  /** Makes it an offline run, which gets these in place of the network, the disk and programs. */
+  fixtures?: Fixtures | undefined;
+  /** Has the report list the replies to its fetches. */
+  records?: boolean | undefined;
   signal: AbortSignal;
   /** Judges what the programs that it starts do. */
   guard?: CallGuard | undefined;

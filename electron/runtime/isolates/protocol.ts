@@ -20,6 +20,7 @@ export const workerMessageSchema = z.discriminatedUnion('type', [
     spent,
     kind: z.enum(['syntax', 'thrown', 'memory']),
     message: text,
+    file: text.optional(),
     line: position,
     column: position,
     /** The id of the request whose refusal was thrown. */
@@ -34,6 +35,8 @@ export interface StartMessage extends ToolCode {
   type: 'run' | 'check';
   call: number;
   names: string[];
+  /** Where the worker keeps a module. `module` is left out if it has this one already. */
+  slot?: number;
   consoleLines: number;
 }
 

@@ -30,9 +30,18 @@ export function createSandbox(options: SandboxOptions): Sandbox {
       running.add(report);
       return report;
     },
-    async findSyntaxError({ code, codeType }) {
+    async findSyntaxError({ code, codeType, module }) {
       const { signal } = new AbortController();
-      const job = { code, codeType, bindings: {}, grants: NO_GRANTS, timeoutMs: null, scratch: true, signal };
+      const job = {
+        code,
+        codeType,
+        module,
+        bindings: {},
+        grants: NO_GRANTS,
+        timeoutMs: null,
+        scratch: true,
+        signal,
+      };
       const report = await perform('check', job);
       return !report.ok && report.error.kind === 'syntax' ? report.error : null;
     },

@@ -6,6 +6,7 @@ import { postureOf, type Posture } from '#shared/posture.ts';
 import type { SandboxError } from '#shared/sandbox-report.ts';
 import { SECRET_REFERENCE, secretNamesOf } from '#shared/secret-names.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
+import type { Fixtures } from '#shared/tool-fixtures.ts';
 import { argumentProblems, bindingOf, inputSchemaOf } from '#shared/tool-params.ts';
 import { sha256 } from '../../base/tokens.ts';
 import { UserError } from '../../base/user-error.ts';
@@ -14,6 +15,8 @@ import type { RunnableTool, ToolRun } from '../../runtime/runnable-tool.ts';
 import { hasOsSandbox } from '../../runtime/sandbox/availability.ts';
 import type { Vault } from '../../state/secrets/vault.ts';
 import { fingerprintOf } from '../ledger/fingerprint.ts';
+import { inputSchemaOf as flatInputSchemaOf } from '../servers/schemas/flatten.ts';
+import { ModuleSchemas } from './module-schemas.ts';
 
 export interface Runtime {
   sandbox: Sandbox;
@@ -28,6 +31,7 @@ export function localId(name: string): string {
 export function localFingerprint(tool: ToolDefinition): string {
   const { name, description, category, tags, variables, codeType, code, grants, promptTemplate, timeoutMs } =
     tool;
+  const { module, inputSchema, outputSchema } = tool;
   const params = tool.params.map(({ testValue: _testValue, ...param }) => param);
   const { approval } = postureOf(tool);
   return fingerprintOf({
@@ -43,6 +47,7 @@ export function localFingerprint(tool: ToolDefinition): string {
     approval,
     promptTemplate,
     timeoutMs,
+    ...(module && { module, inputSchema, outputSchema: outputSchema ?? null }),
   });
 }
 
@@ -53,7 +58,13 @@ export function missingSecretsOf(tool: ToolDefinition, vault: Vault): string | u
   return `It needs a value for ${missing.join(', ')}. Set it under Settings, or with "gatehouse secret set ${missing[0]}".`;
 }
 
-interface Offering {
+export interface TestSetting {
+  /** Makes it an offline run, which also gets stand-ins for its secrets. */
+  fixtures?: Fixtures | undefined;
+  records?: boolean | undefined;
+}
+
+interface Offering extends TestSetting {
   fingerprint: string;
   withheld: RunnableTool['withheld'];
   /** For a test run, whose changes to files go to a scratch folder. */
@@ -62,10 +73,13 @@ interface Offering {
 
 export function offerLocalTool(
   tool: ToolDefinition,
-  { fingerprint, withheld, scratch }: Offering,
+  { fingerprint, withheld, scratch, fixtures, records }: Offering,
   runtime: Runtime,
 ): RunnableTool {
   const posture = postureOf(tool, hasOsSandbox);
+  const schemas = tool.module && new ModuleSchemas(tool);
+  const secretOf = (name: string) =>
+    fixtures ? `test-${name}` : runtime.vault.resolve(name, localId(tool.name));
   return {
     id: localId(tool.name),
     source: 'local',
@@ -80,37 +94,38 @@ export function offerLocalTool(
     ),
     promptTemplate: tool.promptTemplate,
     withheld,
-    argumentProblems: (args) => argumentProblems(tool.params, args),
+    argumentProblems: (args) => schemas?.argumentProblems(args) ?? argumentProblems(tool.params, args),
     async run(args, { signal, guard }): Promise<ToolRun> {
-      const bindings = Object.fromEntries([
-        ...tool.params.map((param) => [param.name, bindingOf(param, args)] as const),
-        ...tool.variables.map(
-          ({ name, value }) => [name, withSecrets(value, runtime.vault, localId(tool.name))] as const,
-        ),
-      ]);
-      const { code, codeType, grants, timeoutMs } = tool;
-      const report = await runtime.sandbox.run({
-        code,
-        codeType,
-        grants,
-        timeoutMs,
-        bindings,
-        scratch,
-        signal,
-        guard,
-      });
+      const variables = Object.fromEntries(
+        tool.variables.map(({ name, value }) => [name, withSecrets(value, secretOf)]),
+      );
+      const bindings = schemas
+        ? { call: { args: schemas.argumentsFor(args), secrets: variables } }
+        : {
+            ...Object.fromEntries(tool.params.map((param) => [param.name, bindingOf(param, args)])),
+            ...variables,
+          };
+      const { code, codeType, module, grants, timeoutMs } = tool;
+      const job = { code, codeType, module, grants, timeoutMs, bindings, scratch, fixtures, records };
+      const report = await runtime.sandbox.run({ ...job, signal, guard });
+      // A test has another value for each secret.
+      for (const reply of report.replies ?? [])
+        for (const secret of secretNamesOf(tool).flatMap((name) => secretOf(name) ?? []))
+          reply.url = reply.url.replaceAll(secret, '*').replaceAll(encodeURIComponent(secret), '*');
       const text = report.ok ? report.text : describeSandboxError(report.error);
-      return {
+      const run: ToolRun = {
         outcome: report.ok ? 'ok' : OUTCOMES[report.error.kind],
         result: { content: [{ type: 'text', text }] },
         report,
       };
+      return schemas?.structured(run) ?? run;
     },
   };
 }
 
-export function describeSandboxError({ message, line, column }: SandboxError): string {
+export function describeSandboxError({ message, file, line, column }: SandboxError): string {
   if (line === undefined) return message;
+  if (file !== undefined) return `${message} (${file}:${line}:${column ?? 1})`;
   return `${message} (line ${line}${column === undefined ? '' : `, column ${column}`})`;
 }
 
@@ -124,19 +139,21 @@ const OUTCOMES: Record<SandboxError['kind'], Outcome> = {
   cancelled: 'cancelled',
 };
 
-function withSecrets(value: string, vault: Vault, holder: string): string {
+function withSecrets(value: string, secretOf: (name: string) => string | undefined): string {
   return value.replace(SECRET_REFERENCE, (_reference, name: string) => {
-    const secret = vault.resolve(name, holder);
+    const secret = secretOf(name);
     if (secret === undefined) throw new UserError(`The secret ${name} has no value.`);
     return secret;
   });
 }
 
-function listingOf({ name, description, params, grants }: ToolDefinition, { effect }: Posture): Tool {
+function listingOf(tool: ToolDefinition, { effect }: Posture): Tool {
+  const { name, description, params, grants, inputSchema, outputSchema } = tool;
   return {
     name,
     ...(description !== '' && { description }),
-    inputSchema: inputSchemaOf(params),
+    inputSchema: inputSchema ? { ...flatInputSchemaOf(inputSchema), type: 'object' } : inputSchemaOf(params),
+    ...(outputSchema && { outputSchema: { ...outputSchema, type: 'object' } }),
     annotations: {
       readOnlyHint: effect === 'read',
       destructiveHint: effect === 'destroy' || effect === 'execute',

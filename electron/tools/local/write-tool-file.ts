@@ -33,6 +33,9 @@ export function specOf(
     approval: (tool.approval === 'confirm' || tool.approval === 'auto') && tool.approval,
     timeoutMs: tool.timeoutMs,
     tests: tool.tests,
+    module: tool.module ?? null,
+    inputSchema: tool.inputSchema ?? null,
+    outputSchema: tool.outputSchema ?? null,
   });
   return {
     toolId,

@@ -4,11 +4,19 @@ import type { Finding } from '../finding.ts';
 import { describeFinding } from './describe-findings.ts';
 import { scanTool } from './scan-definition.ts';
 
-export type ToolText = Pick<ToolDefinition, 'name' | 'description' | 'params'>;
+export type ToolText = Pick<
+  ToolDefinition,
+  'name' | 'description' | 'params' | 'inputSchema' | 'outputSchema'
+>;
 
 /** What a model is shown of a sandboxed tool. It never sees the code. */
-export function shownToModel({ name, description, params }: ToolText) {
-  return { name, description, inputSchema: inputSchemaOf(params) };
+export function shownToModel({ name, description, params, inputSchema, outputSchema }: ToolText) {
+  return {
+    name,
+    description,
+    inputSchema: inputSchema ?? inputSchemaOf(params),
+    ...(outputSchema && { outputSchema }),
+  };
 }
 
 export function scanLocalTool(tool: ToolText): Finding[] {

@@ -3,8 +3,13 @@ import { postureOf, type Posture } from '#shared/posture.ts';
 import { describePoisoning } from '#shared/scan/definitions/describe-findings.ts';
 import { scanLocalTool } from '#shared/scan/definitions/scan-local-tool.ts';
 import { secretNamesOf } from '#shared/secret-names.ts';
-import { sentArgumentsSchema, toolDefinitionSchema, type ToolDefinition } from '#shared/tool-definition.ts';
-import { testArgumentsOf } from '#shared/tool-params.ts';
+import {
+  sentArgumentsSchema,
+  toolDefinitionSchema,
+  toolModuleSchema,
+  type ToolDefinition,
+} from '#shared/tool-definition.ts';
+import { sampleArgumentsOf } from '#shared/tool-params.ts';
 import type { ToolState } from '#shared/tool-views.ts';
 import type { AuditLog } from '../../../audit/audit-log.ts';
 import type { Studio } from '../../../gate/studio.ts';
@@ -109,9 +114,27 @@ export function toolFilesRouter({
         return { added, refused };
       }),
 
+    /** The definition of a tool that is written with `defineTool`. */
+    read: anyCaller
+      .input(z.object({ code: z.string(), module: toolModuleSchema }))
+      .mutation(({ ctx, input }) => studio.read(input, ctx.ended)),
+
+    /** Runs the cases offline, which reaches nothing and so needs no approval. */
+    test: anyCaller
+      .input(z.object({ tool: fromFile }))
+      .mutation(({ ctx, input }) =>
+        studio.test({ definition: input.tool, allowedSecrets: [], cancelled: ctx.ended }, true),
+      ),
+
     /** A test run of a tool that is not stored. */
     run: anyCaller
-      .input(z.object({ tool: fromFile, arguments: sentArgumentsSchema.optional() }))
+      .input(
+        z.object({
+          tool: fromFile,
+          arguments: sentArgumentsSchema.optional(),
+          records: z.boolean().optional(),
+        }),
+      )
       .mutation(async ({ ctx, input }) => {
         const allowedSecrets = secretNamesOf(input.tool);
         const { networkMode, commands, fsBasePath } = input.tool.grants;
@@ -120,7 +143,8 @@ export function toolFilesRouter({
           await requireApproval(consents, ctx, toolQuestion(agents, mask, 'run', [input.tool]));
         return studio.run(
           { definition: input.tool, allowedSecrets, cancelled: ctx.ended },
-          input.arguments ?? testArgumentsOf(input.tool.params),
+          input.arguments ?? sampleArgumentsOf(input.tool),
+          { records: input.records },
         );
       }),
 

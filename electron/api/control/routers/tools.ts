@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { sentArgumentsSchema, toolDefinitionSchema, type ToolDefinition } from '#shared/tool-definition.ts';
-import { testArgumentsOf } from '#shared/tool-params.ts';
+import { sampleArgumentsOf } from '#shared/tool-params.ts';
 import { UserError } from '../../../base/user-error.ts';
 import type { Trial, Studio } from '../../../gate/studio.ts';
 import type { Mask } from '../../../scanning/masking/mask.ts';
@@ -77,7 +77,7 @@ export function toolsRouter({ catalog, studio, vault, agents, mask, consents }: 
     run: windowOnly
       .input(draft.extend({ arguments: sentArgumentsSchema.optional() }))
       .mutation(({ ctx, input }) =>
-        studio.run(trialOf(ctx, input), input.arguments ?? testArgumentsOf(input.definition.params)),
+        studio.run(trialOf(ctx, input), input.arguments ?? sampleArgumentsOf(input.definition)),
       ),
 
     /** The Local Pass, without publishing. */

@@ -2,6 +2,7 @@ import { postureOf, realEffectsOf } from '#shared/posture.ts';
 import { warningsOf } from '#shared/scan/definitions/scan-local-tool.ts';
 import { secretNamesOf } from '#shared/secret-names.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
+import { describePackages } from '#shared/tool-imports.ts';
 import type { AgentReach } from '#shared/tool-views.ts';
 import { obstacleTo } from '../../../policy/reach.ts';
 import type { Mask } from '../../../scanning/masking/mask.ts';
@@ -37,12 +38,14 @@ export function toolQuestion(
 ): ConsentQuestion {
   const details = tools.flatMap((tool) => {
     const secrets = secretNamesOf(tool);
+    const packages = tool.module?.packages ?? [];
     const facts = [
       ...(action === 'run'
         ? []
         : [`It will be available to ${agentsGetting(agents, tool).join(', ') || 'no agent'}.`]),
       ...(secrets.length > 0 ? [`It may read the secret ${secrets.join(', ')}.`] : []),
-      ...(action === 'enable'
+      ...(packages.length > 0 ? [`It holds the packages ${describePackages(packages)}.`] : []),
+      ...(action === 'enable' || (action === 'publish' && tool.module)
         ? []
         : realEffectsOf(tool.grants).map((effect) => `In its test run: ${effect}`)),
     ];
@@ -55,7 +58,14 @@ export function toolQuestion(
     tools: tools.map((tool) => ({
       name: tool.name,
       risk: postureOf(tool),
-      code: mask.text(tool.code),
+      code: mask.text(ownCodeOf(tool)),
     })),
   };
+}
+
+function ownCodeOf({ code, module }: ToolDefinition): string {
+  const others = Object.entries(module?.files ?? {}).map(
+    ([file, text]) => `// ${JSON.stringify(file)}\n${text}`,
+  );
+  return [code, ...others].join('\n\n');
 }

@@ -6,6 +6,7 @@ import { AccessDenied } from '../../../base/access-denied.ts';
 import { isWithin } from '../../../base/paths.ts';
 import type { SecretList } from '../../sandbox/secret-list.ts';
 import type { CallScope } from '../call-scope.ts';
+import { fixtureDisk } from '../fixtures.ts';
 import type { Answer, FileRequest } from '../requests.ts';
 import type { Disk, Entry } from './disk.ts';
 import { editText } from './edit-text.ts';
@@ -18,11 +19,12 @@ import { walk } from './walk.ts';
 /** `safety.fs` for one call. */
 export function createFileActions(scope: CallScope): (request: FileRequest, body: Buffer) => Promise<Answer> {
   const { options, grants, ended } = scope;
-  const disk = scope.scratch ? createScratchDisk(createRealDisk(ended)) : createRealDisk(ended);
+  let disk: Disk | undefined;
   let opening: Promise<FileRoot> | undefined;
 
   return async (request, body) => {
     const root = await (opening ??= openFileRoot(options, grants.fsBasePath));
+    disk ??= await diskFor(scope, root);
     const paths = await admitRequest(request, root, scope);
     ended.throwIfAborted();
     const { secretList } = options.osSandbox;
@@ -42,6 +44,11 @@ export function createFileActions(scope: CallScope): (request: FileRequest, body
       throw new Error(`${request.action} failed on "${request.path}": ${getSystemErrorMessage(error.errno)}`);
     });
   };
+}
+
+async function diskFor({ fixtures, scratch, ended }: CallScope, root: FileRoot): Promise<Disk> {
+  if (fixtures) return fixtureDisk(fixtures, root.path);
+  return scratch ? createScratchDisk(createRealDisk(ended)) : createRealDisk(ended);
 }
 
 interface Action {

@@ -7,6 +7,7 @@ import { checkAddresses, checkRequest, literalAddress, mayBePrivate, type Hop } 
 import { hostOf, portOf } from '../../network/host-entries.ts';
 import { chooseRoute, type Route } from '../../network/route.ts';
 import type { CallScope } from '../call-scope.ts';
+import { recordedFetch } from '../fixtures.ts';
 import type { Answer, FetchRequest } from '../requests.ts';
 import { readBody } from './response-body.ts';
 
@@ -17,12 +18,13 @@ export function createGuardedFetch(
   scope: CallScope,
 ): (request: FetchRequest, body: Buffer) => Promise<Answer> {
   const { record, options } = scope;
+  const replyTo = scope.fixtures && recordedFetch(scope.fixtures, scope.grants);
   let fetches = 0;
 
   return async (request, body) => {
     const { limits } = options;
     // The URL as it was written: parsing would respell a secret in it, and so hide it from masking.
-    let step = await record.track(
+    let step = await record.track<Step>(
       { kind: 'fetch', action: request.method, target: request.url },
       async () => {
         if (++fetches > limits.fetches)
@@ -32,7 +34,8 @@ export function createGuardedFetch(
             `The request's body is over the limit of ${describeBytes(limits.fetchBytes)}.`,
           );
         }
-        return exchange(scope, firstHop(request), request, body);
+        const hop = firstHop(request);
+        return replyTo ? replyTo(hop, request) : exchange(scope, hop, request, body);
       },
     );
     for (let redirects = 1; step.next; redirects++) {
@@ -95,6 +98,13 @@ async function exchange(scope: CallScope, hop: Hop, request: FetchRequest, body:
         truncated,
         nextStartIndex,
       };
+      scope.record.keepReply(() => ({
+        method: request.method,
+        url: request.url,
+        status,
+        headers: { 'content-type': headers['content-type']?.match(/^[\w.+/-]+/)?.[0] ?? 'text/plain' },
+        body: new TextDecoder().decode(bytes),
+      }));
       return { value, bytes, detail: `${status} ${statusText}, ${describeBytes(bytes.length)}` };
     } finally {
       response.body.on('error', () => undefined).destroy();

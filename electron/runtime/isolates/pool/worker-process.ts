@@ -11,10 +11,11 @@ import { librariesOf } from '../../sandbox/own-files.ts';
 import { SYSTEM_FOLDERS } from '../../sandbox/plan.ts';
 import { seatbeltArguments } from '../../sandbox/seatbelt.ts';
 import { WORKER_FRAME } from '../bounds.ts';
-import type { SandboxOptions, SandboxStatus } from '../contract.ts';
+import type { SandboxOptions, SandboxStatus, ToolCode } from '../contract.ts';
 import { workerMessageSchema, type CallMessage, type ReplyMessage, type StartMessage } from '../protocol.ts';
 
 const START_MS = 30_000;
+const KEPT_MODULES = 8;
 const KEPT_STDERR = 4000;
 
 interface CallListener {
@@ -34,6 +35,8 @@ export class WorkerProcess {
   readonly #kill: () => void;
   readonly #pid: () => number | undefined;
   #state: 'starting' | 'serving' | 'ended' = 'starting';
+  readonly #modules: Pick<ToolCode, 'code' | 'module'>[] = [];
+  #modulesSent = 0;
   #call = 0;
   #listener: CallListener | undefined;
   #fault: string | undefined;
@@ -92,7 +95,7 @@ export class WorkerProcess {
 
   begin(start: Omit<StartMessage, 'call'>, bindings: Buffer, listener: CallListener): void {
     this.#listener = listener;
-    void writeFrame(this.#child.stdin, { ...start, call: ++this.#call }, bindings);
+    void writeFrame(this.#child.stdin, { ...start, ...this.#slotFor(start), call: ++this.#call }, bindings);
   }
 
   reply(reply: ReplyMessage, body?: Uint8Array): Promise<void> {
@@ -107,6 +110,16 @@ export class WorkerProcess {
     this.#state = 'ended';
     this.#fault ??= fault;
     if (this.#child.pid !== undefined) this.#kill();
+  }
+
+  /** A bundle takes longer to send than a call does to run, so the worker keeps the latest few. */
+  #slotFor({ code, module }: ToolCode): Partial<StartMessage> {
+    if (!module) return {};
+    const kept = this.#modules.findIndex((each) => each.module === module && each.code === code);
+    if (kept >= 0) return { slot: kept, module: undefined, code: '' };
+    const slot = this.#modulesSent++ % KEPT_MODULES;
+    this.#modules[slot] = { code, module };
+    return { slot };
   }
 
   #receive(head: unknown, body: Buffer): void {

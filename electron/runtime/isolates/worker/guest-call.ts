@@ -4,11 +4,12 @@ import { messageOf } from '../../../base/user-error.ts';
 import { cutText, LONGEST_RESULT, residentLimit } from '../bounds.ts';
 import type { Guest, Reply, WorkerFunctions } from '../guest/wire.ts';
 import type { CallMessage, ReplyMessage, StartMessage } from '../protocol.ts';
+import { BadSyntax } from './bad-syntax.ts';
 import { compilePrelude, guestSource } from './guest-code.ts';
 import { HostRequests } from './host-requests.ts';
 import { createServices } from './services.ts';
 import type { ToolSource } from './strip-types.ts';
-import { BadSyntax, compileTool, positionInStack } from './tool-source.ts';
+import { compileTool, positionInStack } from './tool-source.ts';
 
 /** Above this after a call, the leftovers would count against the next one. */
 const SPENT_RESIDENT_BYTES = 192 * MB;
@@ -30,6 +31,7 @@ export class GuestCall {
   });
   #call = 0;
   #source: ToolSource | undefined;
+  #keepBytecode: (() => void) | undefined;
   #watch: NodeJS.Timeout | undefined;
   #tasks = 0;
   #ending: Ending | undefined;
@@ -56,9 +58,10 @@ export class GuestCall {
     this.#call = start.call;
     const { context, guest } = await this.prepared;
     try {
-      const { script, source } = await compileTool(this.#isolate, start);
+      const { script, source, keepBytecode } = await compileTool(this.#isolate, start);
       if (start.type === 'check') return this.#report({ text: '', isJson: false });
       this.#source = source;
+      this.#keepBytecode = keepBytecode;
       const tool: ivm.Reference = script.runSync(context, { reference: true, release: true });
       this.#watch = setInterval(() => {
         if (process.memoryUsage.rss() > residentLimit(this.#heapBytes)) this.#outOfMemory();
@@ -167,6 +170,7 @@ export class GuestCall {
     else this.#send({ type: 'returned', call, spent, isJson: ending.isJson }, Buffer.from(ending.text));
     // Disposing of an exhausted isolate can crash. The host kills a spent worker.
     if (spent) return;
+    if (!('kind' in ending)) this.#keepBytecode?.();
     this.#isolate.dispose();
     this.#onOver();
   }

@@ -3,12 +3,15 @@ import { transform } from 'sucrase';
 import { messageOf } from '../../../base/user-error.ts';
 
 /** Sucrase keeps every line where it was; the source map gives back the columns. */
-export function stripTypes(typescript: string): ToolSource | { problem: string; position?: Position } {
+export function stripTypes(
+  typescript: string,
+  isModule = false,
+): ToolSource | { problem: string; position?: Position } {
   try {
     const { code, sourceMap } = transform(typescript, {
-      transforms: ['typescript'],
+      transforms: isModule ? ['typescript', 'imports'] : ['typescript'],
       disableESTransforms: true,
-      keepUnusedImports: true,
+      keepUnusedImports: !isModule,
       filePath: 'tool.ts',
       sourceMapOptions: { compiledFilename: 'tool.js' },
     });
@@ -35,12 +38,13 @@ export function stripTypes(typescript: string): ToolSource | { problem: string; 
 }
 
 export interface Position {
+  file?: string;
   line: number;
   column: number;
 }
 
 export interface ToolSource {
   javascript: string;
-  /** From a place in `javascript` to the same place in what the author wrote. */
-  toAuthor(position: Position): Position;
+  /** From a place in `javascript` to the same place in what the author wrote. Undefined in code that is not theirs. */
+  toAuthor(position: Position): Position | undefined;
 }

@@ -1,6 +1,8 @@
 import type ivm from 'isolated-vm';
 import { messageOf } from '../../../base/user-error.ts';
 import type { StartMessage } from '../protocol.ts';
+import { BadSyntax } from './bad-syntax.ts';
+import { moduleSource } from './module-source.ts';
 import type { Position, ToolSource } from './strip-types.ts';
 
 const FILE = 'tool.js';
@@ -8,46 +10,63 @@ const MOST_CACHED = 64;
 const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
 const AsyncFunction = (async () => undefined).constructor as (body: string) => unknown;
 
-export class BadSyntax extends Error {
-  readonly position: Position | undefined;
-
-  constructor(message: string, position?: Position) {
-    super(`SyntaxError: ${message}`);
-    this.position = position;
-  }
+interface Compiled {
+  source: ToolSource;
+  /** A module's bytecode. It holds no value of any call. */
+  cachedData?: ivm.CachedDataResult['cachedData'];
 }
 
-const checked = new Map<string, ToolSource>();
+const checked = new Map<string, Compiled>();
+const slots: { make: () => Promise<ToolSource>; compiled?: Compiled }[] = [];
 
-/** Compiles to a function that takes the bindings and returns the tool's body. Runs nothing. */
+/**
+ * Compiles to a function that takes the bindings and returns the tool's body. Runs nothing.
+ * `keepBytecode` is for after the run, when the functions that it called have been compiled too.
+ */
 export async function compileTool(
   isolate: ivm.Isolate,
-  { code, codeType, names }: StartMessage,
-): Promise<{ script: ivm.Script; source: ToolSource }> {
+  { code, codeType, module, slot, names }: StartMessage,
+): Promise<{ script: ivm.Script; source: ToolSource; keepBytecode: () => void }> {
+  if (module && slot !== undefined) slots[slot] = { make: () => moduleSource(code, module) };
   const badName = names.find((name) => !IDENTIFIER.test(name));
   if (badName !== undefined) throw new BadSyntax(`"${badName}" cannot be the name of a variable`);
+  const kept = slot === undefined ? undefined : slots[slot];
   const key = `${codeType} ${code}`;
-  const source = checked.get(key) ?? (await toJavascript(code, codeType === 'Typescript'));
+  const known = kept ? kept.compiled : checked.get(key);
+  const compiled = known ?? { source: await (kept?.make() ?? toJavascript(code, codeType === 'Typescript')) };
+  const { source, cachedData } = compiled;
+  // The bindings are one scope out, so the body can declare the same names, as it could a global's.
+  const wrapped = `(function (${kept ? 'call' : names.join()}) { return (async () => {\n${source.javascript}\n}) })`;
+  const origin = { filename: FILE, lineOffset: -1 };
   let script: ivm.Script;
   try {
-    // The bindings are one scope out, so the body can declare the same names, as it could a global's.
-    const wrapped = `(function (${names.join()}) { return (async () => {\n${source.javascript}\n}) })`;
-    script = isolate.compileScriptSync(wrapped, { filename: FILE, lineOffset: -1 });
+    script = isolate.compileScriptSync(wrapped, { ...origin, ...(cachedData && { cachedData }) });
   } catch (error) {
     throw locateSyntaxError(messageOf(error), source);
   }
-  if (!checked.has(key)) {
+  if (!known) {
     assertFunctionBody(source.javascript);
     if (checked.size >= MOST_CACHED) checked.clear();
-    checked.set(key, source);
+    if (kept) kept.compiled = compiled;
+    else checked.set(key, compiled);
   }
-  return { script, source };
+  function keepBytecode(): void {
+    if (!kept || cachedData) return;
+    const again: ivm.Script & ivm.CachedDataResult = isolate.compileScriptSync(wrapped, {
+      ...origin,
+      produceCachedData: true,
+    });
+    compiled.cachedData = again.cachedData;
+  }
+  return { script, source, keepBytecode };
 }
 
 /** The innermost frame of a stack that is in the author's code. */
 export function positionInStack(stack: string, source: ToolSource): Position | undefined {
-  const frame = /^ +at (?:.* \(|async )?tool\.js:([1-9]\d{0,8}):([1-9]\d{0,8})\)?$/m.exec(stack);
-  return frame ? source.toAuthor({ line: Number(frame[1]), column: Number(frame[2]) }) : undefined;
+  return stack
+    .matchAll(/^ +at (?:.* \(|async )?tool\.js:([1-9]\d{0,8}):([1-9]\d{0,8})\)?$/gm)
+    .map(([, line, column]) => source.toAuthor({ line: Number(line), column: Number(column) }))
+    .find(Boolean);
 }
 
 async function toJavascript(code: string, typed: boolean): Promise<ToolSource> {

@@ -1,0 +1,106 @@
+import { isRecord } from '#shared/is-record.ts';
+import { filesMeantBy, isOwnFile, nodeImportProblem } from '#shared/tool-imports.ts';
+
+type Fields = Record<string, unknown>;
+type Factory = (
+  exports: Fields,
+  require: (specifier: string) => unknown,
+  module: { exports: Fields },
+) => void;
+
+/** The parts of Standard Schema that are used here. zod has them, and so do other libraries. */
+interface Standard {
+  validate(value: unknown): Promise<{ value?: unknown; issues?: { message: string; path?: unknown[] }[] }>;
+  jsonSchema?: Record<'input' | 'output', (options: { target: string }) => unknown>;
+}
+
+/** Loads a tool that is a module. With a call, runs it; without one, returns its definition. */
+export async function runModule(
+  entry: string,
+  files: Record<string, Factory>,
+  bundle: Factory,
+  zod: () => unknown,
+  call?: { args: Fields; secrets: Fields },
+): Promise<unknown> {
+  const tool = loaderOf(files, bundle, zod)(entry).default;
+  if (!isRecord(tool) || typeof tool.run !== 'function')
+    throw new Error(`${entry} must have: export default defineTool({ name, description, input, run })`);
+  const { input, output, run: _run, ...fields } = tool;
+  if (!call) return { ...fields, input: schemaOf(input, 'input'), output: schemaOf(output, 'output') };
+  const args = await checked(input, call.args, 'The arguments do not fit');
+  const result: unknown = await Reflect.apply(tool.run, tool, [args, { secrets: call.secrets }]);
+  return checked(output, result, 'The result does not fit the output');
+}
+
+function loaderOf(
+  files: Record<string, Factory>,
+  bundle: Factory,
+  zod: () => unknown,
+): (file: string) => Fields {
+  const loaded = new Map<Factory, { exports: Fields }>();
+  const own = Object.create(globalThis, {
+    defineTool: { value: (tool: unknown) => tool },
+    __esModule: { value: true },
+  }) as Fields;
+  let ownZod: unknown;
+
+  function load(factory: Factory, require: (specifier: string) => unknown): Fields {
+    const known = loaded.get(factory);
+    if (known) return known.exports;
+    const module = { exports: {} };
+    loaded.set(factory, module);
+    factory(module.exports, require, module);
+    return module.exports;
+  }
+
+  function missing(specifier: string): never {
+    throw new Error(
+      nodeImportProblem(specifier) ??
+        `"${specifier}" is not part of this tool. Install it beside the tool's file, and add that with "gatehouse tool add".`,
+    );
+  }
+
+  function loadPackage(specifier: string): unknown {
+    if (specifier === 'gatehouse/tool') return own;
+    const packages = load(bundle, missing);
+    if (Object.hasOwn(packages, specifier)) return packages[specifier];
+    return /^zod(?:\/v4)?$/.test(specifier) ? (ownZod ??= zod()) : missing(specifier);
+  }
+
+  function loadFile(file: string): Fields {
+    return load(files[file] ?? missing(file), (specifier) => {
+      if (!isOwnFile(specifier)) return loadPackage(specifier);
+      const found = filesMeantBy(specifier, file).find((path) => path in files);
+      if (found === undefined) throw new Error(`There is no file "${specifier}" to import`);
+      return loadFile(found);
+    });
+  }
+  return loadFile;
+}
+
+function standardOf(schema: unknown): Standard | undefined {
+  return schema === undefined || schema === null
+    ? undefined
+    : (schema as { '~standard'?: Standard })['~standard'];
+}
+
+function schemaOf(schema: unknown, side: 'input' | 'output'): unknown {
+  const standard = standardOf(schema);
+  if (!standard && isRecord(schema) && Object.values(schema).some(standardOf))
+    throw new Error(`${side} must be one schema: put z.object(...) around it`);
+  if (!standard) return schema;
+  if (!standard.jsonSchema)
+    throw new Error(`${side} cannot be turned into JSON Schema. Use zod 4.2 or later, and not zod/mini.`);
+  return standard.jsonSchema[side]({ target: 'draft-2020-12' });
+}
+
+/** The host has checked the JSON Schema. A library's own schema may also refine or transform a value. */
+async function checked(schema: unknown, value: unknown, failure: string): Promise<unknown> {
+  const result = (await standardOf(schema)?.validate(value)) ?? { value };
+  if (!result.issues) return result.value;
+  const said = result.issues.map(({ path = [], message }) => {
+    const field = path.map((part) => String(isRecord(part) ? part.key : part)).join('.');
+    return field === '' ? message : `${field}: ${message}`;
+  });
+  throw new Error(`${failure}: ${said.join('; ')}`);
+}
