@@ -7,12 +7,12 @@ import type { Call, Target } from './call.ts';
 import { canAnswer } from './server-requests.ts';
 
 /** Arguments are never cut in a prompt, and a client's dialog is no place to read more. */
-const LONGEST_MESSAGE = 8000;
+export const LONGEST_MESSAGE = 8000;
 
-const YES_OR_NO = {
+export const YES_OR_NO = {
   type: 'object',
   properties: { approve: { type: 'boolean', title: 'Run this call', default: true } },
-};
+} as const;
 
 interface Asking {
   request: ApprovalRequest;

@@ -6,6 +6,7 @@ import { build, type InlineConfig } from 'vite';
 const root = resolve(import.meta.dirname, '../..');
 const sandbox = join(root, 'electron/runtime/isolates');
 const common: InlineConfig = { root, configFile: false, publicDir: false, logLevel: 'warn' };
+const LICENCE_FILES: Record<string, string> = { worker: 'licenses.md', 'tool-server': 'tool-server.licenses.md' };
 
 /** Makes the folder that a worker runs from: its code, the guest's bundles and the addon. It needs no node_modules. */
 export async function buildWorker(outDir: string): Promise<void> {
@@ -20,6 +21,7 @@ export async function buildWorker(outDir: string): Promise<void> {
     bundleForNode(join(sandbox, '../sandbox/helper/proxy-fetch.ts'), 'proxy-fetch', target, 'node12'),
     // A client's hook skips the launcher, and so runs on the user's own Node.
     bundleForNode(join(root, 'electron/cli/hook/main.ts'), 'hook', target, 'node18'),
+    bundleForNode(join(root, 'electron/app/tool-server/main.ts'), 'tool-server', target),
     ...entries.map((entry) => bundleGuest(join(sandbox, 'guest', entry), join(target, 'guest'))),
     writeToolTypes(join(target, 'gatehouse.d.ts')),
     // The addon's loader is in the bundle, and looks beside it.
@@ -51,7 +53,7 @@ async function bundleForNode(entry: string, name: string, outDir: string, node =
       outDir,
       emptyOutDir: false,
       target: node,
-      license: name === 'worker' && { fileName: 'licenses.md' },
+      license: LICENCE_FILES[name] !== undefined && { fileName: LICENCE_FILES[name] },
       rolldownOptions: {
         output: { format: 'cjs', entryFileNames: `${name}.cjs`, chunkFileNames: '[name].cjs' },
       },

@@ -4,6 +4,7 @@ import type { ToolSummary } from '#shared/tool-views.ts';
 import { notify, table, type Output } from '../common/output.ts';
 import { awaitingApproval, withControl } from '../common/with-control.ts';
 import { addToolAuthoringCommands } from './tool-authoring.ts';
+import { addToolExportCommand } from './tool-export.ts';
 import { addToolFileCommands } from './tool-file.ts';
 
 export function addToolCommands(program: Command, output: Output): void {
@@ -30,17 +31,7 @@ export function addToolCommands(program: Command, output: Output): void {
       );
     });
 
-  tool
-    .command('export <name>')
-    .description('print a tool as a tool file: its published version, if it has one')
-    .option('--draft', 'print the draft instead')
-    .action(async (name: string, { draft = false }: { draft?: boolean }) => {
-      const { text } = await withControl(async (control) => {
-        const { key } = await control.tools.named.query({ name });
-        return control.toolFiles.export.query({ key, draft });
-      });
-      output.printFile(text);
-    });
+  addToolExportCommand(tool, output);
 
   for (const enabled of [true, false]) {
     tool

@@ -126,7 +126,7 @@ export class CallEffects {
 }
 
 /** Any call may run any of a tool's exact commands. What a `*` stands for is judged when the command starts. */
-function irreversibleAmong(commands: string[]) {
+export function irreversibleAmong(commands: string[]) {
   return worstOf(
     commands
       .map(readCommandGrant)

@@ -70,7 +70,7 @@ function problemOf(path: string, { home, program }: OwnFolders): string | null {
 }
 
 /** By identity as well as by name: links, letter case and mounts give one folder many names. */
-function holds(folder: string, path: string): boolean {
+export function holds(folder: string, path: string): boolean {
   if (!existsSync(folder) || !existsSync(path)) return false;
   const real = realpathSync.native(folder);
   const { dev, ino } = statSync(real, { bigint: true });

@@ -74,7 +74,7 @@ interface Offering extends TestSetting {
 export function offerLocalTool(
   tool: ToolDefinition,
   { fingerprint, withheld, scratch, fixtures, records }: Offering,
-  runtime: Runtime,
+  runtime: { sandbox: Sandbox; vault: Pick<Vault, 'resolve' | 'peek'> },
 ): RunnableTool {
   const posture = postureOf(tool, hasOsSandbox);
   const schemas = tool.module && new ModuleSchemas(tool);

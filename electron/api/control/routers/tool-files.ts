@@ -10,8 +10,10 @@ import {
   type ToolDefinition,
 } from '#shared/tool-definition.ts';
 import { sampleArgumentsOf } from '#shared/tool-params.ts';
+import { findProblems } from '#shared/tool-problems.ts';
 import type { ToolState } from '#shared/tool-views.ts';
 import type { AuditLog } from '../../../audit/audit-log.ts';
+import { UserError } from '../../../base/user-error.ts';
 import type { Studio } from '../../../gate/studio.ts';
 import type { Sandbox } from '../../../runtime/isolates/contract.ts';
 import type { Mask } from '../../../scanning/masking/mask.ts';
@@ -147,6 +149,25 @@ export function toolFilesRouter({
           { records: input.records },
         );
       }),
+
+    /** What an exported server runs: no test data, and no waiver of its approval. */
+    forServer: anyCaller.input(z.object({ key: z.string(), draft: z.boolean() })).query(({ input }) => {
+      const { draft, published, tampering } = catalog.get(input.key);
+      if (tampering !== null) throw new UserError(`${draft.name} cannot be exported. ${tampering}`);
+      const chosen = input.draft ? draft : published?.definition;
+      if (!chosen)
+        throw new UserError(`${draft.name} is a draft. Publish it, or add --draft to export it untested.`);
+      const [problem] = input.draft ? findProblems(chosen) : [];
+      if (problem) throw new UserError(`${chosen.name} cannot run. ${problem.field}: ${problem.message}`);
+      const params = chosen.params.map((param) => ({ ...param, testValue: null }));
+      const tool: ToolDefinition = { ...chosen, params, tests: [], extras: {}, approvalWaivedAt: null };
+      const masked = JSON.stringify(mask.fields(tool));
+      if (masked === JSON.stringify(tool)) return tool;
+      const names = mask.names().filter((name) => masked.includes(`[secret:${name}]`));
+      throw new UserError(
+        `${tool.name} holds the value of the secret ${names.join(', ')}, so it was not exported. Refer to the secret by its name.`,
+      );
+    }),
 
     /** The published version, unless the draft is asked for or there is none. */
     export: anyCaller
