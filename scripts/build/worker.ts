@@ -6,7 +6,10 @@ import { build, type InlineConfig } from 'vite';
 const root = resolve(import.meta.dirname, '../..');
 const sandbox = join(root, 'electron/runtime/isolates');
 const common: InlineConfig = { root, configFile: false, publicDir: false, logLevel: 'warn' };
-const LICENCE_FILES: Record<string, string> = { worker: 'licenses.md', 'tool-server': 'tool-server.licenses.md' };
+const LICENCE_FILES: Record<string, string> = {
+  worker: 'licenses.md',
+  'tool-server': 'tool-server.licenses.md',
+};
 
 /** Makes the folder that a worker runs from: its code, the guest's bundles and the addon. It needs no node_modules. */
 export async function buildWorker(outDir: string): Promise<void> {

@@ -9,7 +9,12 @@ import type { CallGuard } from '../../runtime/sandbox/call-guard.ts';
 import type { Mask } from '../../scanning/masking/mask.ts';
 
 /** A local tool uses none of these. */
-const FOR_SERVERS = { callId: '', principalId: '', askForInput: () => Promise.resolve({}), detach: () => Promise.resolve() };
+const FOR_SERVERS = {
+  callId: '',
+  principalId: '',
+  askForInput: () => Promise.resolve({}),
+  detach: () => Promise.resolve(),
+};
 
 /** Runs a call that was allowed, and masks and cuts its result. */
 export async function runCall(

@@ -29,7 +29,9 @@ export function serverReadme(manifest: Manifest): string {
   });
   const secrets = secretsOf(tools).map((secret) => `\`${secret}\``);
   const packages = new Set(
-    tools.flatMap(({ module }) => module?.packages ?? []).map((each) => plain(`${each.name} ${each.version}`)),
+    tools
+      .flatMap(({ module }) => module?.packages ?? [])
+      .map((each) => plain(`${each.name} ${each.version}`)),
   );
   return `# ${name}
 

@@ -23,7 +23,7 @@ async function exported(specs, builtIns = [], home = scratchFolder()) {
   renameSync(written, folder);
   const user = scratchFolder();
   const script = join(folder, 'server.cjs');
-  const connect = ({ args = [], env = {}, era = '2026', answer = undefined } = {}) =>
+  const connect = ({ args = [], env = {}, era = '2026', answer = null } = {}) =>
     launchClient(
       {
         command: process.execPath,
@@ -52,14 +52,14 @@ test('a TypeScript tool and a built-in give results, and a secret stays out of t
   expect(readFileSync(join(folder, 'README.md'), 'utf8')).toContain('"SAMPLE_KEY": ""');
 
   for (const era of STDIO_ERAS) {
-    const { client, call, names } = await connect({ era, env: { SAMPLE_KEY: 'other-value-from-env-7' } });
-    expect(await names()).toEqual(['sample', 'math_evaluate']);
-    expect(await call('math_evaluate', { expression: '6*7' })).toContain('42');
-    const result = await client.callTool({ name: 'sample', arguments: { n: 4 } });
+    const server = await connect({ era, env: { SAMPLE_KEY: 'other-value-from-env-7' } });
+    expect(await server.names()).toEqual(['sample', 'math_evaluate']);
+    expect(await server.call('math_evaluate', { expression: '6*7' })).toContain('42');
+    const result = await server.client.callTool({ name: 'sample', arguments: { n: 4 } });
     expect(result.structuredContent).toEqual({ twice: 8, key: '[secret:SAMPLE_KEY]' });
     expect(JSON.stringify(result)).not.toContain('other-value');
-    expect(await call('sample', { n: 'four' })).toContain('Invalid arguments');
-    expect(await call('sample', { n: 2 ** 60 })).toContain('too large');
+    expect(await server.call('sample', { n: 'four' })).toContain('Invalid arguments');
+    expect(await server.call('sample', { n: 2 ** 60 })).toContain('too large');
   }
   expect(await (await connect()).call('sample', { n: 4 })).toContain('needs SAMPLE_KEY');
 });
@@ -89,16 +89,16 @@ test('a tool reaches only its host, its root and its commands', async () => {
   const [workspace, outside] = [scratchFolder(), join(scratchFolder(), 'private.txt')];
   writeFileSync(join(workspace, 'note.txt'), 'inside');
   writeFileSync(outside, 'private');
-  const { call } = await connect({ args: ['--workspace', workspace, '--allow', 'make'] });
+  const server = await connect({ args: ['--workspace', workspace, '--allow', 'make'] });
 
-  expect(await call('get', { url: `http://127.0.0.1:${granted.port}/` })).toBe('ok');
-  expect(await call('get', { url: `http://127.0.0.1:${other.port}/` })).toContain('127.0.0.1');
+  expect(await server.call('get', { url: `http://127.0.0.1:${granted.port}/` })).toBe('ok');
+  expect(await server.call('get', { url: `http://127.0.0.1:${other.port}/` })).toContain('127.0.0.1');
   expect(other.requests).toEqual([]);
-  expect(await call('read', { path: 'note.txt' })).toBe('inside');
-  expect(await call('read', { path: outside })).toContain("outside the tool's root");
-  await call('make', { path: 'made' });
-  expect(await call('make', { path: 'other' })).toContain("among the tool's commands");
-  expect(await call('make', { path: 'AGENTS.md' })).toContain('was put back');
+  expect(await server.call('read', { path: 'note.txt' })).toBe('inside');
+  expect(await server.call('read', { path: outside })).toContain("outside the tool's root");
+  await server.call('make', { path: 'made' });
+  expect(await server.call('make', { path: 'other' })).toContain("among the tool's commands");
+  expect(await server.call('make', { path: 'AGENTS.md' })).toContain('was put back');
   expect(readdirSync(workspace)).toEqual(['made', 'note.txt']);
 });
 
@@ -117,10 +117,12 @@ test('a tool that the app would undo or ask about runs only after a yes in the c
   for (const era of STDIO_ERAS) {
     expect(await (await connect({ era })).call('save', { path: 'unasked' })).toContain('cannot ask');
     const answer = ({ params }) =>
-      params.message.includes('"yes') ? { action: 'accept', content: { approve: true } } : { action: 'decline' };
-    const { call } = await connect({ era, answer: async (request) => answer(request) });
-    expect(await call('save', { path: `yes ${era}` })).toBe('saved');
-    expect(await call('save', { path: 'no' })).toContain('did not approve');
+      params.message.includes('"yes')
+        ? { action: 'accept', content: { approve: true } }
+        : { action: 'decline' };
+    const server = await connect({ era, answer: async (request) => answer(request) });
+    expect(await server.call('save', { path: `yes ${era}` })).toBe('saved');
+    expect(await server.call('save', { path: 'no' })).toContain('did not approve');
   }
   const data = process.platform === 'darwin' ? 'Library/Application Support' : '.local/share';
   expect(readdirSync(join(user, data, 'gatehouse-servers', id, 'workspace'))).toEqual(
@@ -135,7 +137,9 @@ test('no tool can change the package or reach a data folder', async () => {
   const within = (workspace) => connect({ args: ['--workspace', workspace, '--allow', 'save'] });
   const before = readFileSync(script, 'utf8');
   expect(await (await within(dirname(folder))).call('save', { path: script })).toContain("server's package");
-  expect(await (await within(join(folder, 'runtime'))).call('save', { path: 'x' })).toContain("server's package");
+  expect(await (await within(join(folder, 'runtime'))).call('save', { path: 'x' })).toContain(
+    "server's package",
+  );
   expect(readFileSync(script, 'utf8')).toBe(before);
   const path = join(home, 'key.json');
   for (const workspace of [join(home, '../..'), join(home, 'workspace')])
@@ -158,16 +162,20 @@ test('an export replaces only its own unchanged files, and refuses drafts and pa
   expect(readdirSync(taken)).toEqual(['tool.json']);
 
   await gatehouse(home, ['secret', 'set', 'SAMPLE_KEY'], { input: SECRET });
-  await gatehouse(home, ['tool', 'add', toolFile({ name: 'pasted', description: 'A sample.', code: `return '${SECRET}'` })]);
+  await gatehouse(home, [
+    'tool',
+    'add',
+    toolFile({ name: 'pasted', description: 'A sample.', code: `return '${SECRET}'` }),
+  ]);
   const fresh = join(scratchFolder(), 'new');
   expect((await exportTo(home, fresh, 'pasted')).stderr).toContain('is a draft');
   expect((await exportTo(home, fresh, 'pasted', '--draft')).stderr).toContain('the secret SAMPLE_KEY');
   expect(existsSync(fresh)).toBe(false);
 
   const oldNode = `Object.defineProperty(process, 'version', { value: 'v20.1.0' }); require(process.argv[1])`;
-  expect(() => execFileSync(process.execPath, ['-e', oldNode, join(folder, 'server.cjs')], { stdio: 'pipe' })).toThrow(
-    'needs Node 24 or 26, and this is Node 20.1.0',
-  );
+  expect(() =>
+    execFileSync(process.execPath, ['-e', oldNode, join(folder, 'server.cjs')], { stdio: 'pipe' }),
+  ).toThrow('needs Node 24 or 26, and this is Node 20.1.0');
 });
 
 test('without --server, one name gives a tool file and several give a list', async () => {
