@@ -21,7 +21,13 @@ export interface Posture extends Risk {
   readLevel?: Level;
 }
 
-type PostureFacts = Pick<ToolDefinition, 'grants' | 'variables' | 'approval' | 'approvalWaivedAt'>;
+type PostureFacts = Pick<ToolDefinition, 'grants' | 'variables' | 'approval' | 'approvalWaivedAt'> & {
+  tags?: string[];
+};
+
+/** Grants cannot tell a DELETE from another write, so a tool says it with this tag. It can only raise the risk. */
+export const DELETE_TAG = 'http-delete';
+const DELETES: Reason = { level: 'L5', text: `Deletes data through an API (it has the tag ${DELETE_TAG})` };
 
 /**
  * A sandboxed tool's risk, from what the sandbox lets it reach. What it says of itself can only cost it the lower level.
@@ -30,7 +36,9 @@ type PostureFacts = Pick<ToolDefinition, 'grants' | 'variables' | 'approval' | '
 export function postureOf(tool: PostureFacts & ToolText, hasOsSandbox = () => true): Posture {
   const programs = programReason(tool.grants, hasOsSandbox);
   const runsAnything = programs?.level === 'L5';
+  const deletes = canWriteToNetwork(tool.grants) && tool.tags?.includes(DELETE_TAG) === true;
   const reasons = [
+    ...(deletes ? [DELETES] : []),
     ...secretReasons(tool),
     ...networkReasons(tool.grants),
     ...machineReasons(tool.grants),
@@ -49,7 +57,7 @@ export function postureOf(tool: PostureFacts & ToolText, hasOsSandbox = () => tr
       return effective;
     },
     reasons: reasons.length > 0 ? reasons.toSorted((a, b) => b.level.localeCompare(a.level)) : [SEALED],
-    effect: effectOf(tool.grants),
+    effect: effectOf(tool.grants, deletes),
     labels: labelsOf(tool.grants, isContained),
     approval,
     isContained,
@@ -150,9 +158,9 @@ function canWriteToNetwork({ networkMode, readOnly }: Grants): boolean {
   return networkMode !== 'blocked' && !readOnly;
 }
 
-function effectOf(grants: Grants): Effect {
+function effectOf(grants: Grants, deletes: boolean): Effect {
   if (grants.commands.length > 0) return 'execute';
-  if (grants.destructive) return 'destroy';
+  if (grants.destructive || deletes) return 'destroy';
   return grants.fileWrite || canWriteToNetwork(grants) ? 'write' : 'read';
 }
 

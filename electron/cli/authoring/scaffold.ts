@@ -6,6 +6,11 @@ import { INSTALLATION } from '../../base/installation.ts';
 import { UserError } from '../../base/user-error.ts';
 
 const TYPES = 'gatehouse.d.ts';
+export const TYPES_REFERENCE = `/// <reference path="./${TYPES}" />`;
+
+export function writeTypes(folder: string): void {
+  writeFileSync(join(folder, TYPES), readFileSync(join(INSTALLATION.workerDir, TYPES)));
+}
 
 /** Writes a tool that passes its tests, and the types for an editor. Returns the files. */
 export function scaffoldTool(given: string): [tool: string, types: string] {
@@ -15,13 +20,13 @@ export function scaffoldTool(given: string): [tool: string, types: string] {
   const [file, types] = [join(dirname(given), `${name}.ts`), join(dirname(given), TYPES)];
   if (existsSync(file)) throw new UserError(`${file} exists already.`);
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(types, readFileSync(join(INSTALLATION.workerDir, TYPES)));
+  writeTypes(dirname(file));
   writeFileSync(file, toolText(name), { flag: 'wx' });
   return [file, types];
 }
 
 function toolText(name: string): string {
-  return `/// <reference path="./${TYPES}" />
+  return `${TYPES_REFERENCE}
 import { defineTool } from 'gatehouse/tool';
 import { z } from 'zod';
 

@@ -6,11 +6,13 @@ import { awaitingApproval, withControl } from '../common/with-control.ts';
 import { addToolAuthoringCommands } from './tool-authoring.ts';
 import { addToolExportCommand } from './tool-export.ts';
 import { addToolFileCommands } from './tool-file.ts';
+import { addToolImportCommand } from './tool-import.ts';
 
 export function addToolCommands(program: Command, output: Output): void {
   const tool = program.command('tool').description('write, test, add and manage sandboxed tools');
   addToolAuthoringCommands(tool, output);
   addToolFileCommands(tool, output);
+  addToolImportCommand(tool, output);
 
   tool
     .command('list')

@@ -63,13 +63,17 @@ export function toolFilesRouter({
   return router({
     /** Stores each as a draft, in place of the draft of the same name. Nothing runs unless `publish` is set. */
     add: anyCaller
-      .input(z.object({ tools: z.array(fromFile), publish: z.boolean() }))
+      .input(z.object({ tools: z.array(fromFile), publish: z.boolean(), replace: z.boolean().default(true) }))
       .mutation(async ({ ctx, input }) => {
         const refused: string[] = [];
         const drafts = input.tools.flatMap((definition) => {
           const existing = catalog.find(definition.name);
           if (existing?.builtIn === true) {
             refused.push(`${definition.name}: name: ${catalog.nameConflict(definition.name, null)}`);
+            return [];
+          }
+          if (existing && !input.replace) {
+            refused.push(`You already have a tool named ${definition.name}. Rename or remove it first.`);
             return [];
           }
           const { key } = existing

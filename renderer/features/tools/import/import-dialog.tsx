@@ -12,6 +12,7 @@ import { SafeText } from '../../../ui/safe-text.tsx';
 import { toast } from '../../../ui/toast.tsx';
 import { flushDrafts } from '../draft/open-drafts.ts';
 import { forgetTold } from '../run/told-effects.ts';
+import { ApiDialog } from './api-dialog.tsx';
 import { ArrivalCard } from './arrival-card.tsx';
 import { planImport } from './plan-import.ts';
 import type { Importing, NamedToolFile } from './use-import.ts';
@@ -39,6 +40,9 @@ export function ImportDialog({ importing, files }: { importing: Importing; files
       if (added[0]) navigate(hrefOf('tools', added[0].key));
     },
   });
+
+  const operations = files.length === 1 ? files[0]?.operations : undefined;
+  if (operations) return <ApiDialog operations={operations} onClose={importing.close} />;
 
   return (
     <Dialog
@@ -70,7 +74,7 @@ export function ImportDialog({ importing, files }: { importing: Importing; files
         hidden
         multiple
         type="file"
-        accept=".json,.jsonc,application/json"
+        accept=".json,.jsonc,.yaml,.yml,application/json"
         onChange={({ target }) => {
           importing.read(target.files ?? []);
           // So that the same file, once put right, can be picked again.
@@ -84,7 +88,9 @@ export function ImportDialog({ importing, files }: { importing: Importing; files
             Drop tool files here, or paste one with <Kbd keys="Mod V" />
           </p>
           <Button onClick={() => picker.current?.click()}>Choose files</Button>
-          <p className="text-xs text-faint">One tool or many, from Gatehouse or Spring AI Playground.</p>
+          <p className="text-xs text-faint">
+            Tools from Gatehouse or Spring AI Playground, an OpenAPI file, or a curl command.
+          </p>
         </div>
       )}
       <div className="flex flex-col gap-3">

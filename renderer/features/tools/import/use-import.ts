@@ -1,9 +1,13 @@
 import { useEffect, useEffectEvent, useState } from 'react';
+import type { Operation } from '#shared/api-import/operation.ts';
+import { LARGEST_API_FILE, looksLikeApi, readApi } from '#shared/api-import/read-api.ts';
 import { DEFAULT_LIMITS, describeBytes } from '#shared/limits.ts';
 import { readToolFile, type ToolFile } from '#shared/tool-file/read.ts';
 
 export interface NamedToolFile extends ToolFile {
   name: string;
+  /** Set if it is an OpenAPI file or a curl command. */
+  operations?: Operation[];
 }
 
 export type Importing = ReturnType<typeof useImport>;
@@ -43,12 +47,19 @@ export function useImport() {
 
 async function readFile(file: File): Promise<NamedToolFile> {
   const refused = (error: string) => ({ name: file.name, tools: [], errors: [error] });
-  const limit = DEFAULT_LIMITS.importBytes;
-  if (file.size > limit)
-    return refused(
+  const tooLarge = (limit: number) =>
+    refused(
       `is ${describeBytes(file.size)}, and the limit is ${describeBytes(limit)}; split it into smaller files`,
     );
+  if (file.size > LARGEST_API_FILE) return tooLarge(LARGEST_API_FILE);
   const bytes = await file.arrayBuffer().catch(() => null);
   if (!bytes) return refused('could not be read; pick a file, not a folder');
-  return { name: file.name, ...readToolFile(new TextDecoder().decode(bytes)) };
+  const text = new TextDecoder().decode(bytes);
+  const toolFile =
+    file.size > DEFAULT_LIMITS.importBytes ? tooLarge(DEFAULT_LIMITS.importBytes) : readToolFile(text);
+  if (toolFile.tools.length > 0 || !looksLikeApi(text)) return { name: file.name, ...toolFile };
+  return readApi(text).then(
+    (operations) => ({ ...refused('describes an API; import it by itself'), operations }),
+    (error: Error) => refused(error.message),
+  );
 }
