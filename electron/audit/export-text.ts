@@ -6,7 +6,7 @@ const COLUMNS =
   `seq ts type agent subject tool outcome decision signal action by approvedBy inherent effective
   summary arguments result note before after durationMs runMs waitedMs origin upstream toolId fingerprint grants reasons
   accesses steps client protocol sessionId requestId conversation callId traceId spanId parentSpanId approvalId
-  allowanceId policy`.split(/\s+/);
+  allowanceId policy effect matchedRules host diff conditions`.split(/\s+/);
 
 /** Without it, Excel reads the file in a local code page. */
 const BYTE_ORDER_MARK = '\uFEFF';

@@ -8,7 +8,7 @@ import { percentDecoded, placesBeforeDecoding } from '../scanning/masking/percen
 import { FieldNames, type Span } from './field-names.ts';
 
 const PATTERNS_MS = 100;
-const REDACTED = '[redacted]';
+export const REDACTED = '[redacted]';
 const OUT_OF_TIME = '[redacted: the patterns took too long]';
 /** A shorter value turns up in other text by chance. */
 const SHORTEST_ECHO = 4;
@@ -19,6 +19,7 @@ const FREE_FIELDS = [
   'summary',
   'note',
   'diff',
+  'conditions',
   'host',
   'before',
   'after',

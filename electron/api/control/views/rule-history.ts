@@ -1,6 +1,7 @@
 import type { AuditFilter, AuditPage, AuditRow } from '#shared/audit-entries.ts';
 import type { Conditions, UserRule } from '#shared/user-rules.ts';
 import { searchAudit } from '../../../audit/audit-search.ts';
+import { REDACTED } from '../../../audit/redaction.ts';
 import { conditionsKeyOf } from '../../../policy/user-rules/widenings.ts';
 import type { Database } from '../../../storage/database.ts';
 
@@ -63,6 +64,7 @@ export async function suggestedRules(
     // A client can answer its own prompts.
     if (row.type !== 'approval' || !row.conditions || row.by === 'client') continue;
     const key = conditionsKeyOf(row.conditions);
+    if (key.includes(REDACTED)) continue;
     if (row.decision === 'denied') ruledOut.add(key);
     else groups.set(key, { conditions: row.conditions, approvals: (groups.get(key)?.approvals ?? 0) + 1 });
   }
