@@ -74,7 +74,7 @@ async function bundleGuest(entry: string, outDir: string): Promise<void> {
       target: 'es2024',
       license: { fileName: `${basename(entry, '.ts')}.licenses.md` },
       reportCompressedSize: false,
-      rolldownOptions: { checks: { eval: false } },
+      rolldownOptions: { checks: { eval: false }, output: { exports: 'named' } },
     },
   });
 }

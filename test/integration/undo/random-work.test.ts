@@ -132,7 +132,7 @@ test(
       fc.property(stepsBy('ada', 'ada', 'bob', 'user'), (steps) =>
         play(steps, async ({ undo, project, played, refsOf }) => {
           const before = { tree: treeOf(project), git: gitStateOf(project), refs: refsOf() };
-          const result = await undo({ conversation: 'ada' });
+          const result = await undo({ conversations: ['ada'] });
           const tree = treeOf(project);
           const conflicts = result.conflicts.map(({ path }) => path.slice(project.length + 1));
 
