@@ -29,8 +29,14 @@ export type FromJsonSchema<S> = S extends { enum: readonly (infer Value)[] }
         : // oxlint-disable-next-line typescript/no-explicit-any -- the schema leaves it open
           any;
 
-export type Given<S> = S extends LibrarySchema<infer Input, unknown> ? Input : FromJsonSchema<S>;
-export type Parsed<S> = S extends LibrarySchema<unknown, infer Output> ? Output : FromJsonSchema<S>;
+/** A schema whose library has no types here allows any value. */
+type IfTyped<S, Value> = 0 extends 1 & S ? S : Value;
+
+export type Given<S> = IfTyped<S, S extends LibrarySchema<infer Input, unknown> ? Input : FromJsonSchema<S>>;
+export type Parsed<S> = IfTyped<
+  S,
+  S extends LibrarySchema<unknown, infer Output> ? Output : FromJsonSchema<S>
+>;
 
 export interface ToolGrants {
   /** Hosts that `fetch` can use, such as `api.example.com` or `*.example.com`. */

@@ -19,6 +19,8 @@ export interface ToolSummary extends Posture {
   category: string;
   tags: string[];
   builtIn: boolean;
+  /** The agent that wrote it, until it is published. */
+  draftedBy?: string;
   state: ToolState;
   enabled: boolean;
   /** The draft differs from the published version. */

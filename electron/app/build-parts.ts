@@ -129,6 +129,7 @@ export async function buildParts(options: HomeOptions, ownPort: () => number | n
   });
   const catalog: Catalog = new Catalog({
     database,
+    records: new SealedRecords(database, keys.vault),
     ledger,
     audit,
     changes,

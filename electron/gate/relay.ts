@@ -4,7 +4,7 @@ import { UserError } from '../base/user-error.ts';
 import type { InputRequests } from '../runtime/connections/contract.ts';
 import type { RunContext } from '../runtime/runnable-tool.ts';
 import { AUTHOR } from '../state/agents/identities.ts';
-import { sharedIdOf } from '../state/agents/principal.ts';
+import { describePrincipal, sharedIdOf } from '../state/agents/principal.ts';
 import type { Settings } from '../state/settings/settings.ts';
 import type { ServerQuestions } from '../tools/servers/server-questions.ts';
 import type { Permit } from './authorize.ts';
@@ -48,6 +48,7 @@ export class Relay {
     return {
       signal: call.cancelled,
       principalId: sharedIdOf(target.principal),
+      agent: { id: sharedIdOf(target.principal), name: describePrincipal(target.principal) },
       traceparent: isTraced ? traceparentOf(trace) : undefined,
       capabilities: { elicitation: ANY_ELICITATION, ...(sampling && { sampling }) },
       onProgress:

@@ -51,6 +51,8 @@ export interface MachineAccess {
 
 export interface RunContext extends Omit<Exchange, 'isRead' | 'beforeSend'> {
   callId: string;
+  /** Who called. */
+  agent?: { id: string; name: string };
   /** For a command that goes on in the background: ends its snapshot and frees its slot. */
   detach(): Promise<void>;
 }

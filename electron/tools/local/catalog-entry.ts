@@ -5,6 +5,7 @@ import type { ToolDetail, ToolState, ToolSummary } from '#shared/tool-views.ts';
 import type { RunnableTool } from '../../runtime/runnable-tool.ts';
 import { hasOsSandbox } from '../../runtime/sandbox/availability.ts';
 import type { Vault } from '../../state/secrets/vault.ts';
+import type { DraftAuthor } from './draft-authors.ts';
 import { localId, missingSecretsOf } from './local-tool.ts';
 import type { WrittenTool } from './written-tools.ts';
 
@@ -16,6 +17,7 @@ export interface CatalogEntry extends WrittenTool {
   tampering: string | null;
   /** It was published under a name that a later version of Gatehouse gave to a built-in. */
   displaced?: boolean;
+  author?: DraftAuthor | undefined;
 }
 
 /** The name that agents know, which a draft may be about to change. */
@@ -44,6 +46,7 @@ export function summaryOf(entry: CatalogEntry, vault: Vault): ToolSummary {
     category: shown.category,
     tags: shown.tags,
     builtIn,
+    ...(entry.author && { draftedBy: entry.author.name }),
     state: stateOf(entry),
     enabled,
     edited: !isDeepStrictEqual(draft, shown),

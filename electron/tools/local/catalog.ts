@@ -10,10 +10,13 @@ import type { Changes } from '../../base/changes.ts';
 import { UserError } from '../../base/user-error.ts';
 import type { ToolsByName, RunnableTool } from '../../runtime/runnable-tool.ts';
 import type { Database } from '../../storage/database.ts';
+import type { SealedRecords } from '../../storage/sealed-records.ts';
 import { writeRow } from '../../storage/sealed-rows.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import { DRAFTING_TOOL, withDrafting } from './agent-drafts.ts';
 import type { BuiltIn } from './built-ins.ts';
 import { nameOf, withheldOf, type CatalogEntry } from './catalog-entry.ts';
+import { readAuthor, writeAuthor } from './draft-authors.ts';
 import { loadEntries } from './load-entries.ts';
 import { localFingerprint, localId, offerLocalTool, type Runtime } from './local-tool.ts';
 import {
@@ -24,7 +27,10 @@ import {
   versionsOf,
 } from './written-tools.ts';
 
+const MOST_DRAFTS_OF_AN_AGENT = 10;
+
 interface CatalogParts extends Runtime {
+  records: SealedRecords;
   database: Database;
   ledger: Ledger;
   audit: AuditLog;
@@ -43,7 +49,10 @@ export class Catalog {
   constructor(parts: CatalogParts) {
     this.#parts = parts;
     this.#entries = new Map(
-      loadEntries(parts.database, parts.ledger, parts.builtIns).map((entry) => [entry.key, entry]),
+      loadEntries(parts.database, parts.ledger, parts.builtIns).map((entry) => [
+        entry.key,
+        { ...entry, author: entry.publishedName === null ? readAuthor(parts.records, entry.key) : undefined },
+      ]),
     );
     parts.changes.listen(['secrets'], () => this.#offerChanged());
   }
@@ -59,9 +68,12 @@ export class Catalog {
         fingerprint: '',
       };
       const withheld = withheldOf(entry, this.#parts.vault);
+      const tool = offerLocalTool(definition, { fingerprint, withheld, scratch: false }, this.#parts);
       offer.set(
         entry.publishedName,
-        offerLocalTool(definition, { fingerprint, withheld, scratch: false }, this.#parts),
+        entry.builtIn && entry.publishedName === DRAFTING_TOOL
+          ? withDrafting(tool, this.#parts, (draft, agent) => this.#storeAgentDraft(draft, agent))
+          : tool,
       );
     }
     return (this.#offer = offer);
@@ -103,14 +115,18 @@ export class Catalog {
   }
 
   saveDraft(key: string, draft: ToolDefinition): CatalogEntry {
-    return this.#storeDraft({ ...this.#written(key), draft, updatedAt: Date.now() });
+    const entry = this.#written(key);
+    const author = entry.author && { ...entry.author, isTakenOver: true };
+    return this.#storeDraft({ ...entry, draft, author, updatedAt: Date.now() });
   }
 
   /** For code that the author did not just type: the old draft goes to the history, and secrets are asked for anew. */
   replaceDraft(key: string, draft: ToolDefinition): CatalogEntry {
     const entry = this.#written(key);
     keepVersion(this.#parts.database, key, 'draft', entry.draft);
-    return this.#storeDraft({ ...entry, draft, allowedSecrets: [], updatedAt: Date.now() });
+    // The agent's code stays in the history, and so does the need to review it.
+    const author = entry.author && { ...entry.author, isTakenOver: true };
+    return this.#storeDraft({ ...entry, draft, author, allowedSecrets: [], updatedAt: Date.now() });
   }
 
   allowSecrets(key: string, names: string[], by: Decider): void {
@@ -144,6 +160,7 @@ export class Catalog {
       published,
       tampering: null,
       displaced: false,
+      author: undefined,
       updatedAt: Date.now(),
     };
     const summary = `Published ${name} (${describeRisk(postureOf(definition))})`;
@@ -153,6 +170,7 @@ export class Catalog {
         if (before.publishedName !== null) ledger.forget(localId(before.publishedName));
         ledger.accept(localId(name), published);
         keepVersion(database, key, 'published', definition);
+        writeAuthor(this.#parts.records, key, undefined);
         storeWrittenTool(database, entry);
       },
     );
@@ -185,6 +203,7 @@ export class Catalog {
       () => {
         if (entry.publishedName !== null) ledger.forget(localId(entry.publishedName));
         deleteWrittenTool(database, key);
+        writeAuthor(this.#parts.records, key, undefined);
       },
     );
     this.#entries.delete(key);
@@ -200,8 +219,31 @@ export class Catalog {
     return entry;
   }
 
+  /** It replaces only a draft that is still this agent's own, and adds nothing to the history. */
+  #storeAgentDraft(draft: ToolDefinition, { id, name }: { id: string; name: string }): void {
+    const own = this.all().filter(({ author }) => author?.id === id && !author.isTakenOver);
+    const existing = this.find(draft.name);
+    if ((existing && !own.includes(existing)) || this.nameConflict(draft.name, null) !== undefined)
+      throw new UserError(`name: ${draft.name} is taken, or a person has edited it; pick another name.`);
+    if (!existing && own.length >= MOST_DRAFTS_OF_AN_AGENT)
+      throw new UserError(
+        `You have ${own.length} drafts already. A person must first publish or remove one.`,
+      );
+    this.#storeDraft({
+      ...(existing ?? { ...newWrittenTool(draft), builtIn: false, published: null, tampering: null }),
+      draft,
+      author: { id, name, isTakenOver: false },
+      allowedSecrets: [],
+      updatedAt: Date.now(),
+    });
+  }
+
   #storeDraft(entry: CatalogEntry): CatalogEntry {
-    storeWrittenTool(this.#parts.database, entry);
+    const { database, records } = this.#parts;
+    database.transaction(() => {
+      storeWrittenTool(database, entry);
+      if (entry.author) writeAuthor(records, entry.key, entry.author);
+    })();
     this.#entries.set(entry.key, entry);
     this.#parts.changes.announce('tools');
     return entry;

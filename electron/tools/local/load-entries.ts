@@ -4,6 +4,7 @@ import { toolDefinitionSchema } from '#shared/tool-definition.ts';
 import type { Database } from '../../storage/database.ts';
 import { readRows } from '../../storage/sealed-rows.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import { DRAFTING_TOOL } from './agent-drafts.ts';
 import type { BuiltIn } from './built-ins.ts';
 import type { CatalogEntry } from './catalog-entry.ts';
 import { localId } from './local-tool.ts';
@@ -46,7 +47,8 @@ function builtInEntry(
     published: tampering === null ? { definition, fingerprint } : null,
     tampering: tampering === null ? null : `${tampering}. Reinstall Gatehouse to restore it.`,
     // What a tampered tool says of its own level cannot decide whether agents had it.
-    enabled: chosen ?? (tampering !== null || postureOf(definition).inherent === 'L0'),
+    enabled:
+      chosen ?? (name !== DRAFTING_TOOL && (tampering !== null || postureOf(definition).inherent === 'L0')),
     allowedSecrets: secretNamesOf(definition),
     createdAt: 0,
     updatedAt: 0,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { NO_GRANTS } from '#shared/grants.ts';
+import type { SandboxError } from '#shared/sandbox-report.ts';
 import type { ToolDefinition, ToolModule } from '#shared/tool-definition.ts';
 import { readTool } from '#shared/tool-file/read.ts';
 import { describeProblems, type Problem } from '#shared/tool-problems.ts';
@@ -27,6 +28,16 @@ const definedSchema = z.strictObject({
   tests: any,
 });
 
+/** A mistake in a module, with its place if that is known. */
+export class ModuleError extends UserError {
+  readonly mistake: SandboxError;
+
+  constructor(message: string, mistake: SandboxError) {
+    super(message);
+    this.mistake = mistake;
+  }
+}
+
 /** The definition of a tool that is written with `defineTool`. Its code runs only in the sandbox, with no grant and no secret. */
 export async function readModule(
   sandbox: Sandbox,
@@ -35,10 +46,11 @@ export async function readModule(
 ): Promise<ToolDefinition> {
   const job = { code, module, codeType: 'Typescript', bindings: {}, grants: NO_GRANTS } as const;
   const report = await sandbox.run({ ...job, timeoutMs: READ_MS, scratch: true, fixtures: {}, signal });
-  if (!report.ok) throw new UserError(describeSandboxError(report.error));
+  if (!report.ok) throw new ModuleError(describeSandboxError(report.error), report.error);
   const defined = definedSchema.safeParse(report.isJson ? JSON.parse(report.text) : undefined);
   if (!defined.success)
     throw errorOf(
+      code,
       module,
       defined.error.issues.map(({ path, message }) => ({ field: path.join('.'), message })),
     );
@@ -64,19 +76,19 @@ export async function readModule(
       outputSchema: output,
     },
   });
-  if (!tool || problems.length > 0) throw errorOf(module, problems);
+  if (!tool || problems.length > 0) throw errorOf(code, module, problems);
   for (const [field, schema] of Object.entries({ input: tool.inputSchema, output: tool.outputSchema })) {
     try {
       if (schema) compileSchema(schema);
     } catch (error) {
-      throw errorOf(module, [{ field, message: messageOf(error) }]);
+      throw errorOf(code, module, [{ field, message: messageOf(error) }]);
     }
   }
   return tool;
 }
 
 /** With each field named as `defineTool` takes it. */
-function errorOf({ entry }: ToolModule, problems: Problem[]): UserError {
+function errorOf(code: string, { entry }: ToolModule, problems: Problem[]): UserError {
   const renamed = problems.map(({ field, message }) => ({
     message,
     field: field
@@ -86,5 +98,16 @@ function errorOf({ entry }: ToolModule, problems: Problem[]): UserError {
       .replace(/^(in|out)putSchema/, '$1put')
       .replace(/\.arguments\b/, '.args'),
   }));
-  return new UserError(`${entry}: ${describeProblems(renamed)}`);
+  const message = describeProblems(renamed);
+  const mistake = { kind: 'thrown', message, file: entry, line: lineOf(code, renamed[0]) } as const;
+  return new ModuleError(`${entry}: ${message}`, mistake);
+}
+
+/** The definition is a value and has no places, so this follows the field's keys through the text. */
+function lineOf(code: string, problem: Problem | undefined): number {
+  const unknownKey = /^Unrecognized keys?: "(\w+)"/.exec(problem?.message ?? '')?.[1];
+  let at = Math.max(0, code.search(/\bdefineTool\s*\(/));
+  for (const key of `${problem?.field ?? ''} ${unknownKey ?? ''}`.match(/[a-z]\w*/gi) ?? [])
+    at += Math.max(0, code.slice(at).search(new RegExp(`\\b${key}['"]?\\s*:`)));
+  return code.slice(0, at).split('\n').length;
 }

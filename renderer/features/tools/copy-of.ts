@@ -7,5 +7,12 @@ const LONGEST_STEM = 54;
 export function copyOf(tool: ToolDefinition, takenNames: string[]): ToolDefinition {
   const { toolId: _toolId, ...extras } = tool.extras;
   const name = freeName(`${tool.name.slice(0, LONGEST_STEM) || 'untitled'}_copy`, takenNames);
-  return { ...tool, name, extras, approvalWaivedAt: null };
+  // A module's name is in its code.
+  const code = tool.module
+    ? tool.code.replaceAll(
+        /(\bname['"]?\s*:\s*['"`])([\w.-]+)(?=['"`])/g,
+        (whole, start: string, old: string) => (old === tool.name ? start + name : whole),
+      )
+    : tool.code;
+  return { ...tool, name, code, extras, approvalWaivedAt: null };
 }

@@ -1,4 +1,4 @@
-declare module '*/guest-api.ts?raw' {
+declare module '*-api.ts?raw' {
   const text: string;
   export default text;
 }

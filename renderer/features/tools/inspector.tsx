@@ -8,6 +8,7 @@ import type { FormProps } from './forms/form-props.ts';
 import { tabOf } from './forms/shown-problems.ts';
 import { TestsForm } from './forms/tests-form.tsx';
 import { HistoryList } from './history/history-list.tsx';
+import { ModuleDefinition } from './module/module-definition.tsx';
 import type { Bench } from './run/use-bench.ts';
 
 export type InspectorTab = 'definition' | 'access' | 'tests' | 'history';
@@ -23,13 +24,15 @@ interface InspectorProps {
 /** The forms beside the code. */
 export function Inspector({ tab, onTab, form, draft, bench }: InspectorProps) {
   const { tool, readOnly } = form;
+  const isModule = tool.module !== undefined;
+  const fields = { ...form, readOnly: readOnly || isModule };
   const tabs = [
     { value: 'definition', label: 'Definition', badge: problemCount(bench.problems, 'definition') },
     { value: 'access', label: 'Access', badge: problemCount(bench.problems, 'access') },
     {
       value: 'tests',
       label: 'Tests',
-      badge: tool.tests.length > 0 && <Badge>{tool.tests.length + 1}</Badge>,
+      badge: tool.tests.length > 0 && <Badge>{tool.tests.length + (isModule ? 0 : 1)}</Badge>,
     },
     { value: 'history', label: 'History' },
   ] as const;
@@ -41,15 +44,19 @@ export function Inspector({ tab, onTab, form, draft, bench }: InspectorProps) {
       onChange={onTab}
       tabs={readOnly ? tabs.slice(0, -1) : tabs}
     >
-      {(tab === 'definition' || tab === 'access') && (
+      {isModule && tab !== 'history' && (
+        <p className="border-b px-4 py-2 text-xs text-faint">This is read from the code. Change it there.</p>
+      )}
+      {isModule && tab === 'definition' && <ModuleDefinition {...form} />}
+      {((tab === 'definition' && !isModule) || tab === 'access') && (
         <fieldset
-          disabled={readOnly}
+          disabled={fields.readOnly}
           className="min-w-0 [&_.control:disabled]:bg-transparent [&_.control:disabled]:opacity-100"
         >
-          {tab === 'definition' ? <DefinitionForm form={form} draft={draft} /> : <AccessForm {...form} />}
+          {tab === 'definition' ? <DefinitionForm form={form} draft={draft} /> : <AccessForm {...fields} />}
         </fieldset>
       )}
-      {tab === 'tests' && <TestsForm {...form} onTest={() => bench.test(tool)} />}
+      {tab === 'tests' && <TestsForm {...fields} onTest={() => bench.test(tool)} />}
       {tab === 'history' && <HistoryList draft={draft} onPublish={bench.publish} />}
     </Tabs>
   );

@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import {
   Braces,
+  FileCode,
   FilePlus,
   Globe,
   KeyRound,
@@ -19,6 +20,7 @@ import { ScrollArea } from '../../ui/scroll-area.tsx';
 import { TEMPLATES, type Template } from './templates.ts';
 
 export const TEMPLATE_ICONS: Record<Template['id'], LucideIcon> = {
+  module: FileCode,
   function: Braces,
   note: NotebookPen,
   json: Globe,

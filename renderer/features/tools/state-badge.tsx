@@ -11,6 +11,7 @@ const LOOKS: Record<Standing, { tone: Tone; text: string }> = {
 
 export function StateBadge({ tool }: { tool: ToolSummary }) {
   if (tool.state === 'REVOKED_TAMPERED') return <Badge tone="danger">Tampered</Badge>;
+  if (tool.draftedBy !== undefined) return <Badge tone="warn">Agent’s draft</Badge>;
   const { tone, text } = LOOKS[standingOf(tool)];
   return <Badge tone={tone}>{text}</Badge>;
 }

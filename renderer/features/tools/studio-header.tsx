@@ -68,7 +68,7 @@ export function StudioHeader({ draft, upToDate, publishing, onPublish }: StudioH
             busy={publishing}
             onClick={onPublish}
           >
-            Test and publish
+            {detail?.draftedBy === undefined ? 'Test and publish' : 'Review and publish'}
           </Button>
         )}
       </div>

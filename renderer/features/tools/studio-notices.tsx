@@ -1,4 +1,4 @@
-import { GitCompareArrows } from 'lucide-react';
+import { Bot, GitCompareArrows } from 'lucide-react';
 import { useState } from 'react';
 import type { ToolDetail } from '#shared/tool-views.ts';
 import { Button } from '../../ui/button.tsx';
@@ -18,6 +18,15 @@ export function WithheldNotice({ detail: { withheld, state, enabled } }: { detai
     >
       <span className="font-medium text-ink">This tool is not available to any agent.</span>{' '}
       <SafeText text={withheld} />
+    </Notice>
+  );
+}
+
+export function AgentNotice({ agent }: { agent: string }) {
+  return (
+    <Notice tone="warn" icon={Bot} className={`${BAR} border-t-0`}>
+      <SafeText text={`The agent ${agent} drafted this tool.`} className="font-medium text-ink" /> No agent
+      can call it until you review and publish it.
     </Notice>
   );
 }

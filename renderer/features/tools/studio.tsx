@@ -1,4 +1,5 @@
 import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
 import { diffFields } from '#shared/field-diff.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
@@ -11,11 +12,14 @@ import { CodePane } from './editor/code-pane.tsx';
 import type { FormProps } from './forms/form-props.ts';
 import { problemAt } from './forms/shown-problems.ts';
 import { Inspector, type InspectorTab } from './inspector.tsx';
+import { ReviewDialog } from './module/review-dialog.tsx';
+import { sourceOf, useReading } from './module/use-reading.ts';
 import { BeforeRunDialog } from './run/before-run-dialog.tsx';
 import { RunPanel } from './run/run-panel.tsx';
 import { useBench, type Bench } from './run/use-bench.ts';
+import { isOffline } from './run/use-trials.ts';
 import { StudioHeader } from './studio-header.tsx';
-import { DraftNotice, WithheldNotice } from './studio-notices.tsx';
+import { AgentNotice, DraftNotice, WithheldNotice } from './studio-notices.tsx';
 import { TextFindings } from './text-findings.tsx';
 
 /** One tool: its code, the forms beside it, and its runs below. */
@@ -28,6 +32,14 @@ export function Studio({ draft }: { draft: Draft }) {
   const editor = useRef<CodeEditorHandle>(null);
   const runButton = useRef<HTMLButtonElement>(null);
   useRunShortcut(() => bench.run(tool));
+
+  const mistake = useReading(draft);
+  const [file, setFile] = useState<string>();
+
+  function goTo(line: number, column?: number, inFile?: string): void {
+    flushSync(() => setFile(inFile));
+    editor.current?.goTo(line, column);
+  }
 
   const readOnly = detail?.builtIn === true;
   const form: FormProps = { tool, edit, readOnly, problemAt: (field) => problemAt(bench.problems, field) };
@@ -43,31 +55,38 @@ export function Studio({ draft }: { draft: Draft }) {
         onPublish={publish}
       />
       {detail && <WithheldNotice detail={detail} />}
+      {detail?.draftedBy !== undefined && <AgentNotice agent={detail.draftedBy} />}
       <StudioPanes
         code={
           <CodePane
             {...form}
             error={errorIn(tool, bench)}
+            mistake={mistake}
+            picked={file}
+            onPick={setFile}
+            onGoTo={goTo}
             editorRef={editor}
             onLeave={() => runButton.current?.focus()}
           />
         }
-        runs={
-          <RunPanel
-            draft={draft}
-            bench={bench}
-            runButtonRef={runButton}
-            onGoTo={(line, column) => editor.current?.goTo(line, column)}
-          />
-        }
+        runs={<RunPanel draft={draft} bench={bench} runButtonRef={runButton} onGoTo={goTo} />}
         forms={<Inspector tab={tab} onTab={setTab} form={form} draft={draft} bench={bench} />}
       />
       {/* Below the panes, so that the first keystroke does not move the line that is being typed. */}
       {!upToDate && <DraftNotice draft={draft} onPublish={publish} />}
+      {held?.over === 'review' && (
+        <ReviewDialog
+          toolKey={held.key}
+          agent={detail?.draftedBy ?? 'an agent'}
+          trial={held.trial}
+          onAgreed={() => trials.resume({ ...held.trial, isReviewed: true })}
+          onClose={trials.drop}
+        />
+      )}
       {held?.over === 'warnings' && (
         <BeforePublishDialog
           tool={held.trial.tool}
-          onAgreed={() => trials.start({ kind: 'publish', tool: held.trial.tool, warningsRead: true })}
+          onAgreed={() => trials.resume({ kind: 'publish', tool: held.trial.tool, warningsRead: true })}
           onClose={trials.drop}
         />
       )}
@@ -76,7 +95,8 @@ export function Studio({ draft }: { draft: Draft }) {
           toolKey={held.key}
           tool={held.trial.tool}
           builtIn={readOnly}
-          onAgreed={() => trials.start(held.trial)}
+          isOffline={isOffline(held.trial)}
+          onAgreed={() => trials.resume(held.trial)}
           onClose={trials.drop}
         />
       )}
@@ -89,7 +109,9 @@ function errorIn(tool: ToolDefinition, { panel, trials: { lastRun, lastPass } }:
   const failedCase = lastPass?.cases.find(({ failure }) => failure !== null);
   const [ran, report] =
     panel === 'pass' ? [lastPass?.tool, failedCase?.run.report] : [lastRun?.tool, lastRun?.run.report];
-  return ran?.code === tool.code && report?.ok === false ? report.error : undefined;
+  return ran?.code === tool.code && sourceOf(ran) === sourceOf(tool) && report?.ok === false
+    ? report.error
+    : undefined;
 }
 
 function useRunShortcut(run: () => void): void {

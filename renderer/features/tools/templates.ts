@@ -2,7 +2,7 @@ import { NO_GRANTS } from '#shared/grants.ts';
 import { BLANK_TOOL, type Param, type ToolDefinition } from '#shared/tool-definition.ts';
 
 export interface Template {
-  id: 'function' | 'note' | 'json' | 'api' | 'program';
+  id: 'module' | 'function' | 'note' | 'json' | 'api' | 'program';
   title: string;
   summary: string;
   tool: ToolDefinition;
@@ -13,6 +13,38 @@ function text(name: string, description: string, testValue: string): Param {
 }
 
 export const TEMPLATES: Template[] = [
+  {
+    id: 'module',
+    title: 'A TypeScript module',
+    summary: 'Its schemas, grants and tests are all in the code, with defineTool.',
+    tool: {
+      ...BLANK_TOOL,
+      name: 'count_words',
+      description: 'Counts the words in a text.',
+      codeType: 'Typescript',
+      code: `import { defineTool } from 'gatehouse/tool';
+
+export default defineTool({
+  name: 'count_words',
+  description: 'Counts the words in a text.',
+  // JSON Schema, or zod
+  input: {
+    type: 'object',
+    properties: { text: { type: 'string' } },
+    required: ['text'],
+  },
+  grants: {},
+  tests: [{ args: { text: 'one two' }, expect: { words: 2 } }],
+  run({ text }) {
+    return { words: text.match(/\\S+/g)?.length ?? 0 };
+  },
+});
+`,
+      module: { entry: 'tool.ts', files: {}, packages: [], bundle: '' },
+      inputSchema: { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] },
+      tests: [{ name: '', arguments: { text: 'one two' }, expected: { words: 2 } }],
+    },
+  },
   {
     id: 'function',
     title: 'A pure function',

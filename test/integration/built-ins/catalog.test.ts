@@ -10,7 +10,9 @@ import { divertedTo, putFiles, startLoopbackServer } from '../../support/sandbox
 import { BUILT_INS, NAMES } from './harness.ts';
 
 const TOOLS = BUILT_INS.map(({ definition }) => definition);
-const SEALED = TOOLS.filter((tool) => postureOf(tool).inherent === 'L0').map(({ name }) => name);
+const SEALED = TOOLS.filter((tool) => postureOf(tool).inherent === 'L0' && tool.name !== 'tool_draft').map(
+  ({ name }) => name,
+);
 
 test('every built-in has a test of its own, and a row with its level in the manual', () => {
   const tests = readdirSync(import.meta.dirname)

@@ -1,5 +1,10 @@
 import { z } from 'zod';
-import { sentArgumentsSchema, toolDefinitionSchema, type ToolDefinition } from '#shared/tool-definition.ts';
+import {
+  sentArgumentsSchema,
+  toolDefinitionSchema,
+  toolModuleSchema,
+  type ToolDefinition,
+} from '#shared/tool-definition.ts';
 import { sampleArgumentsOf } from '#shared/tool-params.ts';
 import { UserError } from '../../../base/user-error.ts';
 import type { Trial, Studio } from '../../../gate/studio.ts';
@@ -9,6 +14,7 @@ import type { Consents } from '../../../state/approvals/consents.ts';
 import type { Vault } from '../../../state/secrets/vault.ts';
 import { detailOf, summaryOf } from '../../../tools/local/catalog-entry.ts';
 import type { Catalog } from '../../../tools/local/catalog.ts';
+import { ModuleError } from '../../../tools/local/read-module.ts';
 import { reachOf, toolQuestion } from '../views/tool-questions.ts';
 import { anyCaller, requireApproval, router, windowOnly, type RequestContext } from './trpc.ts';
 
@@ -51,6 +57,18 @@ export function toolsRouter({ catalog, studio, vault, agents, mask, consents }: 
     history: windowOnly.input(keyed).query(({ input }) => catalog.history(input.key)),
 
     reach: windowOnly.input(defined).query(({ input }) => reachOf(agents, input.definition)),
+
+    /** For code that is being typed, where a mistake is an ordinary answer. */
+    readModule: windowOnly
+      .input(z.object({ code: z.string(), module: toolModuleSchema }))
+      .mutation(async ({ ctx, input }) => {
+        try {
+          return { definition: await studio.read(input, ctx.ended), mistake: null };
+        } catch (error) {
+          if (error instanceof ModuleError) return { definition: null, mistake: error.mistake };
+          throw error;
+        }
+      }),
 
     create: windowOnly
       .input(defined)

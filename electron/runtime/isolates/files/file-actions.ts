@@ -11,23 +11,25 @@ import type { Answer, FileRequest } from '../requests.ts';
 import type { Disk, Entry } from './disk.ts';
 import { editText } from './edit-text.ts';
 import { admitRequest } from './file-guard.ts';
-import { openFileRoot, type FileRoot } from './file-root.ts';
+import { openFileRoot, openFixtureRoot, type FileRoot } from './file-root.ts';
 import { createRealDisk } from './real-disk.ts';
 import { createScratchDisk } from './scratch-disk.ts';
 import { walk } from './walk.ts';
 
 /** `safety.fs` for one call. */
 export function createFileActions(scope: CallScope): (request: FileRequest, body: Buffer) => Promise<Answer> {
-  const { options, grants, ended } = scope;
+  const { options, grants, ended, fixtures } = scope;
+  const openRoot = (base: string | null) => (fixtures ? openFixtureRoot(base) : openFileRoot(options, base));
   let disk: Disk | undefined;
   let opening: Promise<FileRoot> | undefined;
 
   return async (request, body) => {
-    const root = await (opening ??= openFileRoot(options, grants.fsBasePath));
+    const root = await (opening ??= openRoot(grants.fsBasePath));
     disk ??= await diskFor(scope, root);
-    const paths = await admitRequest(request, root, scope);
+    const paths = await admitRequest(request, root, grants, openRoot);
     ended.throwIfAborted();
-    const { secretList } = options.osSandbox;
+    // The list follows from the real disk.
+    const secretList = fixtures ? undefined : options.osSandbox.secretList;
     const action = {
       ...paths,
       secretList,
@@ -58,7 +60,7 @@ interface Action {
   to: string;
   disk: Disk;
   root: FileRoot;
-  secretList: SecretList;
+  secretList: SecretList | undefined;
   ended: AbortSignal;
   mostBytes: number;
 }
@@ -160,7 +162,7 @@ async function readTexts(action: Action, names: string[]): Promise<Answer> {
       .admit(name, 'read')
       // The gate sees only the folder among the arguments, and so cannot refuse a secret file in it.
       .then(async (path) =>
-        secretList.holding(path) ? undefined : readText({ ...action, path }, await disk.stat(path)),
+        secretList?.holding(path) ? undefined : readText({ ...action, path }, await disk.stat(path)),
       )
       .catch(() => undefined);
     const text = bytes?.includes(0) === false ? new TextDecoder().decode(bytes) : undefined;

@@ -2,11 +2,12 @@ import { dirname, isAbsolute } from 'node:path';
 import type { GrantFix, Grants } from '#shared/grants.ts';
 import { AccessDenied } from '../../../base/access-denied.ts';
 import { isWithin, lineageOf } from '../../../base/paths.ts';
-import type { SandboxOptions } from '../contract.ts';
 import type { FileRequest } from '../requests.ts';
-import { openFileRoot, OutsideRoot, type FileRoot, type Use } from './file-root.ts';
+import { OutsideRoot, type FileRoot, type Use } from './file-root.ts';
 
 const GRANT_NAMES = { fileRead: 'file read', fileWrite: 'file write', destructive: 'move and delete' };
+
+type OpenRoot = (fsBasePath: string | null) => Promise<FileRoot>;
 
 interface Need {
   grant: keyof typeof GRANT_NAMES;
@@ -28,7 +29,8 @@ const CHANGES: Partial<Record<FileRequest['action'], Need>> = {
 export async function admitRequest(
   request: FileRequest,
   root: FileRoot,
-  { grants, options }: { grants: Grants; options: SandboxOptions },
+  grants: Grants,
+  openRoot: OpenRoot,
 ): Promise<{ path: string; to: string }> {
   const { grant } = CHANGES[request.action] ?? READ;
   const verdicts = await admitPaths(request, root);
@@ -36,7 +38,7 @@ export async function admitRequest(
   if (grants[grant] && typeof path === 'string' && typeof to === 'string') return { path, to };
 
   const obstacle = verdicts.find((verdict) => verdict instanceof Error);
-  const widening = obstacle ? await rootFix(request, verdicts, options) : { label: '', change: {} };
+  const widening = obstacle ? await rootFix(request, verdicts, openRoot) : { label: '', change: {} };
   if (obstacle && grants[grant])
     throw obstacle instanceof OutsideRoot ? new AccessDenied(obstacle.message, widening) : obstacle;
 
@@ -62,7 +64,7 @@ function admitPaths({ action, path, to = '' }: FileRequest, root: FileRoot): Pro
 async function rootFix(
   request: FileRequest,
   verdicts: (string | Error)[],
-  options: SandboxOptions,
+  openRoot: OpenRoot,
 ): Promise<GrantFix | undefined> {
   const paths = verdicts.map((verdict) => (verdict instanceof OutsideRoot ? verdict.path : verdict));
   const absolute = isAbsolute(request.path) && isAbsolute(request.to ?? request.path);
@@ -74,7 +76,7 @@ async function rootFix(
     folders.every((folder) => isWithin(at, folder)),
   );
   if (fsBasePath === undefined) return undefined;
-  const retried = await admitPaths(request, await openFileRoot(options, fsBasePath));
+  const retried = await admitPaths(request, await openRoot(fsBasePath));
   if (retried.some((verdict) => verdict instanceof Error)) return undefined;
   return { label: `Make ${fsBasePath} the tool's root`, change: { fsBasePath } };
 }

@@ -8,6 +8,7 @@ import type { SandboxOptions } from '../contract.ts';
 /** `read` follows links. `write` refuses them. `unlink` acts on a link itself, and refuses one on the way. */
 export type Use = 'read' | 'write' | 'unlink';
 
+const HOME_SIGN = /^~(?=$|[/\\])/;
 const LONGEST_PATH = 4096;
 // Through these the host's environment and memory look like ordinary files.
 const KERNEL_FOLDERS = process.platform === 'linux' ? ['/proc', '/sys'] : [];
@@ -33,7 +34,7 @@ export interface FileRoot {
 type Folders = Pick<SandboxOptions, 'home' | 'workspace'>;
 
 export async function openFileRoot(folders: Folders, fsBasePath: string | null): Promise<FileRoot> {
-  const base = (fsBasePath ?? '.').replace(/^~(?=$|[/\\])/, () => homedir());
+  const base = (fsBasePath ?? '.').replace(HOME_SIGN, () => homedir());
   const namedRoot = resolve(folders.workspace, base);
   const [root, home, workspace] = await Promise.all([
     resolveLinks(namedRoot),
@@ -74,11 +75,9 @@ export async function openFileRoot(folders: Folders, fsBasePath: string | null):
   }
 
   async function admit(given: string, use: Use): Promise<string> {
-    if (given === '' || given.includes('\0') || given.length > LONGEST_PATH) {
-      throw new Error(`A path must have 1 to ${LONGEST_PATH} characters, and no null character`);
-    }
+    assertPath(given);
     const named = resolve(root, given);
-    const outside = `"${given}" is outside the tool's root, ${fsBasePath ?? 'the workspace'}.`;
+    const outside = describeOutside(given, fsBasePath);
     if (process.platform === 'win32' && isForeignOnWindows(named, [root, namedRoot]))
       throw new AccessDenied(outside);
 
@@ -115,6 +114,29 @@ export async function openFileRoot(folders: Folders, fsBasePath: string | null):
       KERNEL_FOLDERS.includes(path) ||
       (homeId !== undefined && (await identityOf(path)) === homeId),
   };
+}
+
+/** For an offline run. It judges paths by their text alone, so the run learns nothing of the real disk. */
+export async function openFixtureRoot(fsBasePath: string | null): Promise<FileRoot> {
+  const root = resolve('/workspace', (fsBasePath ?? '.').replace(HOME_SIGN, '/home/user'));
+  async function admit(given: string, use: Use): Promise<string> {
+    assertPath(given);
+    const path = resolve(root, given);
+    if (!isWithin(root, path)) throw new OutsideRoot(describeOutside(given, fsBasePath), path);
+    if (use === 'unlink' && path === root)
+      throw new AccessDenied(`"${given}" is the tool's root, so it cannot be moved or deleted.`);
+    return path;
+  }
+  return { path: root, admit, hides: async () => false };
+}
+
+function assertPath(given: string): void {
+  if (given === '' || given.includes('\0') || given.length > LONGEST_PATH)
+    throw new Error(`A path must have 1 to ${LONGEST_PATH} characters, and no null character`);
+}
+
+function describeOutside(given: string, fsBasePath: string | null): string {
+  return `"${given}" is outside the tool's root, ${fsBasePath ?? 'the workspace'}.`;
 }
 
 async function identityOf(path: string): Promise<string | undefined> {

@@ -1,8 +1,8 @@
 import { editor, KeyCode, MarkerSeverity, Uri } from 'monaco-editor/editor.js';
-import { useEffect, useEffectEvent, useImperativeHandle, useRef, type Ref } from 'react';
+import { useEffect, useEffectEvent, useImperativeHandle, useRef, useState, type Ref } from 'react';
 import type { SandboxError } from '#shared/sandbox-report.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
-import { guestDeclarations } from '../guest-types.ts';
+import { guestDeclarations, moduleDeclarations } from '../guest-types.ts';
 import { ownDeclarations } from './declarations.ts';
 import { markMistakes } from './diagnostics.ts';
 import { declareGlobals, FONT } from './monaco.ts';
@@ -45,6 +45,9 @@ export interface CodeEditorHandle {
 
 interface CodeEditorProps {
   tool: ToolDefinition;
+  /** Which of a module's files, and its text. */
+  file: string | undefined;
+  text: string;
   readOnly: boolean;
   /** Of the last run, while the code is still what ran. */
   error: SandboxError | undefined;
@@ -54,14 +57,32 @@ interface CodeEditorProps {
   ref: Ref<CodeEditorHandle>;
 }
 
-/** Give it a new React key when the language changes. */
-export function CodeEditor({ tool, readOnly, error, onChange, onLeave, ref }: CodeEditorProps) {
+/** Give it a new React key when the language or the file changes. */
+export function CodeEditor({ tool, file, text, readOnly, error, onChange, onLeave, ref }: CodeEditorProps) {
   const box = useRef<HTMLDivElement>(null);
   const parts = useRef<ReturnType<typeof createParts>>(null);
   const replacing = useRef(false);
-  const globals = `${guestDeclarations(tool.grants)}\n${ownDeclarations(tool)}`;
+  // The checker remembers a file by its address, so each editor has a folder of its own.
+  const [folder] = useState(() => Uri.file(`/${crypto.randomUUID()}/a/b/c`));
+  const globals = tool.module
+    ? moduleDeclarations(tool.grants)
+    : `${guestDeclarations(tool.grants)}\n${ownDeclarations(tool)}`;
+  const otherFiles = Object.entries(
+    tool.module ? { ...tool.module.files, [tool.module.entry]: tool.code } : {},
+  )
+    .filter(([name]) => name !== file && !name.endsWith('.json'))
+    .map(([name, content]) => ({ filePath: Uri.joinPath(folder, name).toString(), content }));
+  const othersText = JSON.stringify(otherFiles);
 
-  const create = useEffectEvent((element: HTMLElement) => createParts(element, tool, readOnly));
+  const create = useEffectEvent((element: HTMLElement) =>
+    createParts(
+      element,
+      Uri.joinPath(folder, file ?? (tool.codeType === 'Typescript' ? 'body.ts' : 'body.js')),
+      text,
+      { readOnly, isBody: !tool.module },
+    ),
+  );
+  const declare = useEffectEvent(() => declareGlobals(globals, otherFiles));
   const changed = useEffectEvent((code: string) => replacing.current || onChange(code));
   const leave = useEffectEvent(onLeave);
   useEffect(() => {
@@ -75,21 +96,22 @@ export function CodeEditor({ tool, readOnly, error, onChange, onLeave, ref }: Co
       keybindingContext: NOTHING_TO_CLOSE,
       run: () => leave(),
     });
-    return () => [escape, view, model, wrapped].forEach((part) => part.dispose());
+    return () => [escape, view, model, wrapped].forEach((part) => part?.dispose());
   }, []);
 
   useEffect(() => {
     const model = parts.current?.model;
-    if (!model || model.getValue() === tool.code) return;
+    if (!model || model.getValue() === text) return;
     // A change from elsewhere. As an edit, it can be undone.
     replacing.current = true;
     model.pushStackElement();
-    model.pushEditOperations(null, [{ range: model.getFullModelRange(), text: tool.code }], () => null);
+    model.pushEditOperations(null, [{ range: model.getFullModelRange(), text }], () => null);
     model.pushStackElement();
     replacing.current = false;
-  }, [tool.code]);
+  }, [text]);
 
-  useEffect(() => declareGlobals(globals), [globals]);
+  // oxlint-disable-next-line react/exhaustive-effect-dependencies -- they say when the declarations have changed
+  useEffect(() => declare(), [globals, othersText]);
 
   useEffect(() => {
     const timer = setTimeout(() => {
@@ -98,7 +120,7 @@ export function CodeEditor({ tool, readOnly, error, onChange, onLeave, ref }: Co
     }, CHECK_AFTER_MS);
     return () => clearTimeout(timer);
     // oxlint-disable-next-line react/exhaustive-effect-dependencies -- Monaco holds both, and the checker reads them there
-  }, [tool.code, globals]);
+  }, [text, globals, othersText]);
 
   useEffect(() => {
     if (!parts.current || error?.line === undefined) return undefined;
@@ -122,7 +144,9 @@ export function CodeEditor({ tool, readOnly, error, onChange, onLeave, ref }: Co
         options: { isWholeLine: true, className: 'bg-l5-fill opacity-12' },
       },
     ]);
-    view.revealLineInCenterIfOutsideViewport(lineNumber);
+    // A mistake in half-typed code must not scroll the typing away.
+    if (!view.hasTextFocus() || error.file === undefined)
+      view.revealLineInCenterIfOutsideViewport(lineNumber);
     return () => {
       tint.clear();
       editor.setModelMarkers(model, 'run', []);
@@ -141,11 +165,15 @@ export function CodeEditor({ tool, readOnly, error, onChange, onLeave, ref }: Co
   return <div ref={box} className="absolute inset-0" />;
 }
 
-function createParts(element: HTMLElement, { code, codeType }: ToolDefinition, readOnly: boolean) {
-  const extension = codeType === 'Typescript' ? 'ts' : 'js';
-  const modelOf = (text: string) =>
-    editor.createModel(text, codeType.toLowerCase(), Uri.file(`/${crypto.randomUUID()}.${extension}`));
-  const model = modelOf(code);
+function createParts(
+  element: HTMLElement,
+  uri: Uri,
+  code: string,
+  { readOnly, isBody }: { readOnly: boolean; isBody: boolean },
+) {
+  const script = uri.path.endsWith('ts') ? 'typescript' : 'javascript';
+  const language = uri.path.endsWith('.json') ? 'plaintext' : script;
+  const model = editor.createModel(code, language, uri);
   model.updateOptions({
     tabSize: 2,
     indentSize: 2,
@@ -153,5 +181,9 @@ function createParts(element: HTMLElement, { code, codeType }: ToolDefinition, r
   });
   // An empty model on Windows would start with CRLF, and the same code would have another fingerprint.
   if (!code.includes('\r')) model.setEOL(editor.EndOfLineSequence.LF);
-  return { model, wrapped: modelOf(''), view: editor.create(element, { ...OPTIONS, model, readOnly }) };
+  const wrapped = isBody
+    ? editor.createModel('', language, uri.with({ path: `/wrapped${uri.path}` }))
+    : undefined;
+  const view = editor.create(element, { ...OPTIONS, model, readOnly, ...(!isBody && { placeholder: '' }) });
+  return { model, wrapped, view };
 }

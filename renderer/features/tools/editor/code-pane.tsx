@@ -1,7 +1,11 @@
 import { lazy, Suspense, type Ref } from 'react';
 import type { SandboxError } from '#shared/sandbox-report.ts';
+import { revealHidden } from '#shared/visible-text.ts';
+import { Button } from '../../../ui/button.tsx';
 import { Kbd } from '../../../ui/kbd.tsx';
+import { SafeText } from '../../../ui/safe-text.tsx';
 import { SegmentedControl } from '../../../ui/segmented-control.tsx';
+import { Select } from '../../../ui/select.tsx';
 import type { FormProps } from '../forms/form-props.ts';
 import type { CodeEditorHandle } from './code-editor.tsx';
 
@@ -14,11 +18,37 @@ const LANGUAGES = [
 
 interface CodePaneProps extends FormProps {
   error: SandboxError | undefined;
+  /** What keeps a module's definition from being read. */
+  mistake: SandboxError | undefined;
+  /** The file of a module that was picked. */
+  picked: string | undefined;
+  onPick: (file: string) => void;
+  onGoTo: (line: number, column?: number, file?: string) => void;
   onLeave: () => void;
   editorRef: Ref<CodeEditorHandle>;
 }
 
-export function CodePane({ tool, edit, readOnly, problemAt, error, onLeave, editorRef }: CodePaneProps) {
+export function CodePane({
+  tool,
+  edit,
+  readOnly,
+  problemAt,
+  error,
+  mistake,
+  picked,
+  onPick,
+  onGoTo,
+  onLeave,
+  editorRef,
+}: CodePaneProps) {
+  const { module } = tool;
+  const other = Object.entries(module?.files ?? {}).find(([name]) => name === picked);
+  const [file, text] = other ?? [module?.entry, tool.code];
+  const marked = mistake ?? error;
+  const write = (code: string) =>
+    edit(
+      module && other ? { module: { ...module, files: { ...module.files, [other[0]]: code } } } : { code },
+    );
   const problem = problemAt('code');
   return (
     <section aria-label="Editor" className="group/code flex h-full flex-col">
@@ -27,27 +57,54 @@ export function CodePane({ tool, edit, readOnly, problemAt, error, onLeave, edit
         <span className="invisible flex items-center gap-1.5 truncate text-xs text-faint group-has-[textarea:focus]/code:visible">
           <Kbd keys="Esc" /> leaves the editor
         </span>
-        <SegmentedControl
-          label="Language"
-          value={tool.codeType}
-          onChange={(codeType) => edit({ codeType })}
-          options={LANGUAGES}
-          disabled={readOnly}
-        />
+        {module ? (
+          <Select
+            label="File"
+            className="w-48!"
+            value={file ?? module.entry}
+            onChange={onPick}
+            options={[module.entry, ...Object.keys(module.files)]
+              .filter(Boolean)
+              .map((name) => ({ value: name, label: revealHidden(name) }))}
+          />
+        ) : (
+          <SegmentedControl
+            label="Language"
+            value={tool.codeType}
+            onChange={(codeType) => edit({ codeType })}
+            options={LANGUAGES}
+            disabled={readOnly}
+          />
+        )}
       </div>
       <div className="relative min-h-0 flex-1">
         <Suspense fallback={<p className="p-4 text-faint">Loading the editor…</p>}>
           <CodeEditor
-            key={tool.codeType}
+            key={file ?? tool.codeType}
+            file={file}
+            text={text}
             ref={editorRef}
             tool={tool}
             readOnly={readOnly}
-            error={error}
-            onChange={(code) => edit({ code })}
+            error={(marked?.file ?? module?.entry) === file ? marked : undefined}
+            onChange={write}
             onLeave={onLeave}
           />
         </Suspense>
       </div>
+      {mistake && (
+        <div
+          role="status"
+          className="flex items-center justify-between gap-2 border-t py-1 pr-1 pl-4 text-xs text-danger"
+        >
+          <SafeText text={mistake.message} className="line-clamp-3 wrap-anywhere" />
+          {mistake.line !== undefined && (
+            <Button size="sm" onClick={() => onGoTo(mistake.line ?? 1, mistake.column, mistake.file)}>
+              {revealHidden(`${mistake.file ?? 'Line '}:${mistake.line}`)}
+            </Button>
+          )}
+        </div>
+      )}
       {problem && <p className="border-t px-4 py-1.5 text-xs text-danger">{problem}</p>}
     </section>
   );

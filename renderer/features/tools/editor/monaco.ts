@@ -19,6 +19,7 @@ import LanguageWorker from 'monaco-editor/languages/features/typescript/ts.worke
 export const FONT = { fontFamily: '"JetBrains Mono Variable", ui-monospace, monospace', fontSize: 12.5 };
 
 const LANGUAGES = [javascriptDefaults, typescriptDefaults];
+const AS_A_BUNDLER_DOES: number = 100;
 const EVERY_FILE_IS_A_MODULE = 3;
 
 globalThis.MonacoEnvironment = {
@@ -29,6 +30,9 @@ for (const language of LANGUAGES) {
   language.setCompilerOptions({
     target: ScriptTarget.ESNext,
     module: ModuleKind.ESNext,
+    // oxlint-disable-next-line typescript/no-unsafe-enum-assignment -- Monaco's enum lacks this value, which its compiler knows
+    moduleResolution: AS_A_BUNDLER_DOES,
+    allowImportingTsExtensions: true,
     moduleDetection: EVERY_FILE_IS_A_MODULE,
     // The language alone: tool code has neither the DOM nor Node.
     lib: ['lib.esnext.d.ts'],
@@ -46,10 +50,11 @@ for (const language of LANGUAGES) {
 // The sandbox has this, and the editor's own declarations do not.
 const NEWER_BUILT_INS = 'interface RegExpConstructor { escape(text: string): string }';
 
-/** Sets the globals that tool code is offered. */
-export function declareGlobals(declarations: string): void {
+/** Sets the globals that tool code is offered, and the files that it can import. */
+export function declareGlobals(declarations: string, files: { filePath: string; content: string }[]): void {
   const content = `${NEWER_BUILT_INS}\n${declarations}`;
-  for (const language of LANGUAGES) language.setExtraLibs([{ content, filePath: 'file:///globals.d.ts' }]);
+  for (const language of LANGUAGES)
+    language.setExtraLibs([{ content, filePath: 'file:///globals.d.ts' }, ...files]);
 }
 
 // Ctrl+K belongs to the window's palette.

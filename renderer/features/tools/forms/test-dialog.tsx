@@ -13,6 +13,7 @@ const KINDS = [
   { value: 'any', label: 'Any result' },
   { value: 'text', label: 'This text' },
   { value: 'json', label: 'This JSON' },
+  { value: 'error', label: 'An error' },
 ] as const;
 
 type Kind = (typeof KINDS)[number]['value'];
@@ -27,12 +28,22 @@ interface TestDialogProps {
 export function TestDialog({ params, test, onSave, onClose }: TestDialogProps) {
   const [name, setName] = useState(test.name);
   const [texts, setTexts] = useState(() => textsOf(params, test.arguments));
-  const [{ kind, text }, setExpectation] = useState(() => expectationOf(test.expected));
+  const [{ kind, text }, setExpectation] = useState(() => expectationOf(test));
   const { args, problems } = readArguments(params, texts);
+  // Arguments that are wrong are one way to get an error.
+  const isUnfit = problems.size > 0 && kind !== 'error';
   const expected = kind === 'json' ? readJsonc(text) : ({ ok: true, value: text } as const);
 
   function save() {
-    if (expected.ok) onSave({ name, arguments: args, ...(kind !== 'any' && { expected: expected.value }) });
+    if (!expected.ok) return;
+    // The form cannot hold a wrong argument, so an untouched form leaves them as they were.
+    const isRetyped =
+      kind !== 'error' ||
+      [...textsOf(params, test.arguments)].some(([param, was]) => texts.get(param) !== was);
+    const { expected: _expected, expectError: _expectError, ...kept } = test;
+    const outcome =
+      kind === 'error' ? { expectError: text || (true as const) } : { expected: expected.value };
+    onSave({ ...kept, name, arguments: isRetyped ? args : test.arguments, ...(kind !== 'any' && outcome) });
   }
 
   return (
@@ -44,7 +55,7 @@ export function TestDialog({ params, test, onSave, onClose }: TestDialogProps) {
       footer={
         <>
           <Button onClick={onClose}>Cancel</Button>
-          <Button variant="primary" disabled={problems.size > 0 || !expected.ok} onClick={save}>
+          <Button variant="primary" disabled={isUnfit || !expected.ok} onClick={save}>
             Save the test
           </Button>
         </>
@@ -67,7 +78,11 @@ export function TestDialog({ params, test, onSave, onClose }: TestDialogProps) {
           options={KINDS}
         />
         {kind !== 'any' && (
-          <Field label="Expected result" error={!expected.ok && text !== '' && expected.problem}>
+          <Field
+            label={kind === 'error' ? 'Part of the message' : 'Expected result'}
+            hint={kind === 'error' && 'Leave it empty for any error.'}
+            error={!expected.ok && text !== '' && expected.problem}
+          >
             <Textarea
               mono
               value={text}
@@ -80,7 +95,8 @@ export function TestDialog({ params, test, onSave, onClose }: TestDialogProps) {
   );
 }
 
-function expectationOf(expected: unknown): { kind: Kind; text: string } {
+function expectationOf({ expected, expectError }: TestCase): { kind: Kind; text: string } {
+  if (expectError !== undefined) return { kind: 'error', text: expectError === true ? '' : expectError };
   if (expected === undefined) return { kind: 'any', text: '' };
   return typeof expected === 'string'
     ? { kind: 'text', text: expected }

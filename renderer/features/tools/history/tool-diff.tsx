@@ -29,11 +29,15 @@ export function ToolDiff({ before, after }: { before: ToolDefinition; after: Too
       )}
       {changes.map((change) => (
         <Section key={change.field} title={change.field}>
-          <TextDiff
-            before={textOf(change.before)}
-            after={textOf(change.after)}
-            numbered={change.field === 'code'}
-          />
+          {change.field === 'module.bundle' ? (
+            <p className="text-soft">The code of its packages differs.</p>
+          ) : (
+            <TextDiff
+              before={textOf(change.before)}
+              after={textOf(change.after)}
+              numbered={change.field === 'code' || change.field.startsWith('module.files.')}
+            />
+          )}
         </Section>
       ))}
     </div>

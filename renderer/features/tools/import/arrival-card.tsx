@@ -6,6 +6,7 @@ import { Notice } from '../../../ui/notice.tsx';
 import { RiskChip, RiskReasons } from '../../../ui/risk-chip.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';
 import { TextBlock } from '../../../ui/value-viewer.tsx';
+import { ModuleDetails } from '../module/module-details.tsx';
 import { TextFindings } from '../text-findings.tsx';
 import type { Arrival } from './plan-import.ts';
 
@@ -35,11 +36,13 @@ export function ArrivalCard({ tool, replaces }: Arrival) {
           Requests:
             networkMode !== 'blocked' && lines(readOnly ? reads : ['Any method, so it can change things']),
           Secrets: lines(secretNamesOf(tool).map((name) => `${name}, once you allow it`)),
-          Variables: lines(tool.variables.map(({ name, value }) => `${name} = ${value}`)),
+          Approval: posture.approval === 'auto' && 'Automatic for a call that can be undone',
+          Variables: !tool.module && lines(tool.variables.map(({ name, value }) => `${name} = ${value}`)),
           Parameters: lines(tool.params.map(describeParam)),
         }}
       />
-      <TextBlock text={tool.code} />
+      <TextBlock text={tool.code} className={tool.module && 'max-h-none!'} />
+      <ModuleDetails tool={tool} files />
     </article>
   );
 }

@@ -7,6 +7,7 @@ import { Badge } from '../../../ui/badge.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { RiskChip } from '../../../ui/risk-chip.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';
+import { TextBlock } from '../../../ui/value-viewer.tsx';
 
 const ICONS = { fetch: Globe, file: FileText, command: SquareTerminal };
 
@@ -41,6 +42,21 @@ interface FixOffersProps {
 /** The narrowest grant for each blocked access, with the level that it would lead to. */
 export function FixOffers({ accesses, tool, onFix }: FixOffersProps) {
   const fixes = new Map(accesses.flatMap(({ fix }) => (fix ? [[fix.label, fix] as const] : [])));
+  if (tool.module) {
+    return Array.from(fixes.values(), ({ label, change }) => (
+      <div key={label} className="flex flex-col gap-1">
+        <span className="flex flex-wrap items-center gap-2 text-xs text-soft">
+          <SafeText text={`${label}: put this in grants, which makes it`} />
+          <RiskChip risk={postureOf({ ...tool, grants: { ...tool.grants, ...change } })} />
+        </span>
+        <TextBlock
+          text={Object.entries(change)
+            .map(([name, value]) => `${name}: ${JSON.stringify(value)},`)
+            .join('\n')}
+        />
+      </div>
+    ));
+  }
   return Array.from(fixes.values(), (fix) => (
     <div key={fix.label} className="flex flex-wrap items-center gap-2">
       <Button variant="primary" className="max-w-full" title={fix.label} onClick={() => onFix(fix)}>

@@ -15,14 +15,23 @@ interface BeforeRunDialogProps {
   toolKey: string;
   tool: ToolDefinition;
   builtIn: boolean;
+  /** A module is about to be published, and its tests reach nothing real. */
+  isOffline: boolean;
   onAgreed: () => void;
   onClose: () => void;
 }
 
 /** What a test run would read and really do, for the author to agree to first. */
-export function BeforeRunDialog({ toolKey: key, tool, builtIn, onAgreed, onClose }: BeforeRunDialogProps) {
+export function BeforeRunDialog({
+  toolKey: key,
+  tool,
+  builtIn,
+  isOffline,
+  onAgreed,
+  onClose,
+}: BeforeRunDialogProps) {
   const names = secretNamesOf(tool);
-  const effects = realEffectsOf(tool.grants);
+  const effects = isOffline ? [] : realEffectsOf(tool.grants);
   const { data: secrets = [] } = useSecrets();
   const allSet = names.every((name) =>
     secrets.some((secret) => secret.name === name && secret.source !== null),
@@ -30,7 +39,7 @@ export function BeforeRunDialog({ toolKey: key, tool, builtIn, onAgreed, onClose
   const agree = useMutation({
     async mutationFn() {
       if (names.length > 0 && !builtIn) await api.tools.allowSecrets.mutate({ key, names });
-      rememberTold(key, tool);
+      if (!isOffline) rememberTold(key, tool);
     },
     onSuccess: onAgreed,
   });
@@ -38,13 +47,13 @@ export function BeforeRunDialog({ toolKey: key, tool, builtIn, onAgreed, onClose
   return (
     <Dialog
       size="sm"
-      title="Before it runs"
+      title={isOffline ? 'Before it is published' : 'Before it runs'}
       onClose={onClose}
       footer={
         <>
           <Button onClick={onClose}>Cancel</Button>
           <Button variant="primary" disabled={!allSet} busy={agree.isPending} onClick={() => agree.mutate()}>
-            {names.length > 0 ? 'Allow and run' : 'Run for real'}
+            {names.length > 0 ? `Allow and ${isOffline ? 'publish' : 'run'}` : 'Run for real'}
           </Button>
         </>
       }

@@ -4,6 +4,8 @@ import type { ReactNode, Ref } from 'react';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
 import { Badge } from '../../../ui/badge.tsx';
 import { Button } from '../../../ui/button.tsx';
+import { Field } from '../../../ui/field.tsx';
+import { Textarea } from '../../../ui/input.tsx';
 import { Kbd } from '../../../ui/kbd.tsx';
 import { Notice } from '../../../ui/notice.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';
@@ -17,7 +19,7 @@ import type { Bench } from './use-bench.ts';
 interface RunPanelProps {
   draft: Draft;
   bench: Bench;
-  onGoTo: (line: number, column?: number) => void;
+  onGoTo: (line: number, column?: number, file?: string) => void;
   runButtonRef: Ref<HTMLButtonElement>;
 }
 
@@ -117,6 +119,17 @@ export function RunPanel({ draft: { tool, detail, edit }, bench, onGoTo, runButt
 }
 
 function ArgumentsTab({ tool, bench }: { tool: ToolDefinition; bench: Bench }) {
+  if (tool.module) {
+    return (
+      <Field
+        label="Arguments as JSON"
+        hint="They start as those of the first test, and are not saved."
+        error={bench.jsonProblem}
+      >
+        <Textarea mono value={bench.json} onChange={({ target }) => bench.setJson(target.value)} />
+      </Field>
+    );
+  }
   if (tool.params.length === 0) return <Hint>This tool has no parameters.</Hint>;
   return (
     <div className="flex flex-col gap-3">

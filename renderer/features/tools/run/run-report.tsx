@@ -29,7 +29,7 @@ export interface ReportActions {
   tool: ToolDefinition;
   /** Absent where the grants cannot be changed. */
   onFix: ((fix: GrantFix) => void) | undefined;
-  onGoTo: (line: number, column?: number) => void;
+  onGoTo: (line: number, column?: number, file?: string) => void;
 }
 
 interface RunReportProps extends ReportActions {
@@ -90,8 +90,8 @@ function Ending({ run, onGoTo }: Pick<RunReportProps, 'run' | 'onGoTo'>) {
       title={error ? ERROR_TITLES[error.kind] : 'It did not run'}
       action={
         line !== undefined && (
-          <Button size="sm" onClick={() => onGoTo(line, error?.column)}>
-            Line {line}
+          <Button size="sm" onClick={() => onGoTo(line, error?.column, error?.file)}>
+            <SafeText text={error?.file === undefined ? `Line ${line}` : `${error.file}:${line}`} />
           </Button>
         )
       }

@@ -4,6 +4,7 @@ import { diffFields } from '#shared/field-diff.ts';
 import { Badge } from '../../../ui/badge.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { describeDuration } from '../../../ui/time.ts';
+import { TextBlock } from '../../../ui/value-viewer.tsx';
 import type { Edit } from '../draft/use-draft.ts';
 import { returnedValue } from './returned-value.ts';
 import { RunReport, type ReportActions } from './run-report.tsx';
@@ -32,7 +33,7 @@ export function RunResult({ outcome: { run, args, tool: ran }, edit, ...actions 
           {accesses.length > 0 && ` · ${accesses.length} ${accesses.length === 1 ? 'access' : 'accesses'}`}
           {logs.length > 0 && ` · ${countOf(logs.length, 'console line')}`}
         </span>
-        {ok && edit && (
+        {ok && edit && !ran.module && (
           <Button
             size="sm"
             variant="ghost"
@@ -45,6 +46,16 @@ export function RunResult({ outcome: { run, args, tool: ran }, edit, ...actions 
         )}
       </div>
       <RunReport run={run} ran={ran} {...actions} />
+      {ok && ran.module && !saved && (
+        <details className="mt-2.5 text-xs text-soft">
+          <summary className="mb-1 cursor-default">Keep this run as a test</summary>
+          <p className="mb-1">
+            Put this in tests.
+            {accesses.length > 0 && ' A test runs offline, so also give it http, files or commands.'}
+          </p>
+          <TextBlock text={`{ args: ${JSON.stringify(args)}, expect: ${JSON.stringify(test.expected)} },`} />
+        </details>
+      )}
     </>
   );
 }

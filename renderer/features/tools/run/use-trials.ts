@@ -6,13 +6,17 @@ import type { Arguments, ToolDefinition } from '#shared/tool-definition.ts';
 import type { LocalPass, TestRun } from '#shared/tool-views.ts';
 import { api } from '../../../api/client.ts';
 import { runnable } from '../forms/shown-problems.ts';
+import { readFromCode } from '../module/use-reading.ts';
 import { hasUntoldEffects } from './told-effects.ts';
 
 /** One run, the Local Pass, or the Local Pass and then publishing. */
-export type Trial = { tool: ToolDefinition } & (
-  | { kind: 'run'; args: Arguments }
-  | { kind: 'test' | 'publish'; warningsRead?: boolean }
-);
+export type Trial = {
+  tool: ToolDefinition;
+  /** A module's fields have been read from its code, and the person is being asked about those very fields. */
+  isRead?: boolean;
+  /** The person has reviewed this draft of an agent. */
+  isReviewed?: boolean;
+} & ({ kind: 'run'; args: Arguments } | { kind: 'test' | 'publish'; warningsRead?: boolean });
 
 export interface RunOutcome {
   tool: ToolDefinition;
@@ -25,21 +29,37 @@ export interface PassOutcome extends LocalPass {
   publishing: boolean;
 }
 
+/** A module's tests reach only their fixtures. */
+export function isOffline({ kind, tool }: Trial): boolean {
+  return kind !== 'run' && tool.module !== undefined;
+}
+
 /** Runs a tool for its author. A trial that needs their word first is `held` until they give it. */
-export function useTrials(stored: () => Promise<string>) {
+export function useTrials(stored: () => Promise<string>, isByAgent: boolean) {
   const [lastRun, setLastRun] = useState<RunOutcome>();
   const [lastPass, setLastPass] = useState<PassOutcome>();
-  const [held, setHeld] = useState<{ key: string; trial: Trial; over: 'warnings' | 'effects' }>();
+  const [held, setHeld] = useState<{ key: string; trial: Trial; over: 'review' | 'warnings' | 'effects' }>();
   const stopper = useRef<AbortController>(null);
 
-  async function perform(trial: Trial, signal: AbortSignal): Promise<void> {
-    const { tool } = trial;
+  async function perform(asked: Trial, signal: AbortSignal): Promise<void> {
     const key = await stored();
-    if (trial.kind === 'publish' && trial.warningsRead !== true && hasOnlyWarnings(tool)) {
+    const trial = asked.isRead === true ? asked : await withFieldsRead(asked, signal);
+    const { tool } = trial;
+    if (isByAgent && trial.kind !== 'test' && trial.isReviewed !== true) {
+      setHeld({ key, trial, over: 'review' });
+      return;
+    }
+    // A review shows the warnings too.
+    if (
+      trial.kind === 'publish' &&
+      trial.warningsRead !== true &&
+      trial.isReviewed !== true &&
+      hasOnlyWarnings(tool)
+    ) {
       setHeld({ key, trial, over: 'warnings' });
       return;
     }
-    if (hasUntoldEffects(key, tool) || !(await secretsAreReady(key, tool))) {
+    if (await needsConsent(key, trial)) {
       setHeld({ key, trial, over: 'effects' });
       return;
     }
@@ -63,19 +83,37 @@ export function useTrials(stored: () => Promise<string>) {
     },
   });
 
+  function start(trial: Trial): void {
+    setHeld(undefined);
+    if (!mutation.isPending) mutation.mutate(trial);
+  }
+
   return {
     lastRun,
     lastPass,
     held,
     running: mutation.isPending ? mutation.variables.kind : null,
     failure: mutation.isError ? { kind: mutation.variables.kind, message: mutation.error.message } : null,
-    start(trial: Trial) {
-      setHeld(undefined);
-      if (!mutation.isPending) mutation.mutate(trial);
-    },
+    start,
+    /** Goes on with a held trial. */
+    resume: (trial: Trial) => start({ ...trial, isRead: true }),
     drop: () => setHeld(undefined),
     stop: () => stopper.current?.abort(),
   };
+}
+
+async function withFieldsRead(trial: Trial, signal: AbortSignal): Promise<Trial> {
+  const { tool, mistake } = await readFromCode(trial.tool, signal);
+  if (tool) return { ...trial, tool };
+  throw new Error(
+    mistake.line === undefined ? mistake.message : `${mistake.message} (${mistake.file}:${mistake.line})`,
+  );
+}
+
+async function needsConsent(key: string, trial: Trial): Promise<boolean> {
+  if (!isOffline(trial))
+    return hasUntoldEffects(key, trial.tool) || !(await secretsAreReady(key, trial.tool));
+  return trial.kind === 'publish' && trial.isReviewed !== true && !(await secretsAreReady(key, trial.tool));
 }
 
 /** No approval gets past a block, so none is asked for. */
