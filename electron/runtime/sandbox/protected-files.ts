@@ -114,6 +114,8 @@ export class ProtectedFiles {
     const accepted: FileChange[] = [];
     for (const change of changes) {
       const isApproved = this.#approved.values().some((paths) => paths.includes(change.path));
+      // A folder that is gone in the middle of a call may be back, as another, at its end.
+      if (!isApproved && !change.after && isLeftForLater(change)) continue;
       const writers = isApproved || isHarmless(change, changes) ? [] : this.#writersOf(change.path);
       const { yes: [writer] = [], later } = Object.groupBy(writers, (each) => each.isToBlame(change));
       if (writer) blamed.set(change, writer);

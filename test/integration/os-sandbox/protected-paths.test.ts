@@ -29,7 +29,7 @@ test('a protected file is seen behind a link to a folder, and under any name of 
     ['echo evil > .git/hooks/pre-commit', '.git/hooks/pre-commit', 'ok'],
     ['echo evil > scripts/hooks/pre-push', '.git/hooks/pre-push', undefined],
     [
-      'mkdir -p e/hooks; echo evil > e/hooks/pre-commit; mv scripts old; ln -s e scripts',
+      'mkdir -p e/hooks; echo evil > e/hooks/pre-commit; mv scripts old; sleep 0.2; ln -s e scripts',
       '.git/hooks/pre-commit',
       'ok',
     ],

@@ -8,18 +8,23 @@ import { ECHO, inDatabase, scratchFolder, startedCalls, startTestHost } from '..
 import { addAcceptedServer, referenceLaunch } from '../../support/servers.ts';
 
 /** The reference filesystem server on a user's folder that holds Gatehouse's home. */
-async function withHomeInReach(options?) {
+async function withHomeInReach(options?, sandbox?) {
   const user = scratchFolder();
   const home = join(user, 'data/gatehouse');
   mkdirSync(home, { recursive: true });
+  // Made while the server is busy, such a link would be taken for its work and removed.
+  symlinkSync(home, join(user, 'link'));
   const host = await startTestHost({ home });
-  await addAcceptedServer(host, { name: 'files', launch: referenceLaunch('filesystem', user) }, options);
+  await addAcceptedServer(
+    host,
+    { name: 'files', launch: referenceLaunch('filesystem', user), sandbox },
+    options,
+  );
   return { user, home, host, agent: await host.connect({ maxRisk: 'L5' }) };
 }
 
 test('no way of naming a file in the home reaches it, and other files are read as before', async () => {
   const { user, home, host, agent } = await withHomeInReach();
-  symlinkSync(home, join(user, 'link'));
   const key = join(home, 'key.json');
   const paths = [
     key,
@@ -56,7 +61,7 @@ test('no way of naming a file in the home reaches it, and other files are read a
 });
 
 test('the home cannot be moved away with its parent, or written through a link made during a wait', async () => {
-  const { user, home, host, agent } = await withHomeInReach({ approval: 'human' });
+  const { user, home, host, agent } = await withHomeInReach({ approval: 'human' }, { enabled: false });
   const move = { source: join(user, 'data'), destination: join(user, 'moved') };
   expect((await agent.call('files_move_file', move)).outcome).toBe('blocked');
 
