@@ -3,6 +3,8 @@ import { AjvJsonSchemaValidator } from '@modelcontextprotocol/server/validators/
 import { rounded } from '#shared/exact-json.ts';
 import { messageOf } from './user-error.ts';
 
+export const UNCHECKED = 'could not be checked';
+
 const MOST_MS = 2000;
 let timed: { script: Script; context: { work?: () => unknown } } | undefined;
 
@@ -15,12 +17,14 @@ function inTime<Result>(work: () => Result): Result {
 
 /** Throws if the JSON Schema cannot be used. The check that it returns says why a value does not fit. */
 export function compileSchema(schema: object): (value: unknown) => string | undefined {
-  const validate = inTime(() => new AjvJsonSchemaValidator().getValidator(rounded(schema)));
+  // With $async the validator returns a promise: every value would pass, and the rejection would end the process.
+  const plain: object = { ...schema, $async: false };
+  const validate = inTime(() => new AjvJsonSchemaValidator().getValidator(rounded(plain)));
   return (value) => {
     try {
       return inTime(() => validate(rounded(value))).errorMessage;
     } catch (error) {
-      return `it could not be checked: ${messageOf(error)}`;
+      return `it ${UNCHECKED}: ${messageOf(error)}`;
     }
   };
 }

@@ -1,7 +1,9 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Arguments, ToolDefinition } from '#shared/tool-definition.ts';
 import type { Fixtures } from '#shared/tool-fixtures.ts';
 import type { LocalPass, TestRun } from '#shared/tool-views.ts';
 import { cutText } from '../../audit/abridge.ts';
+import { UNCHECKED } from '../../base/schema-check.ts';
 import { UserError } from '../../base/user-error.ts';
 import type { RunContext, RunnableTool, ToolRun } from '../../runtime/runnable-tool.ts';
 import { runLocalPass } from './local-pass.ts';
@@ -67,9 +69,14 @@ async function runOffline(
   runtime: Runtime,
   { guard: _guard, ...context }: RunContext,
 ): Promise<TestRun> {
+  // Schemas are checked on the host's own thread, so other work and the time limit need a turn between tests.
+  await setImmediate();
+  if (context.signal.aborted) throw new UserError('It was stopped.');
   const tool = offerLocalTool(draft, { fingerprint: '', withheld: null, scratch: true, fixtures }, runtime);
   const unmeasured = { callId: context.callId, durationMs: 0 };
   const problems = tool.argumentProblems(args);
+  if (problems.some((problem) => problem.startsWith(`it ${UNCHECKED}`)))
+    throw new UserError(`input: ${problems.join('; ')}`);
   if (problems.length > 0)
     return { ...unmeasured, outcome: 'invalid', text: problems.join('; '), report: null };
   const { outcome, result, report = null } = await tool.run(args, context);

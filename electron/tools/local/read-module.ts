@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { NO_GRANTS } from '#shared/grants.ts';
+import { isDeeperThan } from '#shared/is-deeper-than.ts';
 import type { SandboxError } from '#shared/sandbox-report.ts';
 import type { ToolDefinition, ToolModule } from '#shared/tool-definition.ts';
 import { readTool } from '#shared/tool-file/read.ts';
@@ -10,6 +11,7 @@ import type { Sandbox } from '../../runtime/isolates/contract.ts';
 import { describeSandboxError } from './local-tool.ts';
 
 const READ_MS = 10_000;
+const DEEPEST = 128;
 const NO_INPUT = { type: 'object', properties: {}, additionalProperties: false };
 const any = z.unknown().optional();
 
@@ -47,7 +49,10 @@ export async function readModule(
   const job = { code, module, codeType: 'Typescript', bindings: {}, grants: NO_GRANTS } as const;
   const report = await sandbox.run({ ...job, timeoutMs: READ_MS, scratch: true, fixtures: {}, signal });
   if (!report.ok) throw new ModuleError(describeSandboxError(report.error), report.error);
-  const defined = definedSchema.safeParse(report.isJson ? JSON.parse(report.text) : undefined);
+  const given: unknown = report.isJson ? JSON.parse(report.text) : undefined;
+  if (isDeeperThan(given, DEEPEST))
+    throw errorOf(code, module, [{ field: 'defineTool', message: `is nested over ${DEEPEST} levels deep` }]);
+  const defined = definedSchema.safeParse(given);
   if (!defined.success)
     throw errorOf(
       code,

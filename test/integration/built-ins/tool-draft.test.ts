@@ -93,3 +93,41 @@ test('a terminal cannot publish an exported draft without a yes', async () => {
   expect((await adding).status).not.toBe(0);
   expect(await agent.names()).not.toContain('sneaky');
 });
+
+test('a schema cannot end or hold up the host', async () => {
+  const { host, draft } = await start();
+  const withInput = (input, tests) =>
+    draft(toolText(`input: { type: 'object', ${input} }, tests: ${tests}, run: () => 1`));
+  expect(
+    await withInput(
+      `properties: { a: { pattern: '^(a+)+$' } }`,
+      `Array(20).fill({ args: { a: 'a'.repeat(50) + '!' } })`,
+    ),
+  ).toMatch(/No draft was saved.*could not be checked/);
+  expect(await withInput(`default: JSON.parse('['.repeat(500) + ']'.repeat(500))`, '[{}]')).toContain(
+    'levels deep',
+  );
+  expect(await writtenTools(host)).toEqual([]);
+  expect(await withInput(`$async: true, required: ['a']`, '[{}]')).toMatch(/FAILED.*required/);
+});
+
+test('a draft cannot leave as a server before its review', async () => {
+  const { host, draft } = await start();
+  await draft(named('unread'));
+  const [{ key }] = await writtenTools(host);
+  await expect(host.control.toolFiles.forServer.query({ key, draft: true })).rejects.toThrow("agent's draft");
+});
+
+test('the question before publishing tells of a bundle that lists no package', async () => {
+  const { host } = await start({ trustTerminal: false });
+  const module = { entry: 'a.ts', files: {}, packages: [], bundle: 'exports.zod = {};' };
+  const tool = await host.control.toolFiles.read.mutate({ code: named('packed'), module });
+  await host.control.tools.create.mutate({ definition: tool });
+  const { stdout: file } = await gatehouse(host.home, ['tool', 'export', 'packed']);
+  const adding = authorFolder({ 'a.json': file }, { home: host.home }).tool('add', 'a.json', '--publish');
+  await expect.poll(() => host.control.consents.list.query(), { timeout: 30_000 }).toHaveLength(1);
+  const [question] = await host.control.consents.list.query();
+  await host.control.consents.decide.mutate({ id: question.id, approve: false });
+  await adding;
+  expect(JSON.stringify(question)).toContain('1 KB of bundled code');
+});

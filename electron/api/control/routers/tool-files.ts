@@ -16,6 +16,7 @@ import type { AuditLog } from '../../../audit/audit-log.ts';
 import { UserError } from '../../../base/user-error.ts';
 import type { Studio } from '../../../gate/studio.ts';
 import type { Sandbox } from '../../../runtime/isolates/contract.ts';
+import { hasOsSandbox } from '../../../runtime/sandbox/availability.ts';
 import type { Mask } from '../../../scanning/masking/mask.ts';
 import type { Agents } from '../../../state/agents/agents.ts';
 import type { Consents } from '../../../state/approvals/consents.ts';
@@ -105,7 +106,7 @@ export function toolFilesRouter({
               )
             : await syntaxErrorOf(sandbox, definition);
           const published = input.publish && error === null;
-          const { inherent, effective } = postureOf(definition);
+          const { inherent, effective } = postureOf(definition, hasOsSandbox);
           const gettingIt = published && catalog.get(key).enabled ? agentsGetting(agents, definition) : [];
           added.push({
             key,
@@ -156,8 +157,10 @@ export function toolFilesRouter({
 
     /** What an exported server runs: no test data, and no waiver of its approval. */
     forServer: anyCaller.input(z.object({ key: z.string(), draft: z.boolean() })).query(({ input }) => {
-      const { draft, published, tampering } = catalog.get(input.key);
+      const { draft, published, tampering, author } = catalog.get(input.key);
       if (tampering !== null) throw new UserError(`${draft.name} cannot be exported. ${tampering}`);
+      if (author)
+        throw new UserError(`${draft.name} is an agent's draft. Review and publish it in the window first.`);
       const chosen = input.draft ? draft : published?.definition;
       if (!chosen)
         throw new UserError(`${draft.name} is a draft. Publish it, or add --draft to export it untested.`);

@@ -5,6 +5,7 @@ import type { ToolDefinition } from '#shared/tool-definition.ts';
 import { describePackages } from '#shared/tool-imports.ts';
 import type { AgentReach } from '#shared/tool-views.ts';
 import { obstacleTo } from '../../../policy/reach.ts';
+import { hasOsSandbox } from '../../../runtime/sandbox/availability.ts';
 import type { Mask } from '../../../scanning/masking/mask.ts';
 import type { Agents } from '../../../state/agents/agents.ts';
 import type { ConsentQuestion } from '../../../state/approvals/consents.ts';
@@ -15,7 +16,7 @@ export function reachOf(agents: Agents, definition: ToolDefinition): AgentReach[
   const tool = {
     id: localId(definition.name),
     source: 'local',
-    posture: postureOf(definition),
+    posture: postureOf(definition, hasOsSandbox),
     withheld: null,
   };
   return agents
@@ -38,13 +39,17 @@ export function toolQuestion(
 ): ConsentQuestion {
   const details = tools.flatMap((tool) => {
     const secrets = secretNamesOf(tool);
-    const packages = tool.module?.packages ?? [];
+    const { packages = [], bundle = '' } = tool.module ?? {};
     const facts = [
       ...(action === 'run'
         ? []
         : [`It will be available to ${agentsGetting(agents, tool).join(', ') || 'no agent'}.`]),
       ...(secrets.length > 0 ? [`It may read the secret ${secrets.join(', ')}.`] : []),
       ...(packages.length > 0 ? [`It holds the packages ${describePackages(packages)}.`] : []),
+      // A JSON file can list what it likes, whatever its bundle holds.
+      ...(bundle === ''
+        ? []
+        : [`It runs ${Math.ceil(bundle.length / 1024)} KB of bundled code that is not shown here.`]),
       ...(action === 'enable' || (action === 'publish' && tool.module)
         ? []
         : realEffectsOf(tool.grants).map((effect) => `In its test run: ${effect}`)),
@@ -57,7 +62,7 @@ export function toolQuestion(
     warnings: action === 'run' ? [] : tools.flatMap(warningsOf).map((text) => mask.text(text)),
     tools: tools.map((tool) => ({
       name: tool.name,
-      risk: postureOf(tool),
+      risk: postureOf(tool, hasOsSandbox),
       code: mask.text(ownCodeOf(tool)),
     })),
   };
