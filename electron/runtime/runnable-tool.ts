@@ -16,6 +16,8 @@ export interface RunnableTool extends ToolFacts {
   listing: Tool;
   /** A local tool's grants, where they differ from none. */
   grants?: Partial<Grants>;
+  /** The words that a local tool's commands start with. An offline run has none. */
+  commands?: string[][];
   /** Where a server may start a relative path. */
   folders?: string[] | undefined;
   /** Set for a server that runs on this machine. */

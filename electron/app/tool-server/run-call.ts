@@ -29,6 +29,7 @@ export async function runCall(
     paths: () => [],
     expects: () => false,
     isRuled: () => false,
+    refusalOf: () => undefined,
     // The app would ask about a host that is not granted. A program cannot be held for a question here.
     judgeConnection: () => Promise.resolve('denied'),
     onDenial() {},

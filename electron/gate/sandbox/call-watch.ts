@@ -57,6 +57,10 @@ export class CallWatch implements CallGuard, Disposable {
     return this.#judge.isRuled(connection, this.#running.permit);
   }
 
+  refusalOf(command: string[]): string | undefined {
+    return this.#judge.refusalOf(command, this.#running);
+  }
+
   async judgeConnection(connection: ConnectionFacts): Promise<Verdict> {
     const { host, isPrivate } = connection;
     const page = this.#page;

@@ -24,7 +24,7 @@ interface ConnectionJudgeParts {
   effects: CallEffects;
 }
 
-/** Judges a connection as part of the call that opens it, and holds it while a person is asked. */
+/** Judges a connection as part of the call that opens it, and holds it while a person is asked. Also judges its commands. */
 export class ConnectionJudge {
   readonly #parts: ConnectionJudgeParts;
 
@@ -81,6 +81,24 @@ export class ConnectionJudge {
     if (!rules?.rules.some(({ hosts, decision }) => hosts && decision !== 'allow')) return false;
     const { ask, deny } = rules.matching(facts.forRules(target, effects.of(target, connection), connection));
     return (ask ?? deny) !== undefined;
+  }
+
+  /** Before the call, the rules saw only the words that its grants fix. No command is held for a prompt. */
+  refusalOf(command: string[], { permit, record }: RunningCall): string | undefined {
+    const { facts, effects } = this.#parts;
+    const policy = facts.policyFor(permit.principal);
+    if (!policy.rules?.rules.length) return undefined;
+    const target = { ...permit, tool: { ...permit.tool, commands: [command] } };
+    const decision = decide({ forRules: facts.forRules(target, effects.of(permit)) }, policy);
+    const [reason] = decision.reasons;
+    if (!reason || decision.decision === 'allow' || (decision.decision === 'ask' && permit.isApproved))
+      return undefined;
+    record.matched(decision);
+    const next =
+      decision.decision === 'ask'
+        ? "It can be approved only if it is listed in full among the tool's commands. Tell the user."
+        : 'Do not work around this.';
+    return `Its command did not run. ${ruleOf(reason).says(reason)} ${next}`;
   }
 
   decide(

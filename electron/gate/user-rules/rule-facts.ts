@@ -95,7 +95,7 @@ export function ruleFactsOf(
         : [...hostsIn(args, declaredArgs), ...(goesElsewhere(args, declaredArgs) ? [null] : [])]);
     },
     get commands() {
-      return (commands ??= commandsOf(args, declaredArgs));
+      return (commands ??= commandsOf(args, declaredArgs, tool.commands ?? []));
     },
   };
 }
@@ -152,8 +152,8 @@ function* objectsIn(value: unknown): Generator<Arguments> {
     for (const item of Object.values(inner)) yield* objectsIn(item);
 }
 
-function commandsOf(args: Arguments, declaredArgs: Arguments): RuleFacts['commands'] {
-  const [lines, lists]: [string[][], string[][]] = [[], []];
+function commandsOf(args: Arguments, declaredArgs: Arguments, granted: string[][]): RuleFacts['commands'] {
+  const [lines, lists]: [string[][], string[][]] = [[], [...granted]];
   for (const fields of objectsIn(args)) {
     const written = [...commandLinesIn(fields), ...textsUnder(fields, PROGRAM_KEY)];
     lines.push(written);

@@ -20,6 +20,8 @@ export interface CallGuard {
   isRuled(connection: ConnectionFacts): boolean;
   /** For a host that is not granted. It may be asked after the call has ended. */
   judgeConnection(connection: ConnectionFacts): Promise<Verdict>;
+  /** Why the user's rules stop a command that a local tool is about to start, if they do. */
+  refusalOf(command: string[]): string | undefined;
   onDenial(denial: Denial): void;
   onPutBack(change: ProtectedChange): void;
 }

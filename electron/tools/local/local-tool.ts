@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Tool } from '@modelcontextprotocol/server';
 import type { Outcome } from '#shared/audit-entries.ts';
+import { readCommandGrant } from '#shared/command-grants.ts';
 import { NO_GRANTS, type Grants } from '#shared/grants.ts';
 import { postureOf, type Posture } from '#shared/posture.ts';
 import type { SandboxError } from '#shared/sandbox-report.ts';
@@ -92,6 +93,7 @@ export function offerLocalTool(
         ([name, value]) => !isDeepStrictEqual(value, NO_GRANTS[name as keyof Grants]),
       ),
     ),
+    commands: fixtures ? [] : tool.grants.commands.map((entry) => readCommandGrant(entry).words),
     promptTemplate: tool.promptTemplate,
     withheld,
     argumentProblems: (args) => schemas?.argumentProblems(args) ?? argumentProblems(tool.params, args),

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { afterEach, expect, test, vi } from 'vitest';
 import { startUsersHost } from '../../support/confined.ts';
+import { definitionOf, ECHO } from '../../support/host.ts';
 import { contentsOf, putFiles, startLoopbackServer, startSandbox } from '../../support/sandbox.ts';
 
 afterEach(() => void vi.unstubAllEnvs());
@@ -91,4 +92,32 @@ test("npm test runs the project's script", async () => {
   putFiles(host.workspace, { 'package.json': '{"scripts": {"test": "echo passed > result"}}' });
   const { text } = await call();
   expect([text, host.file('result')]).toEqual([expect.stringMatching(/"code": ?0/), 'passed\n']);
+});
+
+test.each([
+  ['deny', 'touch made', 'touch made', 'denies this call', 0],
+  ['deny', 'touch other made', 'touch other *', 'denies this call', 0],
+  ['ask', 'touch made', 'touch made', 'approval', 1],
+  ['ask', 'touch other made', 'touch other *', 'listed in full', 0],
+])('a rule to %s "%s" holds for the entry "%s"', async (decision, line, entry, text, asked) => {
+  const { host, call, prompts } = await publish([entry], line.split(' '));
+  const apply = (commands) =>
+    host.control.rules.replace.mutate({
+      text: JSON.stringify({ rules: [{ id: 'mine', commands, decision }] }),
+    });
+  await apply(line);
+  expect((await call()).text).toContain(text);
+  expect([host.file('made'), (await prompts()).length]).toEqual([undefined, asked]);
+  if (asked) return;
+  await apply('touch other thing');
+  await call();
+  expect(host.file('made')).toBe('');
+});
+
+test('with no OS sandbox, adding a narrow command reports the level that holds', async () => {
+  vi.stubEnv('GATEHOUSE_BWRAP', '/bin/false');
+  const { host } = await startUsersHost();
+  const tool = definitionOf({ ...ECHO, 'x-gatehouse': { commands: ['touch made'] } });
+  const { added } = await host.control.toolFiles.add.mutate({ tools: [tool], publish: false });
+  expect(added).toMatchObject([{ inherent: 'L5' }]);
 });

@@ -31,6 +31,8 @@ export async function runCommand(
   const { grants, options, ended } = scope;
   const root = await openFileRoot(options, grants.fsBasePath);
   admitCommand(grants, { program, args }, root.path);
+  const refusal = scope.guard?.refusalOf([program, ...args]);
+  if (refusal !== undefined) throw new AccessDenied(refusal);
   const cwd = await root.admit('.', 'read');
   if (!(await stat(cwd).catch(() => null))?.isDirectory())
     throw new Error(`The tool's root, ${cwd}, is not a folder`);
