@@ -40,6 +40,20 @@ export function nodeImportProblem(specifier: string): string | undefined {
   return `"${specifier}" is part of Node, which the sandbox does not have. Use ${instead ?? 'a package that runs in a browser'}.`;
 }
 
+const IN_PLACE_OF_GLOBAL: [RegExp, string][] = [
+  [/^process$/, 'secrets or input for what it needs to know'],
+  [/^Buffer$/, 'TextEncoder, TextDecoder, atob and btoa'],
+  [/^Abort(?:Controller|Signal)$/, 'timeoutMs to limit the call'],
+  [/^Headers$/, 'a plain object'],
+  [/^performance$/, 'Date.now()'],
+  [/^structuredClone$/, 'a package, such as klona'],
+];
+
+/** What to use for a global that Node has and the sandbox lacks. */
+export function inPlaceOfGlobal(name: string): string | undefined {
+  return IN_PLACE_OF_GLOBAL.find(([names]) => names.test(name))?.[1];
+}
+
 export function describePackages(packages: { name: string; version: string }[]): string {
   return packages.map(({ name, version }) => `${name} ${version}`).join(', ');
 }

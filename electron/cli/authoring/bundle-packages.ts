@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { rolldown, type Plugin } from 'rolldown';
 import { z } from 'zod';
@@ -11,8 +11,8 @@ import { messageOf, UserError } from '../../base/user-error.ts';
 export interface PackageImport {
   /** A file that imports it. */
   importer: string;
-  /** `*` stands for all of them. */
-  names: string[];
+  /** Each name with a place that imports it. `*` stands for all of them. */
+  names: Map<string, string>;
 }
 
 const ENTRY = '\0packages';
@@ -24,6 +24,7 @@ export async function bundlePackages(
   imports: Map<string, PackageImport>,
 ): Promise<Pick<ToolModule, 'bundle' | 'packages'>> {
   if (imports.size === 0) return { bundle: '', packages: [] };
+  const specifiers = new Map<string, string>();
   try {
     await using build = await rolldown({
       input: ENTRY,
@@ -33,7 +34,7 @@ export async function bundlePackages(
       transform: { define: { global: 'globalThis', 'process.env.NODE_ENV': '"production"' } },
       tsconfig: false,
       logLevel: 'silent',
-      plugins: [entryFor(imports)],
+      plugins: [entryFor(imports, specifiers)],
     });
     const [chunk] = (
       await build.generate({ format: 'cjs', exports: 'named', minify: true, codeSplitting: false })
@@ -50,11 +51,16 @@ export async function bundlePackages(
   } catch (error) {
     const [, cause = messageOf(error)] =
       /^\[\w+\] (?:Error: )?(.*)/m.exec(stripVTControlCharacters(messageOf(error))) ?? [];
-    throw new UserError(`The packages could not be bundled: ${cause}`);
+    const [, name = '', path = ''] = /^"(.+)" is not exported by "(.+)"/.exec(cause) ?? [];
+    const specifier = specifiers.get(resolve(path)) ?? '';
+    const place = imports.get(specifier)?.names.get(name);
+    const said = place === undefined ? cause : `"${name}" is not exported by ${specifier} (${place})`;
+    throw new UserError(`The packages could not be bundled: ${said}`);
   }
 }
 
-function entryFor(imports: Map<string, PackageImport>): Plugin {
+/** Fills `specifiers` with what the author wrote for each file that it resolves. */
+function entryFor(imports: Map<string, PackageImport>, specifiers: Map<string, string>): Plugin {
   return {
     name: 'gatehouse',
     async resolveId(specifier, importer) {
@@ -75,13 +81,14 @@ function entryFor(imports: Map<string, PackageImport>): Plugin {
       for (const [index, [specifier, { importer, names }]] of [...imports].entries()) {
         const found = await this.resolve(specifier, importer);
         if (found?.external !== false) continue;
+        specifiers.set(found.id, specifier);
         const [from, unique] = [
           JSON.stringify(found.id),
-          [...new Set(names)].map((name) => JSON.stringify(name)),
+          [...names.keys()].map((name) => JSON.stringify(name)),
         ];
         const fields = unique.map((name, at) => `${name}: n${index}_${at}`);
         lines.push(
-          names.includes('*')
+          names.has('*')
             ? `import * as all${index} from ${from}; const p${index} = { ...all${index}, __esModule: true };`
             : `import { ${unique.map((name, at) => `${name} as n${index}_${at}`).join()} } from ${from}; const p${index} = { __esModule: true, ${fields.join()} };`,
           `export { p${index} as ${JSON.stringify(specifier)} };`,

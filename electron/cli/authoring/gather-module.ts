@@ -10,8 +10,8 @@ import { readInputFile } from '../common/read-input.ts';
 import { bundlePackages, type PackageImport } from './bundle-packages.ts';
 
 /**
- * Reads a tool's file and all that it imports, and runs none of it. Mistakes are left for the sandbox, which reports them
- * with their lines. `onFile` hears of each of the author's files before it is read.
+ * Reads a tool's file and all that it imports, and runs none of it. Most mistakes are left for the sandbox, which reports
+ * them with their lines. `onFile` hears of each of the author's files before it is read.
  */
 export async function gatherModule(
   path: string,
@@ -29,6 +29,7 @@ export async function gatherModule(
     size += text.length;
     if (size > LARGEST_MODULE)
       throw new UserError(`${path}: is over the limit of ${describeBytes(LARGEST_MODULE)} with its imports`);
+    checkSyntax(file, text);
     for (const [specifier, names] of importsOf(file, text)) {
       if (isOwnFile(specifier)) {
         const meant = filesMeantBy(specifier, file).find((each) =>
@@ -40,13 +41,38 @@ export async function gatherModule(
           );
         if (meant !== undefined) found.add(meant);
       } else if (specifier !== 'gatehouse/tool') {
-        const known = imports.get(specifier) ?? { importer: resolve(folder, file), names: [] };
-        imports.set(specifier, { ...known, names: [...known.names, ...names] });
+        const known = imports.get(specifier) ?? {
+          importer: resolve(folder, file),
+          names: new Map<string, string>(),
+        };
+        const place = placeOf(
+          file,
+          text,
+          Math.max(text.indexOf(`'${specifier}'`), text.indexOf(`"${specifier}"`)),
+        );
+        for (const name of names) known.names.set(name, place);
+        imports.set(specifier, known);
       }
     }
   }
   const { [entry]: code = '', ...files } = Object.fromEntries(texts);
   return { code, module: { entry, files, ...(await bundlePackages(imports)) } };
+}
+
+/** The sandbox's parser is lenient, so it can blame a later line. */
+function checkSyntax(file: string, text: string): void {
+  if (file.endsWith('.json')) return;
+  const [error] = parseSync(file, text, { lang: 'ts' }).errors;
+  if (error)
+    throw new UserError(
+      `SyntaxError: ${error.message} (${placeOf(file, text, error.labels[0]?.start ?? -1)})`,
+    );
+}
+
+function placeOf(file: string, text: string, offset: number): string {
+  if (offset < 0) return file;
+  const before = text.slice(0, offset);
+  return `${file}:${before.split('\n').length}:${offset - before.lastIndexOf('\n')}`;
 }
 
 /** Each specifier with the names taken from it, where `*` is all of them. Imports of types are left out. */

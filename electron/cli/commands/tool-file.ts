@@ -1,4 +1,5 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { diffFields } from '#shared/field-diff.ts';
 import type { GrantFix } from '#shared/grants.ts';
@@ -61,13 +62,11 @@ interface RunOptions {
 
 async function run(file: string, { args, record }: RunOptions, output: Output): Promise<void> {
   try {
-    const { tools, errors } = await loadTools(file);
+    const { tools, errors } = await (record === undefined ? loadTools(file) : loadToRecord(file, record));
     const [tool] = tools;
     if (!tool || errors.length > 0) throw new UserError(`${file}: ${errors.join('; ')}`);
     if (tools.length > 1)
       throw new UserError(`${file}: holds ${tools.length} tools, and "tool run" takes a file with one`);
-    if (record !== undefined && existsSync(record))
-      throw new UserError(`${record} exists already. Delete it, or name another file.`);
     warnOfRealEffects(tool);
     const testRun = await withControl((control) =>
       awaitingApproval(control, () =>
@@ -102,6 +101,14 @@ async function run(file: string, { args, record }: RunOptions, output: Output): 
     output.print({ ok: false, result: null, error: messageOf(error), logs: [] }, '');
     throw error;
   }
+}
+
+/** The tool's tests may already import the file that is about to be recorded. */
+async function loadToRecord(file: string, record: string): ReturnType<typeof loadTools> {
+  if (existsSync(record)) throw new UserError(`${record} exists already. Delete it, or name another file.`);
+  mkdirSync(dirname(record), { recursive: true });
+  writeFileSync(record, '[]\n', { flag: 'wx' });
+  return loadTools(file).finally(() => rmSync(record));
 }
 
 async function add(files: string[], publish: boolean, output: Output): Promise<void> {

@@ -125,7 +125,22 @@ test.each([
     { ...packageFiles('1.0.0', 'export const a = 1;') },
     "import { b } from 'shout';",
     'run: b',
-    /could not be bundled.*"b"/,
+    /could not be bundled.*"b" is not exported by shout \(tool\.ts:2:19\)/,
+  ],
+  ['an unclosed brace', {}, "const é = 'ééé', x = {;", 'run() {}', /SyntaxError.*\(tool\.ts:2:23\)/],
+  [
+    'a global of Node',
+    {},
+    '',
+    'run: () => process.env.KEY',
+    /process is not defined.*Use secrets.*\(tool\.ts:4:/,
+  ],
+  [
+    'a date as input',
+    {},
+    "import { z } from 'zod';",
+    'input: z.object({ on: z.date() }), run() {}',
+    /input: Date.*z\.iso\.date/,
   ],
   ['a missing file', {}, "import gone from './gone';", 'run: gone', /no file "\.\/gone".*tool\.ts:2/],
   ['a misspelt grant', {}, '', 'grants: { readonly: true }, run() {}', /grants: .*"readonly"/],
@@ -144,6 +159,22 @@ test.each([
     status: 1,
     stderr: typeof message === 'string' ? expect.stringContaining(message) : expect.stringMatching(message),
   });
+});
+
+test('a zod pattern keeps its flags', async () => {
+  const { tool } = authorFolder({
+    'tool.ts': toolText(
+      `input: z.object({ a: z.string().regex(/^a$/i).optional(), b: z.string().regex(/^b/i).regex(/x$/).describe('B') }),
+      tests: [
+        { args: { a: 'A', b: 'Bx' }, expect: 'ran' },
+        { args: { a: 'c', b: 'bx' }, expectError: '/^a$/i' },
+        { args: { b: 'bX' }, expectError: 'x$' },
+      ],
+      run: () => 'ran'`,
+      "import { z } from 'zod';",
+    ),
+  });
+  expect((await tool('test', 'tool.ts')).stdout).toContain('3 of 3 tests passed');
 });
 
 test('reading a definition reaches nothing, whatever it grants itself', async () => {

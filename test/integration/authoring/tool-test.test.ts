@@ -114,3 +114,22 @@ test('a recorded reply holds no secret and passes offline, and the published too
   expect((await client.callTool({ name: 'sample', arguments: {} })).content[0].text).toBe('7');
   expect(requests).toEqual(Array(2).fill(`/now?key=${KEY}`));
 });
+
+test('replies can be recorded into a file that the tool already imports', async () => {
+  const { host } = await startApi();
+  const { tool, at } = authorFolder({
+    'broken.ts': 'const = ;',
+    'tool.ts': toolText(
+      `grants: { hostsAllow: ['${host}'], readOnly: true }, tests: [{ http, expect: 7 }],
+      run: async () => (await fetch('http://${host}/now')).json().degrees`,
+      "import http from './fixtures/replies.json';",
+    ),
+  });
+  const replies = at('fixtures/replies.json');
+  expect([(await tool('run', 'broken.ts', '--record', replies)).status, existsSync(replies)]).toEqual([
+    1,
+    false,
+  ]);
+  expect((await tool('run', 'tool.ts', '--record', replies)).status).toBe(0);
+  expect((await tool('test', 'tool.ts')).stdout).toContain('1 of 1 test passed');
+});

@@ -1,5 +1,5 @@
 import { isRecord } from '#shared/is-record.ts';
-import { filesMeantBy, isOwnFile, nodeImportProblem } from '#shared/tool-imports.ts';
+import { filesMeantBy, inPlaceOfGlobal, isOwnFile, nodeImportProblem } from '#shared/tool-imports.ts';
 
 type Fields = Record<string, unknown>;
 type Factory = (
@@ -11,11 +11,23 @@ type Factory = (
 /** The parts of Standard Schema that are used here. zod has them, and so do other libraries. */
 interface Standard {
   validate(value: unknown): Promise<{ value?: unknown; issues?: { message: string; path?: unknown[] }[] }>;
-  jsonSchema?: Record<'input' | 'output', (options: { target: string }) => unknown>;
+  jsonSchema?: Record<'input' | 'output', (options: { target: string; libraryOptions: Fields }) => unknown>;
 }
 
 /** Loads a tool that is a module. With a call, runs it; without one, returns its definition. */
-export async function runModule(
+export async function runModule(...args: Parameters<typeof loadAndRun>): Promise<unknown> {
+  try {
+    return await loadAndRun(...args);
+  } catch (error) {
+    if (error instanceof ReferenceError) {
+      const instead = inPlaceOfGlobal(error.message.replace(/ is not defined$/, ''));
+      if (instead !== undefined) error.message += ` in the sandbox. Use ${instead}.`;
+    }
+    throw error;
+  }
+}
+
+async function loadAndRun(
   entry: string,
   files: Record<string, Factory>,
   bundle: Factory,
@@ -56,7 +68,7 @@ function loaderOf(
   function missing(specifier: string): never {
     throw new Error(
       nodeImportProblem(specifier) ??
-        `"${specifier}" is not part of this tool. Install it beside the tool's file, and add that with "gatehouse tool add".`,
+        `"${specifier}" is not part of this tool. Install it beside the tool's file, load it with import and not require, and add the file with "gatehouse tool add".`,
     );
   }
 
@@ -90,8 +102,36 @@ function schemaOf(schema: unknown, side: 'input' | 'output'): unknown {
     throw new Error(`${side} must be one schema: put z.object(...) around it`);
   if (!standard) return schema;
   if (!standard.jsonSchema)
-    throw new Error(`${side} cannot be turned into JSON Schema. Use zod 4.2 or later, and not zod/mini.`);
-  return standard.jsonSchema[side]({ target: 'draft-2020-12' });
+    throw new Error(
+      `${side} cannot be turned into JSON Schema. Use zod 4.2 or later (not zod/mini), or give JSON Schema.`,
+    );
+  try {
+    return standard.jsonSchema[side]({
+      target: 'draft-2020-12',
+      libraryOptions: { override: dropFlaggedPatterns },
+    });
+  } catch (cause) {
+    const said = cause instanceof Error ? cause.message : String(cause);
+    throw new Error(
+      `${side}: ${said}${said.startsWith('Date ') ? '. Use z.iso.date() or z.iso.datetime().' : ''}`,
+      { cause },
+    );
+  }
+}
+
+interface ZodNode {
+  zodSchema: { def?: { checks?: { _zod: { def: { pattern?: unknown } } }[] } };
+  jsonSchema: { pattern?: string; allOf?: { pattern?: string }[] };
+}
+
+/** JSON Schema has no flags, so the host would refuse "A" for /a/i. zod still checks the pattern in each call. */
+function dropFlaggedPatterns({ zodSchema, jsonSchema }: ZodNode): void {
+  for (const { _zod: check } of zodSchema.def?.checks ?? []) {
+    const { pattern } = check.def;
+    if (!(pattern instanceof RegExp) || !/[ims]/.test(pattern.flags)) continue;
+    for (const part of [jsonSchema, ...(jsonSchema.allOf ?? [])])
+      if (part.pattern === pattern.source) delete part.pattern;
+  }
 }
 
 /** The host has checked the JSON Schema. A library's own schema may also refine or transform a value. */
