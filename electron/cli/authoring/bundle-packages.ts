@@ -4,8 +4,8 @@ import { stripVTControlCharacters } from 'node:util';
 import { rolldown, type Plugin } from 'rolldown';
 import { z } from 'zod';
 import type { ToolModule } from '#shared/tool-definition.ts';
-import { nodeImportProblem } from '#shared/tool-imports.ts';
 import { lineageOf } from '../../base/paths.ts';
+import { nodeImportProblem } from '../../base/tool-imports.ts';
 import { messageOf, UserError } from '../../base/user-error.ts';
 
 export interface PackageImport {

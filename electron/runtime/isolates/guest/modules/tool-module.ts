@@ -1,5 +1,13 @@
 import { isRecord } from '#shared/is-record.ts';
-import { filesMeantBy, inPlaceOfGlobal, isOwnFile, nodeImportProblem } from '#shared/tool-imports.ts';
+import type * as api from '#shared/tool-api.ts';
+import {
+  filesMeantBy,
+  inPlaceOfGlobal,
+  isOwnFile,
+  nodeImportProblem,
+} from '../../../../base/tool-imports.ts';
+
+const defineTool: typeof api.defineTool = (tool) => tool;
 
 type Fields = Record<string, unknown>;
 type Factory = (
@@ -51,7 +59,7 @@ function loaderOf(
 ): (file: string) => Fields {
   const loaded = new Map<Factory, { exports: Fields }>();
   const own = Object.create(globalThis, {
-    defineTool: { value: (tool: unknown) => tool },
+    defineTool: { value: defineTool },
     __esModule: { value: true },
   }) as Fields;
   let ownZod: unknown;
