@@ -47,7 +47,7 @@ export class ModuleSchemas {
 
   /** Models often send null for what they leave out. */
   #withoutStrayNulls(args: Arguments): Arguments {
-    if (!Object.values(args).includes(null) || this.#problemWith(args) === undefined) return args;
+    if (!Object.values(args).includes(null)) return args;
     const problem = this.#problemWith(args, Infinity) ?? '';
     return Object.fromEntries(
       Object.entries(args).filter(([name, value]) => value !== null || !problem.includes(`"${name}" `)),
