@@ -1,13 +1,14 @@
 import { z } from 'zod';
 
-const PROVIDER_APIS = ['openai', 'anthropic'] as const;
+/** `openai` is Chat Completions, on which OpenAI's own newer models cannot both reason and call tools. */
+const PROVIDER_APIS = ['openai', 'responses', 'anthropic'] as const;
 export type ProviderApi = (typeof PROVIDER_APIS)[number];
 
 export const PROVIDER_PRESETS = [
   { name: 'Ollama', api: 'openai', baseUrl: 'http://127.0.0.1:11434/v1' },
   { name: 'LM Studio', api: 'openai', baseUrl: 'http://127.0.0.1:1234/v1' },
   { name: 'llama.cpp', api: 'openai', baseUrl: 'http://127.0.0.1:8080/v1' },
-  { name: 'OpenAI', api: 'openai', baseUrl: 'https://api.openai.com/v1' },
+  { name: 'OpenAI', api: 'responses', baseUrl: 'https://api.openai.com/v1' },
   { name: 'Anthropic', api: 'anthropic', baseUrl: 'https://api.anthropic.com/v1' },
 ] as const;
 
@@ -22,7 +23,7 @@ export const baseUrlSchema = z.string().transform((typed, context) => {
     return refuse('start the address with http:// or https://');
   if (url.username || url.password || url.search)
     return refuse('leave out the password or query, and give a key as the API key');
-  const path = url.pathname.replace(/(?:\/(?:chat\/completions|messages|models))?\/*$/, '');
+  const path = url.pathname.replace(/(?:\/(?:chat\/completions|responses|messages|models))?\/*$/, '');
   return url.origin + (path || '/v1');
 });
 

@@ -14,6 +14,9 @@ const argumentText = (args) => (typeof args === 'string' ? args : JSON.stringify
 const data = (value) => `data: ${JSON.stringify(value)}\n\n`;
 const event = (type, rest = {}) => `event: ${type}\n${data({ type, ...rest })}`;
 
+const PATHS = { openai: '/v1/chat/completions', responses: '/v1/responses', anthropic: '/v1/messages' };
+export const PROVIDER_APIS = Object.keys(PATHS);
+
 /** Each gives the events of an answer, and apart from them those that end it. */
 const FORMATS = {
   openai({ text, reasoning, calls = [], tooLong, pieceLength }, { model, stream_options }, turn) {
@@ -44,6 +47,45 @@ const FORMATS = {
         'data: [DONE]\n\n',
       ],
       error: (message) => data({ error: { message, type: 'server_error' } }),
+    };
+  },
+
+  responses({ text, reasoning, calls = [], tooLong, pieceLength }, { model }, turn) {
+    const pieces = cutter(pieceLength);
+    let sequence = 0;
+    const next = (type, rest) => event(type, { sequence_number: sequence++, ...rest });
+    const thought = { type: 'reasoning', id: `rs_${turn}`, summary: [], encrypted_content: 'signed' };
+    const items = [
+      ...(reasoning ? [[thought, 'reasoning_summary_text', reasoning]] : []),
+      ...(text ? [[{ type: 'message', id: `msg_${turn}`, role: 'assistant' }, 'output_text', text]] : []),
+      ...calls.map(([name, args], index) => {
+        const ids = { id: `fc_${turn}_${index}`, call_id: `call_${turn}_${index}` };
+        const call = { type: 'function_call', ...ids, name, arguments: argumentText(args) };
+        return [call, 'function_call_arguments', call.arguments];
+      }),
+    ];
+    const response = { id: `resp_${turn}`, created_at: 1, model };
+    const usage = { input_tokens: 120, output_tokens: 30, total_tokens: 150 };
+    const incomplete_details = tooLong ? { reason: 'max_output_tokens' } : null;
+    return {
+      body: [
+        next('response.created', { response }),
+        ...items.flatMap(([item, kind, whole], output_index) => {
+          const place = { item_id: item.id, output_index, summary_index: 0, content_index: 0 };
+          const begun = { ...item, ...('arguments' in item && { arguments: '' }) };
+          return [
+            next('response.output_item.added', { output_index, item: begun }),
+            ...pieces(whole).map((delta) => next(`response.${kind}.delta`, { ...place, delta })),
+            next('response.output_item.done', { output_index, item: { ...item, status: 'completed' } }),
+          ];
+        }),
+      ],
+      end: [
+        next(tooLong ? 'response.incomplete' : 'response.completed', {
+          response: { ...response, usage, incomplete_details },
+        }),
+      ],
+      error: (message) => next('error', { error: { type: 'server_error', code: 'server_error', message } }),
     };
   },
 
@@ -94,7 +136,7 @@ const FORMATS = {
 /**
  * A loopback server that speaks a provider's API, and gives each chat request the next answer of its `script`:
  * `{text, reasoning, calls: [[name, arguments]]}`, which may also have `tooLong` or `pieceLength`, wait for `endsAfter`, or end as
- * `cut: 'end' | 'reset'` or `streamError`; or else `{status, message, headers}`.
+ * `cut: 'end' | 'reset'` or `streamError`; or else `{status, message, headers}`, or a `raw` body. `type` replaces the content type.
  */
 export async function startProvider(api, script = []) {
   const requests = [];
@@ -118,14 +160,15 @@ export async function startProvider(api, script = []) {
       return state.listAnswer
         ? refuse(state.listAnswer)
         : response.end(JSON.stringify({ data: [{ id: 'scripted-large' }, { id: 'scripted-small' }] }));
-    if (url !== (api === 'anthropic' ? '/v1/messages' : '/v1/chat/completions'))
-      return refuse({ status: 404 });
+    if (url !== PATHS[api]) return refuse({ status: 404 });
 
     const answer = script.shift() ?? { status: 500, message: 'The script is over.' };
     if (answer.status) return refuse(answer);
+    if (answer.raw !== undefined)
+      return response.writeHead(200, { 'content-type': answer.type }).end(answer.raw);
     const events = FORMATS[api](answer, body, requests.length);
     response.on('close', () => response.writableEnded || state.hungUp++);
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.writeHead(200, { 'content-type': answer.type ?? 'text/event-stream' });
     await new Promise((resolve) => response.write(events.body.join(''), resolve));
     await answer.endsAfter;
     if (answer.cut === 'reset') return response.destroy();

@@ -1,9 +1,11 @@
 import { createAnthropic } from '@ai-sdk/anthropic';
+import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import type { Tool } from '@modelcontextprotocol/server';
 import {
   APICallError,
   jsonSchema,
+  simulateStreamingMiddleware,
   streamText,
   wrapLanguageModel,
   type AssistantContent,
@@ -20,8 +22,10 @@ import { cutDeepParts } from '../../base/json.ts';
 import { UserError } from '../../base/user-error.ts';
 import type { Network } from '../../runtime/connections/http/network.ts';
 import type { Mask } from '../../scanning/masking/mask.ts';
-import { describeBreak, describeRefusal } from './provider-failures.ts';
+import { describeBreak, describeRefusal, describeStrangeAnswer } from './provider-failures.ts';
 import type { Provider } from './providers.ts';
+import { ToolAliases } from './tool-aliases.ts';
+import { requireStream, Unstreamed } from './unstreamed.ts';
 
 /** A local model may first have to be loaded. */
 const SILENCE_MINUTES = 5;
@@ -45,6 +49,8 @@ interface ModelRequest {
   tools: Tool[];
   mask: Mask;
   stopped: AbortSignal;
+  /** An answer that has come in one piece, to read in place of asking again. */
+  whole?: string;
 }
 
 export interface ModelCall {
@@ -71,8 +77,14 @@ export async function askModel(request: ModelRequest, onText: OnText): Promise<M
   const over = new AbortController();
   // The SDK's own timeouts start only once the headers have come.
   const silence = setTimeout(() => over.abort(), SILENCE_MINUTES * 60_000);
+  const limits = { over: over.signal, silence };
+  let whole: string | undefined;
   try {
-    return await stream(request, onText, { over: over.signal, silence });
+    return await stream(request, onText, limits).catch((error: unknown) => {
+      if (!(error instanceof Unstreamed)) throw error;
+      whole = error.body;
+      return stream({ ...request, whole }, onText, limits);
+    });
   } catch (error) {
     if (over.signal.aborted)
       throw new UserError(`${provider.name} sent nothing for ${SILENCE_MINUTES} minutes.`);
@@ -80,6 +92,8 @@ export async function askModel(request: ModelRequest, onText: OnText): Promise<M
       const { statusCode: status, responseHeaders: headers, responseBody: body = '' } = error;
       throw new UserError(describeRefusal(provider, { status, headers: new Headers(headers), body }, mask));
     }
+    if (whole !== undefined && !(error instanceof UserError))
+      throw new UserError(describeStrangeAnswer(provider, whole, mask));
     throw new UserError(describeBreak(provider, error, mask));
   } finally {
     clearTimeout(silence);
@@ -92,18 +106,27 @@ async function stream(
   onText: OnText,
   { over, silence }: { over: AbortSignal; silence: NodeJS.Timeout },
 ): Promise<ModelAnswer> {
-  const { instructions, messages, tools, stopped } = request;
+  const { instructions, messages, tools, stopped, whole } = request;
+  const aliases = new ToolAliases(tools.map(({ name }) => name));
   const inputTexts: string[] = [];
   const result = streamText({
-    model: wrapLanguageModel({ model: modelOf(request), middleware: keepingInputs(inputTexts) }),
+    model: wrapLanguageModel({
+      model: modelOf(request),
+      middleware: [
+        keepingInputs(inputTexts),
+        ...(whole === undefined ? [] : [simulateStreamingMiddleware()]),
+      ],
+    }),
     instructions: instructions.trim() || undefined,
-    messages,
+    messages: messages.map((message) => aliases.applyTo(message)),
     tools: Object.fromEntries(
       tools.map(({ name, description, inputSchema }) => [
-        name,
+        aliases.aliasOf(name),
         { description, inputSchema: jsonSchema(inputSchema as JSONSchema7) },
       ]),
     ),
+    // The Responses API keeps each chat on OpenAI's servers unless it is told not to.
+    providerOptions: { openai: { store: false } },
     abortSignal: AbortSignal.any([stopped, over]),
     // A person is watching, and would rather hear of a 429 than wait in silence.
     maxRetries: 0,
@@ -129,10 +152,16 @@ async function stream(
       throw new UserError('sent more than a million characters in one answer.');
   }
 
-  const { content: parsed, usage, finishReason, rawFinishReason } = await result.finalStep;
-  if (rawFinishReason === undefined) throw new Error('The stream has no end.');
+  const { content: parsed, usage, finishReason } = await result.finalStep;
+  if (finishReason === 'interrupted' || finishReason === 'error') throw new Error('The stream has no end.');
   const content = parsed.map((part) =>
-    part.type === 'tool-call' ? { ...part, input: exactInput(inputTexts.shift(), part.input) } : part,
+    part.type === 'tool-call'
+      ? {
+          ...part,
+          toolName: aliases.nameOf(part.toolName),
+          input: exactInput(inputTexts.shift(), part.input),
+        }
+      : part,
   );
   const calls = content
     .filter((part) => part.type === 'tool-call')
@@ -191,15 +220,17 @@ function asSentBack(part: ContentPart<ToolSet>): Exclude<AssistantContent, strin
   return [];
 }
 
-function modelOf({ provider: { api, baseUrl, key }, network, model }: ModelRequest) {
+function modelOf({ provider: { api, baseUrl, key }, network, model, whole }: ModelRequest) {
   const settings = {
     baseURL: baseUrl,
     // Given even when empty, or the SDK would send a key from the environment.
     apiKey: key,
-    fetch: (url: string | URL | Request, init?: RequestInit) =>
-      network.toServer(url instanceof Request ? url.url : url, init),
+    fetch: async (url: string | URL | Request, init?: RequestInit) =>
+      whole === undefined
+        ? requireStream(await network.toServer(url instanceof Request ? url.url : url, init))
+        : new Response(whole),
   };
-  return api === 'anthropic'
-    ? createAnthropic(settings)(model)
-    : createOpenAICompatible({ ...settings, name: 'provider', includeUsage: true })(model);
+  if (api === 'anthropic') return createAnthropic(settings)(model);
+  if (api === 'responses') return createOpenAI(settings).responses(model);
+  return createOpenAICompatible({ ...settings, name: 'provider', includeUsage: true })(model);
 }

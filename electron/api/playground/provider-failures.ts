@@ -18,7 +18,7 @@ interface Refused {
 }
 
 export function describeRefusal(
-  { name, key }: Provider,
+  { name, api, key }: Provider,
   { status, headers, body }: Refused,
   mask: Mask,
 ): string {
@@ -30,14 +30,15 @@ export function describeRefusal(
   if (status < 400)
     return `${name} answered with a redirect, which is not followed, so that the key and the chat go nowhere else. Check its base URL.`;
 
-  const read = readJsonc(body);
-  const said = read.ok ? messageIn(read.value) : undefined;
-  const quote = said === undefined ? '' : ` It said: ${cutText(mask.text(said), LONGEST_QUOTE)}`;
+  const said = messageInBody(body);
+  const quote = quoted(said, mask);
   if (status === 429) {
     const seconds = Math.ceil(Number(headers.get('retry-after')));
     const wait = seconds > 0 ? `in ${seconds} s` : 'later';
     return `${name} is limiting requests (429). Try again ${wait}.${quote}`;
   }
+  if (api === 'openai' && said?.includes('v1/responses'))
+    return `This model needs the Responses API. In Settings, under Model providers, change the API of ${name} to OpenAI Responses.${quote}`;
   if (NO_TOOLS.test(said ?? ''))
     return `This model cannot call tools on ${name}. Pick another model, or take the tools out of this chat.${quote}`;
   if (status === 403) return `${name} refused the request (403). Check what the API key may do.${quote}`;
@@ -51,8 +52,24 @@ export function describeBreak({ name }: Provider, error: unknown, mask: Mask): s
     if (cause instanceof UserError) return `${name} ${cause.message}`;
   // An error that the provider sent inside its stream.
   const said = messageIn(error instanceof Error ? 'data' in error && error.data : error);
-  const quote = said === undefined ? '' : ` It said: ${cutText(mask.text(said), LONGEST_QUOTE)}`;
-  return `${name} broke off its answer before the end.${quote}`;
+  return `${name} broke off its answer before the end.${quoted(said, mask)}`;
+}
+
+/** For a body that came whole and with success, but is not what a model says. */
+export function describeStrangeAnswer({ name }: Provider, body: string, mask: Mask): string {
+  const start = body.trimStart().at(0);
+  const what = start === undefined ? 'nothing' : start === '<' ? 'a web page' : 'something else';
+  const quote = quoted(messageInBody(body), mask);
+  return `${name} sent ${what} in place of a model’s answer. Check its base URL and API.${quote}`;
+}
+
+function quoted(said: string | undefined, mask: Mask): string {
+  return said === undefined ? '' : ` It said: ${cutText(mask.text(said), LONGEST_QUOTE)}`;
+}
+
+function messageInBody(body: string): string | undefined {
+  const read = readJsonc(body);
+  return read.ok ? messageIn(read.value) : undefined;
 }
 
 function messageIn(value: unknown): string | undefined {

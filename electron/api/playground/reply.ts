@@ -8,6 +8,8 @@ import type { ChatCalls } from './chat-call.ts';
 import type { Provider } from './providers.ts';
 import type { Transcripts } from './transcripts.ts';
 
+const EMPTY: ChatNotice = { kind: 'notice', cause: 'failure', text: 'The model’s answer was empty.' };
+
 interface ReplyParts {
   calls: ChatCalls;
   chats: Chats;
@@ -47,7 +49,7 @@ export async function reply(
     });
     step.tokens = answer.tokens;
     if (answer.unfinished) return { kind: 'notice', cause: 'failure', text: answer.unfinished };
-    if (answer.calls.length === 0) return null;
+    if (answer.calls.length === 0) return step.text.trim() === '' ? EMPTY : null;
 
     // One at a time and in the model's order, so that a person is asked one thing at once.
     for (const call of answer.calls) {

@@ -20,6 +20,7 @@ import { Checkbox } from '../../ui/toggles.tsx';
 
 const APIS = [
   { value: 'openai', label: 'OpenAI-compatible' },
+  { value: 'responses', label: 'OpenAI Responses' },
   { value: 'anthropic', label: 'Anthropic' },
 ] as const;
 

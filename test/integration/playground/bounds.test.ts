@@ -42,55 +42,59 @@ async function expectSilenceToEnd(asking) {
   expect(await message).toBe('Scripted sent nothing for 5 minutes.');
 }
 
-describe.each(['openai', 'anthropic'])('a provider with the %s API', { timeout: 15_000 }, (api) => {
-  test('is given up on when it takes a request and never answers', async () => {
-    const server = createServer().listen(0, '127.0.0.1');
-    onTestFinished(() => server.close().closeAllConnections());
-    await once(server, 'listening');
-    holdTheClock();
-    const asking = ask(api, `http://127.0.0.1:${server.address().port}/v1`);
-    await once(server, 'request');
-    await expectSilenceToEnd(asking);
-  });
+describe.each(['openai', 'responses', 'anthropic'])(
+  'a provider with the %s API',
+  { timeout: 15_000 },
+  (api) => {
+    test('is given up on when it takes a request and never answers', async () => {
+      const server = createServer().listen(0, '127.0.0.1');
+      onTestFinished(() => server.close().closeAllConnections());
+      await once(server, 'listening');
+      holdTheClock();
+      const asking = ask(api, `http://127.0.0.1:${server.address().port}/v1`);
+      await once(server, 'request');
+      await expectSilenceToEnd(asking);
+    });
 
-  test('is given up on when it falls silent in an answer', async () => {
-    const provider = await startProvider(api, [{ text: 'Half', endsAfter: NEVER }]);
-    const heard = Promise.withResolvers();
-    holdTheClock();
-    const asking = ask(api, provider.baseUrl, heard.resolve);
-    await heard.promise;
-    await expectSilenceToEnd(asking);
-  });
+    test('is given up on when it falls silent in an answer', async () => {
+      const provider = await startProvider(api, [{ text: 'Half', endsAfter: NEVER }]);
+      const heard = Promise.withResolvers();
+      holdTheClock();
+      const asking = ask(api, provider.baseUrl, heard.resolve);
+      await heard.promise;
+      await expectSilenceToEnd(asking);
+    });
 
-  test('is waited for as long as it keeps sending', async () => {
-    const end = Promise.withResolvers();
-    const provider = await startProvider(api, [{ text: 'Slow', endsAfter: end.promise }]);
-    const heard = Promise.withResolvers();
-    holdTheClock();
-    const asking = ask(api, provider.baseUrl, heard.resolve);
-    vi.advanceTimersByTime(4 * MINUTE);
-    await heard.promise;
-    vi.advanceTimersByTime(4 * MINUTE);
-    end.resolve();
-    expect((await asking).content).toMatchObject([{ text: 'Slow' }]);
-  });
+    test('is waited for as long as it keeps sending', async () => {
+      const end = Promise.withResolvers();
+      const provider = await startProvider(api, [{ text: 'Slow', endsAfter: end.promise }]);
+      const heard = Promise.withResolvers();
+      holdTheClock();
+      const asking = ask(api, provider.baseUrl, heard.resolve);
+      vi.advanceTimersByTime(4 * MINUTE);
+      await heard.promise;
+      vi.advanceTimersByTime(4 * MINUTE);
+      end.resolve();
+      expect((await asking).content).toMatchObject([{ text: 'Slow' }]);
+    });
 
-  test.each([
-    ['text', { text: 'a'.repeat(1_000_001) }, /a million characters/],
-    ['reasoning', { reasoning: 'a'.repeat(1_000_001) }, /a million characters/],
-    ['arguments', { calls: [['echo', { text: 'a'.repeat(1_000_001) }]] }, /a million characters/],
-    ['calls', { calls: Array.from({ length: 101 }, () => ['echo', {}]) }, /more than 100 calls/],
-  ])('is hung up on when its %s go on and on', async (_, answer, message) => {
-    const provider = await startProvider(api, [{ ...answer, pieceLength: 100_000, endsAfter: NEVER }]);
-    await expect(ask(api, provider.baseUrl)).rejects.toThrow(message);
-    await expect.poll(() => provider.state.hungUp).toBe(1);
-  });
+    test.each([
+      ['text', { text: 'a'.repeat(1_000_001) }, /a million characters/],
+      ['reasoning', { reasoning: 'a'.repeat(1_000_001) }, /a million characters/],
+      ['arguments', { calls: [['echo', { text: 'a'.repeat(1_000_001) }]] }, /a million characters/],
+      ['calls', { calls: Array.from({ length: 101 }, () => ['echo', {}]) }, /more than 100 calls/],
+    ])('is hung up on when its %s go on and on', async (_, answer, message) => {
+      const provider = await startProvider(api, [{ ...answer, pieceLength: 100_000, endsAfter: NEVER }]);
+      await expect(ask(api, provider.baseUrl)).rejects.toThrow(message);
+      await expect.poll(() => provider.state.hungUp).toBe(1);
+    });
 
-  test('may ask for 100 calls', async () => {
-    const provider = await startProvider(api, [{ calls: Array.from({ length: 100 }, () => ['echo', {}]) }]);
-    expect((await ask(api, provider.baseUrl)).calls).toHaveLength(100);
-  });
-});
+    test('may ask for 100 calls', async () => {
+      const provider = await startProvider(api, [{ calls: Array.from({ length: 100 }, () => ['echo', {}]) }]);
+      expect((await ask(api, provider.baseUrl)).calls).toHaveLength(100);
+    });
+  },
+);
 
 test("a local server's stand-in for a key is not masked in what agents read", async () => {
   const { host, saved } = await startChat({ tools: [ECHO] });

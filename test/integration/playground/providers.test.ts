@@ -2,11 +2,54 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ECHO, SAVE_NOTE } from '../../support/host.ts';
-import { PROVIDER_KEY, startChat, startProvider } from '../../support/providers.ts';
+import { PROVIDER_APIS, PROVIDER_KEY, startChat, startProvider } from '../../support/providers.ts';
 
 const NOTE = { file: 'a.txt', text: 'hello' };
 
-describe.each(['openai', 'anthropic'])('a provider with the %s API', (api) => {
+const USAGE = { input_tokens: 120, output_tokens: 30 };
+/** A text and a call of `echo`, as each API gives them when it does not stream. */
+const WHOLE = {
+  openai: {
+    choices: [
+      {
+        finish_reason: 'tool_calls',
+        message: {
+          role: 'assistant',
+          content: 'In one piece.',
+          tool_calls: [{ id: 'call_1', function: { name: 'echo', arguments: '{"text":"hi"}' } }],
+        },
+      },
+    ],
+  },
+  responses: {
+    id: 'resp_1',
+    created_at: 1,
+    model: 'scripted-large',
+    usage: USAGE,
+    output: [
+      {
+        type: 'message',
+        id: 'msg_1',
+        role: 'assistant',
+        content: [{ type: 'output_text', text: 'In one piece.', annotations: [] }],
+      },
+      { type: 'function_call', id: 'fc_1', call_id: 'call_1', name: 'echo', arguments: '{"text":"hi"}' },
+    ],
+  },
+  anthropic: {
+    type: 'message',
+    stop_reason: 'tool_use',
+    usage: USAGE,
+    content: [
+      { type: 'text', text: 'In one piece.' },
+      { type: 'tool_use', id: 'toolu_1', name: 'echo', input: { text: 'hi' } },
+    ],
+  },
+};
+
+const messagesOf = (body) => body.messages ?? body.input;
+
+describe.each(PROVIDER_APIS)('a provider with the %s API', (api) => {
   test('lists its models, streams, calls a tool and counts tokens', async () => {
     const script = [
       {
@@ -44,13 +87,55 @@ describe.each(['openai', 'anthropic'])('a provider with the %s API', (api) => {
     expect(first).toMatchObject({ model: 'scripted-large', stream: true });
     expect(JSON.stringify(first)).toContain('Be brief.');
     const [{ id }] = await chat.calls();
-    const result =
-      api === 'openai'
-        ? { role: 'tool', tool_call_id: id, content: 'héllo there' }
-        : { role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content: 'héllo there' }] };
-    expect(second.messages.at(-1)).toMatchObject(result);
-    expect(JSON.stringify(second.messages.at(-2))).toContain(api === 'openai' ? id : '"signature":"signed"');
-    expect(third.messages.at(-3)).toMatchObject(result);
+    const [result, sentBack] = {
+      openai: [{ role: 'tool', tool_call_id: id, content: 'héllo there' }, id],
+      responses: [
+        { type: 'function_call_output', call_id: id, output: 'héllo there' },
+        '"encrypted_content":"signed"',
+      ],
+      anthropic: [
+        { role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content: 'héllo there' }] },
+        '"signature":"signed"',
+      ],
+    }[api];
+    expect(messagesOf(second).at(-1)).toMatchObject(result);
+    expect(JSON.stringify(messagesOf(second).slice(0, -1))).toContain(sentBack);
+    expect(messagesOf(third).at(-3)).toMatchObject(result);
+  });
+
+  test('takes an answer in one piece without asking twice, and a stream under another content type', async () => {
+    const script = [
+      { raw: JSON.stringify(WHOLE[api]), type: 'application/json' },
+      { text: 'Mislabelled.', type: 'text/plain' },
+    ];
+    const { provider, chat } = await startChat({ api, script, tools: [ECHO] });
+    await chat.say('Hello');
+    expect(await chat.entries()).toMatchObject([
+      { text: 'Hello' },
+      { text: 'In one piece.', calls: [{ tool: 'echo', end: { outcome: 'ok', result: 'hi' } }] },
+      { text: 'Mislabelled.' },
+    ]);
+    expect(provider.requests).toHaveLength(2);
+  });
+
+  test('sends only tool names that providers accept, and calls and logs the real ones', async () => {
+    const calls = ['say_it_2', 'say_it', 'made.up'].map((name) => [name, { text: 'hi' }]);
+    const { host, provider, chat } = await startChat({
+      api,
+      script: [{ calls }, { text: 'Done.' }, { text: 'Again.' }],
+      tools: ['say.it', 'say_it'].map((name) => ({ ...ECHO, name })),
+    });
+    await chat.say('Hello');
+    await chat.say('Once more');
+    expect(await chat.calls()).toMatchObject([
+      { tool: 'say.it', end: { outcome: 'ok', record: { toolId: 'local/say.it' } } },
+      { tool: 'say_it', end: { outcome: 'ok', record: { toolId: 'local/say_it' } } },
+      { tool: 'made.up' },
+    ]);
+    expect(await host.rows({ types: ['call'], agent: chat.agent, outcomes: ['ok'] })).toHaveLength(2);
+    const sent = JSON.stringify(provider.requests.map(({ body }) => body));
+    const names = new Set(Array.from(sent.matchAll(/"name":"(.*?)"/g), ([, name]) => name));
+    expect(names).toEqual(new Set(['say_it', 'say_it_2', 'made_up']));
   });
 
   test('says what went wrong with each failure, runs nothing of it, and keeps the chat', async () => {
@@ -64,6 +149,15 @@ describe.each(['openai', 'anthropic'])('a provider with the %s API', (api) => {
       [{ status: 500, message: 'tools param requires --jinja flag' }, /cannot call tools.*--jinja/],
       [{ status: 404, message: 'model not found' }, /Check the model’s name/],
       [{ status: 529, message: 'Overloaded' }, /failed \(529\). It said: Overloaded/],
+      [{ raw: '\n<!doctype html><p>Sign in', type: 'text/html' }, /sent a web page .* Check its base URL/],
+      [{ raw: '', type: 'text/plain' }, /sent nothing in place/],
+      [{ raw: 'OK', type: 'text/plain' }, /sent something else/],
+      [
+        { raw: '{"error":"Unexpected endpoint"}', type: 'application/json' },
+        /base URL.* Unexpected endpoint/,
+      ],
+      [{}, /answer was empty/],
+      [{ reasoning: 'Hm.', text: ' ' }, /answer was empty/],
       [{ ...half, cut: 'end' }, /^Scripted broke off its answer before the end.$/],
       [{ ...half, cut: 'reset' }, /closed the connection/],
       [{ ...half, streamError: 'Overloaded' }, /broke off its answer.*Overloaded/],
@@ -81,7 +175,7 @@ describe.each(['openai', 'anthropic'])('a provider with the %s API', (api) => {
 
     provider.script.push({ text: 'At last.' });
     expect(await chat.say()).toMatchObject({ text: 'At last.' });
-    expect(provider.requests.at(-1).body.messages.map(({ role }) => role)).toEqual(['user']);
+    expect(messagesOf(provider.requests.at(-1).body).map(({ role }) => role)).toEqual(['user']);
   });
 
   test('says that the key is wrong, or that nothing listens', async () => {
@@ -139,6 +233,31 @@ describe.each(['openai', 'anthropic'])('a provider with the %s API', (api) => {
     expect((await chat.say()).text).toMatch(/wants an API key/);
     expect(elsewhere.requests).toHaveLength(1);
     expect(JSON.stringify(elsewhere.requests)).not.toContain(PROVIDER_KEY);
+  });
+});
+
+test('a model that refuses tools on Chat Completions leads to the Responses API, which is told to keep nothing', async () => {
+  const message =
+    "Function tools with reasoning_effort are not supported. Use /v1/responses or set it to 'none'.";
+  const { host, saved, chat } = await startChat({
+    script: [{ status: 400, message }],
+    tools: [ECHO],
+    model: 'gpt-5.4',
+  });
+  expect((await chat.say('Hello')).text).toContain('change the API of Scripted to OpenAI Responses');
+
+  const { baseUrl, requests } = await startProvider('responses', [{ text: 'Hello.' }]);
+  await host.control.providers.save.mutate({
+    ...saved,
+    api: 'responses',
+    baseUrl: `${baseUrl}/responses`,
+    key: PROVIDER_KEY,
+  });
+  expect(await chat.say()).toMatchObject({ text: 'Hello.' });
+  expect(requests[0].body).toMatchObject({
+    store: false,
+    include: ['reasoning.encrypted_content'],
+    tools: [{ name: 'echo', strict: false }],
   });
 });
 

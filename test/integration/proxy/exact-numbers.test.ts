@@ -102,21 +102,24 @@ test('a sandboxed tool gets the number that was sent, or does not run', async ()
   expect((await run('{"n":1e400}')).stderr).toContain('would change 1e400 to Infinity');
 });
 
-test.each(['openai', 'anthropic'])("a Playground model's numbers (%s) pass as written", async (api) => {
-  const args = `{"id":9007199254740993,"say":${JSON.stringify(answerWith('{"structuredContent":{"left":1e400}}'))}}`;
-  const { host, chat } = await startChat({
-    api,
-    script: [{ calls: [['up_delete_row', args]] }, { text: 'Done.' }],
-  });
-  const server = await addVerbatimServer(host, { tools: withMaximum('9223372036854775807') });
-  await host.control.playground.configure.mutate({
-    id: chat.id,
-    setup: { tools: ['up/delete_row'], maxRisk: 'L5' },
-  });
-  expect(await chat.say('Delete it.')).toMatchObject({ text: 'Done.' });
-  expect(server.calls()).toEqual([expect.stringContaining(args)]);
-  expect((await chat.calls())[0].end.result).toBe('{"left":1e400}');
-});
+test.each(['openai', 'responses', 'anthropic'])(
+  "a Playground model's numbers (%s) pass as written",
+  async (api) => {
+    const args = `{"id":9007199254740993,"say":${JSON.stringify(answerWith('{"structuredContent":{"left":1e400}}'))}}`;
+    const { host, chat } = await startChat({
+      api,
+      script: [{ calls: [['up_delete_row', args]] }, { text: 'Done.' }],
+    });
+    const server = await addVerbatimServer(host, { tools: withMaximum('9223372036854775807') });
+    await host.control.playground.configure.mutate({
+      id: chat.id,
+      setup: { tools: ['up/delete_row'], maxRisk: 'L5' },
+    });
+    expect(await chat.say('Delete it.')).toMatchObject({ text: 'Done.' });
+    expect(server.calls()).toEqual([expect.stringContaining(args)]);
+    expect((await chat.calls())[0].end.result).toBe('{"left":1e400}');
+  },
+);
 
 test.each(['2025 bridge', '2026'])(
   "a server's question and the answer (%s) keep their numbers",
