@@ -48,6 +48,9 @@ export const REAL_CLIENTS = {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       DISABLE_TELEMETRY: '1',
       DISABLE_AUTOUPDATER: '1',
+      // On a busy machine, each client would otherwise start its turn before its MCP server is up.
+      CLAUDE_CODE_MCP_STARTUP_WAIT_MS: '120000',
+      MCP_TIMEOUT: '120000',
     }),
     calls: {
       shell: (command) => ({ name: 'Bash', input: { command } }),
@@ -85,6 +88,8 @@ export const REAL_CLIENTS = {
       'exec',
       // A user trusts the hooks in /hooks, which needs a terminal.
       '--dangerously-bypass-hook-trust',
+      '--config=mcp_servers.gatehouse.required=true',
+      '--config=mcp_servers.gatehouse.startup_timeout_sec=120',
       '--config=model_provider="mock"',
       `--config=model_providers.mock={name="mock",base_url="${url}/v1",env_key="MOCK_KEY",wire_api="responses"}`,
     ],
