@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { LEVELS } from './levels.ts';
-import { EFFECTS } from './posture.ts';
+import { EFFECTS, LEVELS } from './levels.ts';
 
 const LAST_DATE = 8.64e15;
 

@@ -1,6 +1,8 @@
 export const LEVELS = ['L0', 'L1', 'L2', 'L3', 'L4', 'L5'] as const;
 export type Level = (typeof LEVELS)[number];
 
+export const EFFECTS = ['read', 'write', 'admin', 'destroy', 'execute'] as const;
+
 export const LEVEL_NAMES: Record<Level, string> = {
   L0: 'Sealed',
   L1: 'Safe',

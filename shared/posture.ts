@@ -1,11 +1,18 @@
 import { wideCommandsOf } from './command-grants.ts';
 import type { Grants } from './grants.ts';
-import { highest, isAbove, oneBandLower, type Level, type Reason, type Risk } from './levels.ts';
+import {
+  highest,
+  isAbove,
+  oneBandLower,
+  type EFFECTS,
+  type Level,
+  type Reason,
+  type Risk,
+} from './levels.ts';
 import { scanLocalTool, type ToolText } from './scan/definitions/scan-local-tool.ts';
 import { secretNamesOf } from './secret-names.ts';
 import { APPROVAL_MODES, type ApprovalMode, type ToolDefinition } from './tool-definition.ts';
 
-export const EFFECTS = ['read', 'write', 'admin', 'destroy', 'execute'] as const;
 export type Effect = (typeof EFFECTS)[number];
 
 /** `untrusted`: the result may hold untrusted content. `outbound`: the tool can send data out. */

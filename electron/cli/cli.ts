@@ -1,32 +1,38 @@
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../base/installation.ts';
 import { messageOf } from '../base/user-error.ts';
-import { addAgentCommands } from './commands/agent.ts';
-import { addApprovalsCommands } from './commands/approvals.ts';
-import { addAuditCommands } from './commands/audit.ts';
-import { addChangesCommands } from './commands/changes.ts';
-import { addConfigCommands } from './commands/config.ts';
-import { addContractCommand } from './commands/contract.ts';
-import { addCoverageCommand } from './commands/coverage.ts';
-import { addDemoCommand } from './commands/demo.ts';
-import { addDoctorCommand } from './commands/doctor.ts';
-import { addExecCommands } from './commands/exec.ts';
-import { addExplainCommand } from './commands/explain.ts';
-import { addIssuerCommands } from './commands/issuer.ts';
-import { addPauseCommands } from './commands/pause.ts';
-import { addRecoveryCommands } from './commands/recovery.ts';
-import { addRulesCommands } from './commands/rules.ts';
-import { addScanCommands } from './commands/scan.ts';
-import { addSecretCommands } from './commands/secret.ts';
-import { addServeCommands, openApp } from './commands/serve.ts';
-import { addServerCommands } from './commands/server.ts';
-import { addSettingsCommands } from './commands/settings.ts';
-import { addStdioCommands } from './commands/stdio.ts';
-import { addTelemetryCommands } from './commands/telemetry.ts';
-import { addToolCommands } from './commands/tool.ts';
 import { fail, Output } from './common/output.ts';
 
 const WRONG_USAGE = 2;
+
+type AddCommands = (program: Command, output: Output) => void;
+
+/** Each file of commands, in the order of the help, under the commands that it adds. */
+const COMMAND_FILES: Record<string, () => Promise<AddCommands>> = {
+  'serve open': async () => (await import('./commands/serve.ts')).addServeCommands,
+  demo: async () => (await import('./commands/demo.ts')).addDemoCommand,
+  'stdio serve-windowless': async () => (await import('./commands/stdio.ts')).addStdioCommands,
+  'exec hook': async () => (await import('./commands/exec.ts')).addExecCommands,
+  tool: async () => (await import('./commands/tool.ts')).addToolCommands,
+  server: async () => (await import('./commands/server.ts')).addServerCommands,
+  agent: async () => (await import('./commands/agent.ts')).addAgentCommands,
+  issuer: async () => (await import('./commands/issuer.ts')).addIssuerCommands,
+  approvals: async () => (await import('./commands/approvals.ts')).addApprovalsCommands,
+  rules: async () => (await import('./commands/rules.ts')).addRulesCommands,
+  changes: async () => (await import('./commands/changes.ts')).addChangesCommands,
+  explain: async () => (await import('./commands/explain.ts')).addExplainCommand,
+  'pause resume': async () => (await import('./commands/pause.ts')).addPauseCommands,
+  secret: async () => (await import('./commands/secret.ts')).addSecretCommands,
+  settings: async () => (await import('./commands/settings.ts')).addSettingsCommands,
+  config: async () => (await import('./commands/config.ts')).addConfigCommands,
+  scan: async () => (await import('./commands/scan.ts')).addScanCommands,
+  audit: async () => (await import('./commands/audit.ts')).addAuditCommands,
+  coverage: async () => (await import('./commands/coverage.ts')).addCoverageCommand,
+  telemetry: async () => (await import('./commands/telemetry.ts')).addTelemetryCommands,
+  contract: async () => (await import('./commands/contract.ts')).addContractCommand,
+  doctor: async () => (await import('./commands/doctor.ts')).addDoctorCommand,
+  'restore move-key reset-key': async () => (await import('./commands/recovery.ts')).addRecoveryCommands,
+};
 
 /** Sets the exit status: 0 done, 1 refused or failed, 2 wrong usage. */
 export async function runCli(argv: string[]): Promise<void> {
@@ -34,9 +40,11 @@ export async function runCli(argv: string[]): Promise<void> {
   process.stdout.on('error', () => process.exit());
   // Nor is a full disk or a closed pipe behind stderr a reason for the host to end.
   process.stderr.on('error', () => undefined);
-  const { program, output } = createProgram();
+  const command = argv.find((word) => word !== '--json');
+  const { program, output } = await createProgram(command);
   // With an action of its own, the program would take a misspelt command for its argument.
-  if (argv.every((word) => word === '--json')) program.action(() => openApp(output));
+  if (command === undefined)
+    program.action(async () => (await import('./commands/serve.ts')).openApp(output));
   try {
     await program.parseAsync(argv, { from: 'user' });
   } catch (error) {
@@ -45,7 +53,8 @@ export async function runCli(argv: string[]): Promise<void> {
   }
 }
 
-export function createProgram(): { program: Command; output: Output } {
+/** Loads only the file of `command`, if it names one, since loading takes longer than most commands do. */
+export async function createProgram(command = ''): Promise<{ program: Command; output: Output }> {
   const program = new Command('gatehouse')
     .description('One guarded MCP endpoint for your agents. With no command, opens the app.')
     .version(VERSION)
@@ -55,32 +64,8 @@ export function createProgram(): { program: Command; output: Output } {
     .helpCommand(true)
     .exitOverride();
   const output = new Output(() => program.opts().json === true);
-  for (const add of [
-    addServeCommands,
-    addDemoCommand,
-    addStdioCommands,
-    addExecCommands,
-    addToolCommands,
-    addServerCommands,
-    addAgentCommands,
-    addIssuerCommands,
-    addApprovalsCommands,
-    addRulesCommands,
-    addChangesCommands,
-    addExplainCommand,
-    addPauseCommands,
-    addSecretCommands,
-    addSettingsCommands,
-    addConfigCommands,
-    addScanCommands,
-    addAuditCommands,
-    addCoverageCommand,
-    addTelemetryCommands,
-    addContractCommand,
-    addDoctorCommand,
-    addRecoveryCommands,
-  ]) {
-    add(program, output);
-  }
+  const files = Object.entries(COMMAND_FILES);
+  const named = files.find(([names]) => names.split(' ').includes(command));
+  for (const [, load] of named ? [named] : files) (await load())(program, output);
   return { program, output };
 }

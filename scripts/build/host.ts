@@ -1,9 +1,26 @@
 import { chmodSync, copyFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build } from 'vite';
+import { build, type Plugin } from 'vite';
 import { ROOT } from '../launcher/checkout.js';
 
 const NOT_BUNDLED = ['better-sqlite3', '@napi-rs/keyring', 'electron', 'rolldown'];
+
+const LAZY = '\0lazy-';
+
+/**
+ * To `import` one of Node's modules is to read all its exports, which for `node:http` loads the whole of `fetch`.
+ * As CommonJS, only the exports in use are read.
+ */
+const lazyBuiltIns: Plugin = {
+  name: 'lazy-built-ins',
+  enforce: 'pre',
+  resolveId: {
+    filter: { id: /^(?:node:)?(?:http|util)$/ },
+    handler: (id) => LAZY + id.replace('node:', ''),
+  },
+  load: (id) =>
+    id.startsWith(LAZY) ? `module.exports = process.getBuiltinModule('${id.slice(LAZY.length)}');` : null,
+};
 
 /** Bundles the command line, Electron's main process and the demo's programs, which share their chunks. */
 export async function buildHost(outDir: string): Promise<void> {
@@ -12,6 +29,7 @@ export async function buildHost(outDir: string): Promise<void> {
     root: ROOT,
     publicDir: false,
     logLevel: 'warn',
+    plugins: [lazyBuiltIns],
     ssr: { noExternal: true, external: NOT_BUNDLED },
     build: {
       ssr: true,

@@ -59,14 +59,15 @@ export function referencePages(): Promise<{ path: string; stored: string; curren
       const path = join(INSTALLATION.root, 'docs', 'reference', `${name}.md`);
       const stored = readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
       if (!GENERATED.test(stored)) throw new Error(`${path} has lost the marks around its generated part.`);
-      const text = stored.replace(GENERATED, () => `\n${generate()}\n\n`);
+      const generated = await generate();
+      const text = stored.replace(GENERATED, () => `\n${generated}\n\n`);
       return { path, stored, current: (await format(path, text)).code };
     }),
   );
 }
 
-function commands(): string {
-  return subcommandsOf(createProgram().program)
+async function commands(): Promise<string> {
+  return subcommandsOf((await createProgram()).program)
     .map((group) => {
       const described = new Set<string>();
       const entries = runnable(group).map((command) => commandEntry(command, described));

@@ -18,6 +18,8 @@ const INPUTS = {
   window: ['renderer', 'scripts/build/window.ts'],
 };
 
+export const ALL_INPUTS = [...new Set([...COMMON_INPUTS, ...Object.values(INPUTS).flat()])];
+
 /** @param {Target} target */
 export function outputFolder(target) {
   return join(ROOT, 'dist', target);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { FieldChange } from '../field-diff.ts';
-import type { Level, Reason } from '../levels.ts';
-import { EFFECTS, type Effect, type Label, type Posture } from '../posture.ts';
+import { EFFECTS, type Level, type Reason } from '../levels.ts';
+import type { Effect, Label, Posture } from '../posture.ts';
 import type { DenialView, SandboxView } from '../program-grants.ts';
 import type { Finding, UpstreamTool } from '../scan/finding.ts';
 import { APPROVAL_MODES } from '../tool-definition.ts';

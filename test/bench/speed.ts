@@ -1,7 +1,8 @@
 // npm run bench -- [PART...]: Gatehouse with every guard on, beside programs that guard nothing.
+import { execFileSync } from 'node:child_process';
 import { setTimeout } from 'node:timers/promises';
 import { confinementMegabytes, confinementTimes } from './speed/confinement.ts';
-import { newHome, serve, startGatehouse } from './speed/gatehouse.ts';
+import { LAUNCHER, newHome, serve, startGatehouse } from './speed/gatehouse.ts';
 import { hookTimes } from './speed/hooks.ts';
 import { fillAuditLog } from './speed/long-used-home.ts';
 import { callMany, latencies, sideBySide, throughputs, timed } from './speed/measure.ts';
@@ -51,7 +52,7 @@ const PARTS = {
         { most: 1.25 },
       );
       const { ours: rate, ...rates } = await throughputs(callers);
-      report('  the same, 16 at once', rate, Math.max(...Object.values(rates)), 'calls/s', { least: 0.8 });
+      report('  the same, 16 at once', rate, Math.max(...Object.values(rates)), 'calls/s', { least: 0.9 });
       for (const [peer, ms] of Object.entries(others))
         process.stdout.write(`  ${peer}: ${ms.toFixed(2)} ms, ${rates[peer].toFixed(0)} calls/s\n`);
     }
@@ -80,6 +81,22 @@ const PARTS = {
       const paced = await latencies(callers, 30, 10);
       report('  the same, 10 ms apart', paced.ours, paced.bare, 'ms', { most: 1.5 });
     }
+  },
+
+  async command(stack) {
+    const { home } = await startGatehouse(stack, {});
+    const env = { ...process.env, GATEHOUSE_HOME: home };
+    const commands = ['approvals list', 'server list', 'agent list', 'tool list', 'audit list'];
+    const { node, ...times } = await sideBySide(
+      {
+        node: ['-e', '0'],
+        ...Object.fromEntries(commands.map((words) => [words, [LAUNCHER, ...words.split(' ')]])),
+      },
+      async (args) => [await timed(() => execFileSync(process.execPath, args, { env }))],
+      15,
+    );
+    for (const [words, ms] of Object.entries(times))
+      report(`gatehouse ${words}, against node -e 0`, ms, node, 'ms', { most: 3 });
   },
 
   async confinement(stack) {

@@ -48,8 +48,8 @@ test('every path in the repository that a page names exists', () => {
   expect(missing.map(({ page, match }) => `${page} ${match[1]}`)).toEqual([]);
 });
 
-test('every command that a page shows exists, with its options', () => {
-  const { program } = createProgram();
+test('every command that a page shows exists, with its options', async () => {
+  const { program } = await createProgram();
   const shown = findIn(/(?:^(?:\$ )?|`)gatehouse ([a-z][^`#\n]*)/gm);
   const unknown = shown.filter(({ match }) => {
     const words = match[1].split(' -- ')[0].trim().split(/ +/);

@@ -1,8 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { agentProfileSchema } from '#shared/agent-profile.ts';
-import { LEVELS } from '#shared/levels.ts';
-import { EFFECTS } from '#shared/posture.ts';
+import { EFFECTS, LEVELS } from '#shared/levels.ts';
 import { wideningsOf } from '#shared/widening.ts';
 import { obstacleTo } from '../../electron/policy/reach.ts';
 

@@ -1,10 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync, realpathSync } from 'node:fs';
-import { Agent, request, type IncomingMessage } from 'node:http';
-import { buffer } from 'node:stream/consumers';
-import { createTRPCClient, httpLink, type TRPCClient } from '@trpc/client';
-import { withExactJson } from '#shared/exact-json.ts';
+import { Agent, request, type AgentOptions, type IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+import {
+  createTRPCClient,
+  TRPCClientError,
+  type Operation,
+  type OperationLink,
+  type TRPCClient,
+} from '@trpc/client';
+import { observable } from '@trpc/server/observable';
+import type { TRPCResponse } from '@trpc/server/rpc';
+import { parseExact } from '#shared/exact-json.ts';
 import { PROOF_PATH } from '#shared/host-proof.ts';
 import { homePaths } from '../../storage/home.ts';
 import { proofOf } from './proof.ts';
@@ -17,22 +25,28 @@ interface ControlRequest {
   body: string;
 }
 
-/** Sends a request to the control API, however that is reached. */
-export type ControlTransport = (request: ControlRequest) => Promise<Response>;
+/** Sends a request to the control API, however that is reached. Gives the text of the reply. */
+export type ControlTransport = (request: ControlRequest) => Promise<string>;
 
+/** tRPC's own link makes Node load the whole of `fetch`, which takes as long as the rest of a command. */
 export function createControlClient(send: ControlTransport): ControlClient {
-  return createTRPCClient<ControlRouter>({
-    links: [
-      httpLink({
-        url: 'http://gatehouse/api/trpc',
-        methodOverride: 'POST',
-        fetch: (url: string | URL | Request, init?: { body?: unknown }) =>
-          send({ url: new Request(url).url, body: typeof init?.body === 'string' ? init.body : '' }).then(
-            withExactJson,
-          ),
-      }),
-    ],
-  });
+  async function ask({ path, input }: Operation) {
+    const reply = await send({ url: `http://gatehouse/api/trpc/${path}`, body: JSON.stringify(input) ?? '' });
+    const answer = parseExact(reply) as TRPCResponse;
+    if ('error' in answer) throw TRPCClientError.from(answer);
+    return answer;
+  }
+  const link: OperationLink<ControlRouter> = ({ op }) =>
+    observable((observer) => {
+      ask(op).then(
+        (answer) => {
+          observer.next(answer);
+          observer.complete();
+        },
+        (error: Error) => observer.error(TRPCClientError.from(error)),
+      );
+    });
+  return createTRPCClient<ControlRouter>({ links: [() => link] });
 }
 
 /** The running host of this home, if there is one and it answers. */
@@ -59,13 +73,14 @@ export async function openRunningHost(home: string): Promise<boolean> {
 /** After a crash, another user can take the name of a pipe, or of a socket outside the home. */
 function overSocket(socketPath: string, secret: string): ControlTransport {
   return async ({ url, body }) => {
-    const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+    // Without a name, Node would work one out for TLS, at the cost of compiling its pattern for IPv6.
+    const agent = new Agent({ keepAlive: true, maxSockets: 1, servername: '' } as AgentOptions);
     try {
       const challenge = randomUUID();
       const asking = request(new URL(`${PROOF_PATH}?${challenge}`, url), { socketPath, agent }).end();
       const [proof] = (await once(asking, 'response')) as [IncomingMessage];
       const proven = proof.socket;
-      if (String(await buffer(proof)) !== proofOf(secret, challenge)) throw new Error('The proof is wrong.');
+      if ((await text(proof)) !== proofOf(secret, challenge)) throw new Error('The proof is wrong.');
 
       const sending = request(url, {
         socketPath,
@@ -76,7 +91,7 @@ function overSocket(socketPath: string, secret: string): ControlTransport {
       sending.on('socket', (socket) => (socket === proven ? sending.end(body) : sending.destroy()));
       const [response] = (await once(sending, 'response')) as [IncomingMessage];
       sending.on('error', () => {});
-      return new Response(await buffer(response), { status: response.statusCode ?? 500 });
+      return await text(response);
     } catch (cause) {
       throw new Error('Gatehouse stopped before it answered.', { cause });
     } finally {

@@ -22,7 +22,7 @@ export async function openDirectly(home: string, wouldWait: boolean): Promise<Di
       req: new Request(url, { method: 'POST', body, headers: { 'content-type': 'application/json' } }),
       allowMethodOverride: true,
       createContext: () => ({ caller: 'terminal' as const, serving: null }),
-    }),
+    }).then((response) => response.text()),
   );
   return { control, [Symbol.asyncDispose]: opened[Symbol.asyncDispose] };
 }

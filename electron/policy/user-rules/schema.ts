@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { EFFECTS } from '#shared/posture.ts';
+import { EFFECTS } from '#shared/levels.ts';
 import { hostSchema } from '#shared/program-grants.ts';
 import { withoutBraces } from '../../base/glob-matches.ts';
 import { commandsIn } from '../../scanning/effects/calls/commands.ts';

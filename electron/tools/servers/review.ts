@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { diffFields, type FieldChange } from '#shared/field-diff.ts';
-import { isAbove } from '#shared/levels.ts';
-import { EFFECTS, defaultServerApproval } from '#shared/posture.ts';
+import { EFFECTS, isAbove } from '#shared/levels.ts';
+import { defaultServerApproval } from '#shared/posture.ts';
 import type { SandboxView } from '#shared/program-grants.ts';
 import type { UpstreamTool, Finding } from '#shared/scan/finding.ts';
 import { APPROVAL_MODES } from '#shared/tool-definition.ts';

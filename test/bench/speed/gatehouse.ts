@@ -5,6 +5,8 @@ import { createTRPCClient, httpLink } from '@trpc/client';
 import { readTool } from '#shared/tool-file/read.ts';
 import { ROOT, startProgram } from './programs.ts';
 
+export const LAUNCHER = join(ROOT, 'bin/gatehouse.js');
+
 const ECHO = {
   name: 'echo',
   description: 'Returns its message.',
@@ -22,7 +24,7 @@ export function newHome(stack) {
 /** `gatehouse serve`, through the launcher, as a user starts it. */
 export function serve(home) {
   const env = { GATEHOUSE_HOME: home, GATEHOUSE_KEY_STORE: 'file' };
-  return startProgram([join(ROOT, 'bin/gatehouse.js'), 'serve', '--port', '0', '--json'], env);
+  return startProgram([LAUNCHER, 'serve', '--port', '0', '--json'], env);
 }
 
 /** A host with a sandboxed `echo`, a stored secret, the given stdio servers accepted, and every guard as it comes. */

@@ -3,9 +3,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { hookTokenOf } from '../../../electron/state/agents/stdio-credentials.ts';
-import { newHome, startGatehouse } from './gatehouse.ts';
+import { LAUNCHER, newHome, startGatehouse } from './gatehouse.ts';
 import { median, timed } from './measure.ts';
-import { ROOT } from './programs.ts';
 
 const [WARM_UP, ROUNDS] = [20, 100];
 
@@ -21,7 +20,7 @@ export async function hookTimes(stack) {
   const project = newHome(stack);
   const file = join(project, 'a.txt');
   writeFileSync(file, 'hello');
-  const hook = [join(ROOT, 'bin/gatehouse.js'), 'hook', 'claude-code', '--home', home];
+  const hook = [LAUNCHER, 'hook', 'claude-code', '--home', home];
   const send = {
     command: (event) => execFileSync(process.execPath, hook, { input: event, encoding: 'utf8' }),
     async http(event) {

@@ -31,6 +31,8 @@ it('does each step once when several first runs start together', async () => {
 it('redoes only what a change made stale', async () => {
   const { write, remove, lock, run, takeSteps } = await makeBuiltCheckout();
   const stepsAfter = async (change) => {
+    // After a run that finds nothing to do, the launcher goes by change times.
+    await run();
     change();
     await run();
     return takeSteps();
@@ -38,6 +40,7 @@ it('redoes only what a change made stale', async () => {
 
   expect(await stepsAfter(() => write('renderer/app.tsx', 'a'))).toEqual(['window']);
   expect(await stepsAfter(() => write('renderer/app.tsx', 'a'))).toEqual([]);
+  expect(await stepsAfter(() => write('renderer/app.tsx', 'b'))).toEqual(['window']);
   expect(await stepsAfter(() => write('electron/runtime/pool.ts'))).toEqual(['worker', 'host']);
   expect(await stepsAfter(() => remove('dist/host'))).toEqual(['host']);
   expect(await stepsAfter(() => remove('node_modules/library'))).toEqual(['install']);

@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { useId } from 'react';
-import { defaultServerApproval, EFFECTS } from '#shared/posture.ts';
+import { EFFECTS } from '#shared/levels.ts';
+import { defaultServerApproval } from '#shared/posture.ts';
 import { APPROVAL_MODES } from '#shared/tool-definition.ts';
 import { exposedNameOf } from '#shared/upstream/exposed-name.ts';
 import {
