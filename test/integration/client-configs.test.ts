@@ -33,6 +33,9 @@ describe('discovery', () => {
     ['linux', '.cursor/mcp.json', 'Cursor'],
     ['linux', '.codex/config.toml', 'Codex'],
     ['linux', '.gemini/settings.json', 'Gemini CLI'],
+    ['linux', '.config/devin/mcp_config.json', 'Devin Desktop'],
+    ['darwin', '.config/devin/config.json', 'Devin Desktop'],
+    ['win32', 'AppData/Roaming/devin/mcp_config.json', 'Devin Desktop'],
     ['linux', '.codeium/windsurf/mcp_config.json', 'Windsurf'],
   ])('on %s finds %s, once', async (platform, file, client) => {
     const home = folderWith({ [file]: CONFIG });

@@ -25,6 +25,7 @@ export function asUserIn(home) {
     'CLAUDE_CONFIG_DIR',
     'CODEX_HOME',
     'COPILOT_HOME',
+    'GEMINI_CLI_HOME',
     'OPENCODE_CONFIG',
     'OPENCODE_CONFIG_DIR',
   ];

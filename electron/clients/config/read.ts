@@ -30,7 +30,11 @@ interface ClientConfig {
 }
 
 /** The servers in any known client's config. An entry that cannot be read is a problem, and stops no other. */
-export function readClientConfig(text: string, context: ConfigContext): ClientConfig {
+export function readClientConfig(
+  text: string,
+  context: ConfigContext,
+  isSwitchedOff: (entry: string) => boolean = () => false,
+): ClientConfig {
   const document = readDocument(text);
   if (!document.ok) return { servers: [], problems: [document.problem] };
   const root = document.value ?? {};
@@ -42,8 +46,9 @@ export function readClientConfig(text: string, context: ConfigContext): ClientCo
   const names = namesOf(entries);
   for (const entry of entries) {
     const own = { ...context, projectDir: entry.section ?? context.projectDir };
+    const switchedOff = entry.switchedOff || isSwitchedOff(entry.name);
     try {
-      servers.push(serverOf(entry, names.get(entry) ?? '', own, inputs));
+      servers.push(serverOf({ ...entry, switchedOff }, names.get(entry) ?? '', own, inputs));
     } catch (error) {
       if (!(error instanceof EntryProblem)) throw error;
       problems.push(

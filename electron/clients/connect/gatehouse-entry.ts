@@ -5,6 +5,8 @@ import { fieldsOf, type Json } from '../../base/json.ts';
 import { defaultHome } from '../../storage/home.ts';
 import { stringsOf } from '../config/document.ts';
 import { readClientConfig } from '../config/read.ts';
+import { geminiSwitches } from '../import/gemini-switches.ts';
+import type { Machine } from '../import/locations.ts';
 import { isGatehouse } from '../import/same-server.ts';
 import type { ConfigText } from './config-text.ts';
 
@@ -91,6 +93,18 @@ export function faultOf({ fields }: OwnEntry, { home }: Installed): string | nul
   if (gone !== undefined) return `It launches ${gone}, which is no longer there.`;
   const [itsHome = defaultHome()] = stringsOf(fieldsOf(fields.env).GATEHOUSE_HOME);
   return relative(itsHome, home) === '' ? null : `It leads to another home, ${itsHome}.`;
+}
+
+/** Why the client would not load an entry of that name, and the fix. Connecting changes no such setting of the user's. */
+export function obstacleTo(
+  entry: string,
+  client: ClientId,
+  { place, body }: ConfigText,
+  machine: Machine,
+): string | null {
+  const cause =
+    client === 'gemini-cli' ? geminiSwitches({ path: place.path, text: body }, machine)(entry) : null;
+  return cause && `Gemini CLI would not load Gatehouse: ${cause}`;
 }
 
 /** A package manager's link to Node outlasts an upgrade, which the file behind it does not. */

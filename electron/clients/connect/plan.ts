@@ -17,7 +17,7 @@ import type { Registry } from '../import/move-in.ts';
 import { placeFor } from './client-places.ts';
 import { readConfig, requireWritable } from './config-disk.ts';
 import type { ConfigText } from './config-text.ts';
-import { ENTRY_NAME, entryFor, ownEntryOf, type Installed } from './gatehouse-entry.ts';
+import { ENTRY_NAME, entryFor, obstacleTo, ownEntryOf, type Installed } from './gatehouse-entry.ts';
 import { maskedDiff } from './masked-diff.ts';
 import { ownServersOf, type Movable } from './own-servers.ts';
 
@@ -80,6 +80,8 @@ export async function planConnect(
   parts.agents.requireFreeSubjects(agent, profile);
 
   const entry = earlier?.name ?? ENTRY_NAME;
+  const obstacle = obstacleTo(entry, client, before, machine);
+  if (obstacle !== null) throw new UserError(obstacle);
   const hooks = wantedHooks(client, request.hooks, before, machine);
   const hookPlan = hooks && planHooks(hooks, { agent, entry }, before, parts);
   const sharesFile = hookPlan?.view.path === path;

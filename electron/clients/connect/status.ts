@@ -6,7 +6,7 @@ import { hookStatusOf } from '../hooks/hook-status.ts';
 import type { Machine } from '../import/locations.ts';
 import { placeFor } from './client-places.ts';
 import { readConfig, tryToRead } from './config-disk.ts';
-import { faultOf, ownEntryOf } from './gatehouse-entry.ts';
+import { faultOf, obstacleTo, ownEntryOf } from './gatehouse-entry.ts';
 import { configOf, History, type Step } from './history.ts';
 import { findAgent, hasCredential, type ConnectParts } from './plan.ts';
 
@@ -59,12 +59,15 @@ async function statusOf(parts: ConnectParts, client: ClientId, machine: Machine)
   const known = { client, path, installed, agent: null, problem: null, canUndo: false, hooks };
   try {
     known.canUndo = new History(parts.home).steps().some((step) => configOf(step) === path);
-    const entry = ownEntryOf(readConfig(place), parts);
+    const config = readConfig(place);
+    const entry = ownEntryOf(config, parts);
     if (!entry?.agent) return { ...known, state: entry ? 'by-hand' : 'not-connected' };
     const agent = findAgent(parts, entry.agent);
     const isReady = agent && hasCredential(parts, agent);
     const problem =
-      faultOf(entry, parts) ?? (isReady ? null : `Its agent, ${entry.agent}, is gone or has no credential.`);
+      faultOf(entry, parts) ??
+      obstacleTo(entry.name, client, config, machine) ??
+      (isReady ? null : `Its agent, ${entry.agent}, is gone or has no credential.`);
     return { ...known, agent: entry.agent, problem, state: problem === null ? 'connected' : 'broken' };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

@@ -8,7 +8,7 @@ import { readConfig, tryToRead } from '../connect/config-disk.ts';
 import { ConfigText, type ConfigPlace } from '../connect/config-text.ts';
 import { lineEndOf } from '../connect/formats/format.ts';
 import { TOML } from '../connect/formats/toml.ts';
-import type { Machine } from '../import/locations.ts';
+import { geminiFolder, type Machine } from '../import/locations.ts';
 
 // No reply of a hook skips Gemini CLI's own prompt. So the hook puts a secret mark into each call that
 // Gatehouse allows, and a policy lets marked calls through. While hooks do not run, no call has the mark.
@@ -29,7 +29,7 @@ export interface Policy {
 
 /** Gemini CLI reads no policies from a project, so a project's file is among the user's too. */
 export function policyFor(config: string, machine: Machine): Policy {
-  const folder = join(machine.home, '.gemini');
+  const folder = geminiFolder(machine);
   const suffix = config === join(folder, 'settings.json') ? '' : `-${sha256(config).slice(0, 8)}`;
   const before = readConfig(policyPlaceAt(join(folder, 'policies', `gatehouse${suffix}.toml`)));
   const overridden = overriddenIn(folder);

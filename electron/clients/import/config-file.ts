@@ -7,6 +7,7 @@ import { settingOf } from '#shared/upstream/launch-secrets.ts';
 import { codeOf, messageOf, UserError } from '../../base/user-error.ts';
 import { action, info } from '../config/notes.ts';
 import { readClientConfig, type ConfiguredServer } from '../config/read.ts';
+import { geminiSwitches } from './gemini-switches.ts';
 import { placeOf, type Machine } from './locations.ts';
 
 export const NO_SUCH_FILE = 'there is no such file';
@@ -36,7 +37,14 @@ export async function loadConfig(source: ConfigSource, machine: Machine): Promis
     path === null ? { client: null, projectDir: null } : await placeOf(path, machine);
   const read = 'text' in source ? source : await readTextFile(path ?? '');
   if ('problem' in read) return { path, client, servers: [], problems: [read.problem] };
-  const { servers, problems } = readClientConfig(read.text, { home: machine.home, projectDir });
+  const switches =
+    client === 'Gemini CLI' && path !== null ? geminiSwitches({ path, text: read.text }, machine) : undefined;
+  const isSwitchedOff = (entry: string) => Boolean(switches?.(entry));
+  const { servers, problems } = readClientConfig(
+    read.text,
+    { home: machine.home, projectDir },
+    isSwitchedOff,
+  );
   const loaded: LoadedServer[] = [];
   for (const server of servers) loaded.push(await withEnvFile(server, path));
   return { path, client, servers: loaded, problems };

@@ -4,13 +4,15 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { z } from 'zod';
 
 /** The variables by which clients find their configs. */
-const LOCATION_VARIABLES = [
+export const LOCATION_VARIABLES = [
   'APPDATA',
   'LOCALAPPDATA',
   'XDG_CONFIG_HOME',
   'CLAUDE_CONFIG_DIR',
   'CODEX_HOME',
   'COPILOT_HOME',
+  'GEMINI_CLI_HOME',
+  'GEMINI_CLI_SYSTEM_SETTINGS_PATH',
   'OPENCODE_CONFIG',
   'OPENCODE_CONFIG_DIR',
 ];
@@ -36,7 +38,7 @@ export function machineOf(user?: Omit<Machine, 'platform'>): Machine {
   return { platform: process.platform, home: homedir(), environment: process.env, ...user };
 }
 
-interface ConfigLocation {
+export interface ConfigLocation {
   client: string;
   path: string;
 }
@@ -48,6 +50,10 @@ const IN_PROJECT = [
   ['VS Code', '.vscode/settings.json'],
   ['Codex', '.codex/config.toml'],
   ['Gemini CLI', '.gemini/settings.json'],
+  ['Devin Desktop', '.devin/mcp_config.json'],
+  ['Devin Desktop', '.devin/mcp_config.local.json'],
+  ['Devin Desktop', '.devin/config.json'],
+  ['Devin Desktop', '.devin/config.local.json'],
   ['Zed', '.zed/settings.json'],
   ['opencode', 'opencode.json'],
   ['opencode', 'opencode.jsonc'],
@@ -55,6 +61,14 @@ const IN_PROJECT = [
   ['opencode', '.opencode/opencode.jsonc'],
   ['opencode', '.opencode.json'],
 ] as const;
+
+/** Unlike other clients' variables, Gemini CLI's stands for the user's home folder. */
+export function geminiFolder({
+  home,
+  environment: { GEMINI_CLI_HOME: chosen = '' },
+}: Omit<Machine, 'platform'>): string {
+  return join(isAbsolute(chosen) ? chosen : home, '.gemini');
+}
 
 /** Where a config would be, whether or not there is one. */
 export async function userLocations({ platform, home, environment }: Machine): Promise<ConfigLocation[]> {
@@ -81,6 +95,10 @@ export async function userLocations({ platform, home, environment }: Machine): P
       : platform === 'darwin'
         ? [join(home, '.config/zed')]
         : [join(appData, 'zed'), join(home, '.var/app/dev.zed.Zed/config/zed')];
+  const devin =
+    platform === 'win32'
+      ? [appData]
+      : [...new Set([folder('XDG_CONFIG_HOME', '.config'), join(home, '.config')])];
   // opencode follows XDG on every system.
   const opencode = join(folder('XDG_CONFIG_HOME', '.config'), 'opencode');
   const opencodeFolders = [
@@ -99,7 +117,9 @@ export async function userLocations({ platform, home, environment }: Machine): P
     ['VS Code', [...editors, ...profiles.flat()], 'settings.json'],
     ['GitHub Copilot', [folder('COPILOT_HOME', '.copilot')], 'mcp-config.json'],
     ['Codex', [folder('CODEX_HOME', '.codex')], 'config.toml'],
-    ['Gemini CLI', [home], '.gemini/settings.json'],
+    ['Gemini CLI', [geminiFolder({ home, environment })], 'settings.json'],
+    ['Devin Desktop', devin, 'devin/mcp_config.json'],
+    ['Devin Desktop', devin, 'devin/config.json'],
     ['Windsurf', [home], '.codeium/windsurf/mcp_config.json'],
     ['Zed', zed, 'settings.json'],
     ['opencode', opencodeFolders, 'opencode.json'],

@@ -10,6 +10,7 @@ export const PROTECTED = `
   .vscode/tasks.json .vscode/launch.json .vscode/settings.json .vscode/mcp.json .idea/runConfigurations/ .zed/ .devcontainer/
   .mcp.json .claude/settings.json .claude/settings.local.json .claude/commands/ .claude/agents/ .claude/skills/ .claude/hooks/ .claude/rules/
   .cursor/mcp.json .cursor/hooks.json .cursor/rules/ .cursorrules .codex/config.toml .codex/hooks.json .gemini/settings.json .gemini/policies/ .codex/rules/ opencode.json
+  .devin/mcp_config.json .devin/mcp_config.local.json .devin/config.json .devin/config.local.json .devin/rules/
   .windsurfrules .windsurf/rules/ .github/copilot-instructions.md CLAUDE.md CLAUDE.local.md AGENTS.md AGENTS.override.md GEMINI.md
   package.json .npmrc .yarnrc.yml .pnpmfile.cjs`
   .trim()

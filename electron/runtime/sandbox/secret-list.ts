@@ -11,7 +11,7 @@ const IN_USER_FOLDER = `
   .npmrc .yarnrc .yarnrc.yml .pypirc .gem/credentials .cargo/credentials .cargo/credentials.toml .m2/settings.xml .gradle/gradle.properties
   .composer/auth.json .config/composer/auth.json .config/pip .config/uv/uv.toml .cache/huggingface/token
   .claude.json .claude/.credentials.json .codex/auth.json .codex/config.toml .gemini/oauth_creds.json .gemini/settings.json .gemini/policies .cursor/mcp.json
-  .codeium .config/Claude .config/Code .config/Cursor .config/zed/settings.json .config/opencode
+  .codeium .config/devin .config/Claude .config/Code .config/Cursor .config/zed/settings.json .config/opencode
   .mozilla .thunderbird .config/google-chrome .config/chromium .config/BraveSoftware .config/microsoft-edge .config/vivaldi .var/app snap
   .local/share/keyrings .local/share/kwalletd .pki Library/Keychains Library/Cookies Library/Safari`
   .trim()

@@ -63,7 +63,7 @@ export const CLIENTS: Client[] = [
   {
     id: 'windsurf',
     name: 'Windsurf',
-    place: 'Open mcp_config.json from Windsurf’s MCP settings, and add this.',
+    place: 'Open mcp_config.json from the MCP settings of Windsurf or Devin Desktop, and add this.',
     snippet: ({ url, token }) => json('mcpServers', { serverUrl: url, headers: headersOf(token) }),
   },
   OTHER_CLIENT,

@@ -26,8 +26,8 @@ export function ImportPage() {
       )}
       {!telling && (
         <EmptyState icon={FileSearch} title="Import the servers that you already use">
-          Gatehouse can read the configs of Claude, Cursor, VS Code, Copilot, Codex, Gemini CLI and Windsurf.
-          It never writes to them, and starts nothing until you confirm.
+          Gatehouse can read the configs of Claude, Cursor, VS Code, Copilot, Codex, Gemini CLI, Windsurf and
+          Devin Desktop. It never writes to them, and starts nothing until you confirm.
         </EmptyState>
       )}
       {telling?.length === 0 && (
