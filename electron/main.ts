@@ -1,27 +1,31 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { app, dialog, shell } from 'electron';
+import { app, shell } from 'electron';
 import { openRunningHost } from './api/control/terminal-client.ts';
 import { type RunningHost, startHost } from './app/host.ts';
+import { adoptLoginSettings, trustCertificatesIn } from './app/login-settings.ts';
 import { createAppWindow } from './app/shell/app-window.ts';
 import { disableSpellChecker } from './app/shell/confine-page.ts';
-import { desktopFolder, takeLaunchSettings } from './app/shell/launch-settings.ts';
+import { desktopFolder, PATIENCE_MS, takeLaunchSettings } from './app/shell/launch-settings.ts';
+import { Lifetime } from './app/shell/lifetime.ts';
 import { installAppMenu } from './app/shell/menus.ts';
 import { createNotifier } from './app/shell/notifier.ts';
 import { APP_ID, packagedPrograms } from './app/shell/packaged-app.ts';
 import { createTray } from './app/shell/tray.ts';
 import { webPageUrl } from './base/presenter.ts';
-import { UserError } from './base/user-error.ts';
+import { logFailure } from './base/user-error.ts';
 import { loginEnvironment } from './runtime/connections/stdio/login-environment.ts';
 import { HomeInUseError } from './storage/home-lock.ts';
 import { resolveHome } from './storage/home.ts';
 
-const CLOSE_DEADLINE_MS = 10_000;
+const lifetime = new Lifetime();
 
 async function run(): Promise<void> {
   const home = resolveHome();
   // Workers and clients' entries then get the app's own Node, however the app was started.
   if (app.isPackaged) process.env.GATEHOUSE_NODE = packagedPrograms(process.resourcesPath).node;
   const { nodePath, readyFile, hidden } = takeLaunchSettings(process.env);
+  const awaitedUntil = readyFile ? performance.now() + PATIENCE_MS : 0;
+  lifetime.isAwaited = () => performance.now() < awaitedUntil;
 
   // All of this must happen before `ready`. The single-instance lock lives in userData, so it is per home.
   mkdirSync(desktopFolder(home), { recursive: true, mode: 0o700 });
@@ -37,17 +41,19 @@ async function run(): Promise<void> {
 
   // Started from the Dock or a menu, the app has a PATH without the programs that tools may run.
   if (app.isPackaged) void loginEnvironment().then(({ PATH = '' }) => (process.env.PATH = PATH));
+  trustCertificatesIn(process.env.NODE_EXTRA_CA_CERTS);
+  if (!readyFile || hidden) void adoptLoginSettings();
 
   await app.whenReady();
 
   let host: RunningHost | undefined;
   const window = createAppWindow();
-  const showWindow = (running: RunningHost) => window.show(() => running.makeSignInLink()).catch(showError);
+  const showWindow = (running: RunningHost) => window.show(() => running.makeSignInLink());
   const open = () => {
-    if (host) void showWindow(host);
+    if (host) void showWindow(host).catch(fallBackToBrowser(host));
   };
   const tray = createTray(open);
-  const notifier = createNotifier(open);
+  const notifier = createNotifier({ open, showBalloon: tray.showBalloon });
 
   try {
     host = await startHost({
@@ -68,40 +74,32 @@ async function run(): Promise<void> {
     throw error;
   }
 
-  closeOnQuit(host, () => notifier.showWaiting([]));
+  const running = host;
+  lifetime.closeAtEnd(() => {
+    notifier.showWaiting([]);
+    window.saveStorage();
+    return running.close();
+  });
   app.on('second-instance', open);
   app.on('activate', open);
   if (!hidden) await showWindow(host);
   if (readyFile) writeFileSync(readyFile, '');
+  lifetime.isAwaited = () => false;
 }
 
-function closeOnQuit(host: RunningHost, withdrawNotifications: () => void): void {
-  let closing: Promise<void> | undefined;
-  app.on('will-quit', (event) => {
-    event.preventDefault();
-    withdrawNotifications();
-    setTimeout(() => app.exit(1), CLOSE_DEADLINE_MS);
-    closing ??= host.close().then(() => app.exit(0), fail);
-  });
-}
-
-function showError(error: unknown): void {
-  const detail = error instanceof Error ? error.stack : undefined;
-  const message = error instanceof UserError ? error.message : (detail ?? String(error));
-  process.stderr.write(`${message}\n`);
-  dialog.showErrorBox('Gatehouse ran into a problem', message);
-}
-
-async function fail(error: unknown): Promise<void> {
-  // On Linux no dialog appears before `ready`.
-  await app.whenReady();
-  showError(error);
-  app.exit(1);
+/** A dialog about the failure would stop the host for as long as it is up. */
+function fallBackToBrowser(host: RunningHost) {
+  return (error: unknown) => {
+    logFailure('open its window', error);
+    return openUrl(host.makeSignInLink()).catch((cause: unknown) => logFailure('open a browser', cause));
+  };
 }
 
 async function openUrl(url: string): Promise<void> {
   await shell.openExternal(webPageUrl(url));
 }
 
+// Electron's own handler would show a dialog, with the host stopped behind it and still holding its port.
+process.on('uncaughtException', (error) => void lifetime.fail(error));
 // Not awaited: Electron emits `ready` only once this module has finished evaluating.
-run().catch(fail);
+run().catch((error: unknown) => lifetime.fail(error));

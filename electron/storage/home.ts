@@ -1,4 +1,5 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { messageOf, UserError } from '../base/user-error.ts';
@@ -8,8 +9,13 @@ export function resolveHome(): string {
   return chosen === '' ? defaultHome() : resolve(chosen);
 }
 
-export function defaultHome(): string {
-  return envPaths('gatehouse', { suffix: '' }).data;
+/**
+ * On Windows, what a child of a Store app such as Claude Desktop creates under AppData goes to that app's private
+ * copy, where no other program finds it. So only a data folder that is already there is used.
+ */
+export function defaultHome(platform = process.platform): string {
+  const usual = envPaths('gatehouse', { suffix: '' }).data;
+  return platform !== 'win32' || existsSync(usual) ? usual : join(homedir(), '.gatehouse');
 }
 
 export function homePaths(home: string) {

@@ -2,6 +2,7 @@ import { chmodSync, copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type Plugin } from 'vite';
 import { ROOT } from '../launcher/checkout.js';
+import { originalFs } from './original-fs.ts';
 
 const NOT_BUNDLED = ['better-sqlite3', '@napi-rs/keyring', 'electron', 'rolldown'];
 
@@ -29,7 +30,7 @@ export async function buildHost(outDir: string): Promise<void> {
     root: ROOT,
     publicDir: false,
     logLevel: 'warn',
-    plugins: [lazyBuiltIns],
+    plugins: [lazyBuiltIns, originalFs()],
     ssr: { noExternal: true, external: NOT_BUNDLED },
     build: {
       ssr: true,

@@ -14,7 +14,7 @@ const COMMON_INPUTS = ['shared', 'package.json', 'package-lock.json', 'tsconfig.
 /** @type {Record<Target, string[]>} */
 const INPUTS = {
   worker: ['electron', 'scripts/build/worker.ts'],
-  host: ['electron', 'scripts/build/host.ts'],
+  host: ['electron', 'scripts/build/host.ts', 'scripts/build/original-fs.ts'],
   window: ['renderer', 'scripts/build/window.ts'],
 };
 

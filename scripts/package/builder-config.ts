@@ -44,6 +44,8 @@ export function builderConfig(output: string, publisher?: Publisher) {
       // No AppImage: it is mounted at a new path each time, and clients' configs name the path.
       target: publisher ? ['tar.gz', 'deb'] : ['tar.gz'],
       executableName: LINUX_PROGRAM,
+      // Installs the launcher under the manifest's `desktopName`, and not the program's name.
+      syncDesktopName: true,
       category: 'Development',
     },
     ...(publisher && {

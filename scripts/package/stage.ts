@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, globSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { packagedPrograms } from '../../electron/app/shell/packaged-app.ts';
+import { DESKTOP_NAME, packagedPrograms } from '../../electron/app/shell/packaged-app.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { outputFolder, readBuildRecord, type Target, TARGETS } from '../launcher/build-targets.js';
 import { ROOT } from '../launcher/checkout.js';
@@ -67,6 +67,15 @@ function writeManifest(folder: string): void {
   mkdirSync(folder, { recursive: true });
   writeFileSync(
     join(folder, 'package.json'),
-    JSON.stringify({ name, productName, version, description, license, type, main }),
+    JSON.stringify({
+      name,
+      productName,
+      version,
+      description,
+      license,
+      type,
+      main,
+      desktopName: DESKTOP_NAME,
+    }),
   );
 }

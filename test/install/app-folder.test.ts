@@ -52,6 +52,17 @@ test(
     const archived = packagingTool('@electron/asar').listPackage(join(resources, 'app.asar'));
     expect(archived).toContain('/dist/host/main.js');
     expect(archived).not.toContain('/node_modules');
+    const { desktopName } = JSON.parse(
+      packagingTool('@electron/asar').extractFile(join(resources, 'app.asar'), 'package.json'),
+    );
+    const { LinuxTargetHelper } = packagingTool('app-builder-lib/out/targets/LinuxTargetHelper.js');
+    const { linux } = builderConfig(output);
+    const launcher = new LinuxTargetHelper({
+      info: { metadata: { desktopName } },
+      platformSpecificBuildOptions: linux,
+      executableName: linux.executableName,
+    });
+    expect(`${launcher.getDesktopFileName()}.desktop`).toBe(desktopName);
     expect(existsSync(join(resources, 'dist/worker/sandbox-helper.cjs'))).toBe(true);
 
     // A Node from conda, which a release would refuse, looks for its libraries here.

@@ -1,9 +1,10 @@
-import { app, BrowserWindow, dialog, nativeTheme } from 'electron';
+import { app, BrowserWindow, nativeTheme, session } from 'electron';
 import { codeOf, UserError } from '../../base/user-error.ts';
 import { confinePage } from './confine-page.ts';
+import { confirmDiscardingEdits } from './confirm-discard.ts';
 import { appIcon } from './icons.ts';
 import { addContextMenu } from './menus.ts';
-import { backgroundColor, windowOptions } from './window-policy.ts';
+import { backgroundColor, PARTITION, windowOptions } from './window-policy.ts';
 
 /** A page that crashes again sooner than this is not reopened, since that would loop. */
 const CRASH_LOOP_MS = 10_000;
@@ -12,6 +13,9 @@ const CRASH_LOOP_MS = 10_000;
 export function createAppWindow() {
   let current: BrowserWindow | undefined;
   let lastCrashAt = -Infinity;
+
+  // With no cache, no answer of the host reaches the disk.
+  const pageSession = session.fromPartition(PARTITION, { cache: false });
 
   nativeTheme.on('updated', () =>
     current?.setBackgroundColor(backgroundColor(nativeTheme.shouldUseDarkColors)),
@@ -61,25 +65,11 @@ export function createAppWindow() {
     if (!window.isDestroyed()) window.destroy();
   }
 
-  return { show };
+  return { show, saveStorage: () => pageSession.flushStorageData() };
 }
 
 function bringForward(window: BrowserWindow): void {
   if (window.isMinimized()) window.restore();
   window.show();
   if (process.platform === 'darwin') app.focus({ steal: true });
-}
-
-/** Where a browser would ask, Electron silently refuses to close a page that has unsaved changes. */
-function confirmDiscardingEdits(window: BrowserWindow): void {
-  window.webContents.on('will-prevent-unload', (event) => {
-    const choice = dialog.showMessageBoxSync(window, {
-      type: 'question',
-      message: 'Discard your unsaved changes?',
-      buttons: ['Keep Editing', 'Discard'],
-      defaultId: 0,
-      cancelId: 0,
-    });
-    if (choice === 1) event.preventDefault();
-  });
 }

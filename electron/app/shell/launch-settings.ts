@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import { UserError } from '../../base/user-error.ts';
 
+/** How long the command waits for the app. One that is still alive by then may be showing a key store prompt. */
+export const PATIENCE_MS = 30_000;
+
 /** What the command line hands to the desktop app that it starts. */
 interface LaunchSettings {
   /** Plain Node for the sandbox workers, which cannot run on Electron's. */
@@ -26,6 +29,8 @@ export function desktopEnvironment(
     ...env,
     GATEHOUSE_HOME: home,
     GATEHOUSE_NODE: nodePath,
+    // The packaged app's fuses make Electron drop the variable under its own name.
+    GATEHOUSE_EXTRA_CA_CERTS: env.NODE_EXTRA_CA_CERTS,
     GATEHOUSE_READY_FILE: readyFile,
     GATEHOUSE_HIDDEN: hidden ? '1' : undefined,
   };
@@ -34,6 +39,8 @@ export function desktopEnvironment(
 /** Reads the settings, and removes those that programs started by the host must not inherit. */
 export function takeLaunchSettings(env: NodeJS.ProcessEnv): LaunchSettings {
   const { GATEHOUSE_NODE: nodePath, GATEHOUSE_READY_FILE: readyFile, GATEHOUSE_HIDDEN: hidden } = env;
+  if (env.GATEHOUSE_EXTRA_CA_CERTS) env.NODE_EXTRA_CA_CERTS = env.GATEHOUSE_EXTRA_CA_CERTS;
+  delete env.GATEHOUSE_EXTRA_CA_CERTS;
   delete env.GATEHOUSE_HIDDEN;
   delete env.GATEHOUSE_READY_FILE;
   if (!nodePath) {

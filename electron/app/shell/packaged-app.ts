@@ -4,6 +4,9 @@ import { join } from 'node:path';
 /** The installer gives it to the app's shortcut, by which Windows decides whether to show notifications. */
 export const APP_ID = 'local.gatehouse.app';
 
+/** Electron names its windows after it, by which a Linux desktop finds their icon and launcher. */
+export const DESKTOP_NAME = `${APP_ID}.desktop`;
+
 /** The name of the app's program on Linux, where `gatehouse` is the command. */
 export const LINUX_PROGRAM = 'gatehouse-app';
 

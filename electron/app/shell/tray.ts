@@ -1,4 +1,5 @@
 import { app, Menu, Tray } from 'electron';
+import type { WaitingItem } from '../../base/presenter.ts';
 import { trayIcon } from './icons.ts';
 import { describeTray, trayMenuOf, type TrayState } from './tray-menu.ts';
 
@@ -7,6 +8,7 @@ export function createTray(open: () => void) {
   const state: TrayState = { waiting: 0 };
   // On macOS a click opens the menu.
   if (process.platform !== 'darwin') tray.on('click', open);
+  tray.on('balloon-click', open);
 
   function show(change: Partial<TrayState>): void {
     const { waiting } = Object.assign(state, change);
@@ -18,5 +20,6 @@ export function createTray(open: () => void) {
   }
 
   show({});
-  return { show };
+  const showBalloon = ({ title, body }: WaitingItem) => tray.displayBalloon({ title, content: body });
+  return { show, showBalloon };
 }

@@ -1,7 +1,7 @@
 import type { BrowserWindowConstructorOptions } from 'electron';
 
-/** Without the `persist:` prefix, nothing that the page stores reaches the disk. */
-const PARTITION = 'gatehouse';
+/** On disk, so that the page's journal of unsaved drafts outlasts a crash of the app. */
+export const PARTITION = 'persist:gatehouse';
 
 /** The page's own background, so that neither opening nor resizing flashes another colour. */
 export function backgroundColor(isDark: boolean): string {

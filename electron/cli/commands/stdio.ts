@@ -68,6 +68,8 @@ function credentialOf(home: string, agent: string): string {
 /** As `serve`, but its output goes to a file, and so must never hold a link that signs a browser in. */
 async function serveWindowless(): Promise<void> {
   const { startHost } = await import('../../app/host.ts');
+  const { adoptLoginSettings } = await import('../../app/login-settings.ts');
+  void adoptLoginSettings();
   const stopped = untilSignalled();
   const browser = browserPresenter();
   const host = await startHost({

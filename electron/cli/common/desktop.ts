@@ -1,18 +1,23 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { quote } from 'shlex';
 import { findElectron } from '../../app/shell/electron-program.ts';
-import { desktopEnvironment, desktopFolder, hasDisplay } from '../../app/shell/launch-settings.ts';
+import {
+  desktopEnvironment,
+  desktopFolder,
+  hasDisplay,
+  PATIENCE_MS,
+} from '../../app/shell/launch-settings.ts';
 import { INSTALLATION } from '../../base/installation.ts';
 import { messageOf } from '../../base/user-error.ts';
 import { prepareHome, resolveHome } from '../../storage/home.ts';
 
 type DesktopLaunch = { launched: true } | { launched: false; reason: string; hasDisplay: boolean };
 
-/** An app still alive by then is taken to be up: it may be showing a dialog or a key store prompt. */
-const PATIENCE_MS = 30_000;
+const NO_CHROMIUM_SANDBOX = /SUID sandbox helper|No usable sandbox/;
 
 /** Starts the desktop app from the package at `root`, and leaves it running apart from this terminal. */
 export async function launchDesktop(root = INSTALLATION.root, hidden = false): Promise<DesktopLaunch> {
@@ -49,13 +54,23 @@ async function startApp(electron: string, root: string, hidden: boolean): Promis
   app.unref();
   rmSync(readyFile, { force: true });
   if (failure === undefined) return;
-  const lastLine = readFileSync(logFile, 'utf8').trim().split('\n').at(-1);
+  const logged = readFileSync(logFile, 'utf8');
+  if (NO_CHROMIUM_SANDBOX.test(logged)) throw new Error(chromiumSandboxAdvice(electron));
+  const ownCause = /^error: (.*)/m.exec(logged)?.[1];
+  if (ownCause !== undefined) throw new Error(ownCause);
+  const lastLine = logged.trim().split('\n').at(-1);
   throw new Error(
     `Electron stopped at launch (${failure}).${lastLine ? ` ${logFile} ends: ${lastLine}` : ''}`,
   );
 }
 
-/** Returns how the app failed, if it did. */
+/** Never --no-sandbox: the window shows text from strangers. */
+function chromiumSandboxAdvice(electron: string): string {
+  const helper = quote(join(dirname(electron), 'chrome-sandbox'));
+  return `This system denies Electron its sandbox, as Ubuntu does from 24.04. Install the .deb, or run "sudo chown root ${helper} && sudo chmod 4755 ${helper}", and again after each update.`;
+}
+
+/** Returns how the app failed, if it did. One that is still alive at the end is taken to be up. */
 async function waitForWindow(app: ChildProcess, readyFile: string): Promise<string | undefined> {
   let spawnFailure: string | undefined;
   app.once('error', (error) => (spawnFailure = error.message));

@@ -77,6 +77,16 @@ it.each([
   ['its download fails', { electronPackage: 'throw new Error()' }, /could not be downloaded/],
   ['its program is gone', { electronPackage: "module.exports = __dirname + '/gone'" }, /ENOENT/],
   ['it dies', { app: "console.error('libnss3.so is missing'); process.exit(127)" }, /status 127.*libnss3/],
+  [
+    'the host fails',
+    { app: "console.error('error: Port 1 is taken.\\nnoise'); process.exit(1)" },
+    /^Port 1 is taken.$/,
+  ],
+  [
+    'it gets no sandbox',
+    { app: "console.error('FATAL: The SUID sandbox helper binary was found\\nnoise'); process.exit(133)" },
+    /sudo chown root .*chrome-sandbox.* && sudo chmod 4755/,
+  ],
 ])('gives the reason when %s', async (_name, standIn, reason) => {
   installStandIn(standIn);
   expect(await launchDesktop(root)).toEqual(failure(reason));

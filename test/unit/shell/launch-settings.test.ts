@@ -26,6 +26,15 @@ it('carries the settings to the app, which keeps those of one launch from its ch
   expect(env).toEqual({ LANG: 'C', GATEHOUSE_HOME: '/h', GATEHOUSE_NODE: '/n' });
 });
 
+it('carries NODE_EXTRA_CA_CERTS past the fuse that drops it', () => {
+  const { NODE_EXTRA_CA_CERTS: _, ...env } = desktopEnvironment(
+    { NODE_EXTRA_CA_CERTS: '/ca.pem' },
+    { home: '/h', nodePath: '/n' },
+  );
+  takeLaunchSettings(env);
+  expect(env).toEqual({ NODE_EXTRA_CA_CERTS: '/ca.pem', GATEHOUSE_HOME: '/h', GATEHOUSE_NODE: '/n' });
+});
+
 it('says how to start an app that was given no Node', () => {
   expect(() => takeLaunchSettings({})).toThrow('set GATEHOUSE_NODE');
 });

@@ -36,9 +36,9 @@ it.each([
   expect(hasPermission(permission, url, ORIGIN)).toBe(granted);
 });
 
-it('gives the page a sandbox, no Node, no preload and no storage on disk', () => {
+it('gives the page a sandbox, no Node, no preload, and storage that outlasts the app', () => {
   expect(windowOptions(false).webPreferences).toEqual({
-    partition: expect.stringMatching(/^(?!persist:)./),
+    partition: expect.stringMatching(/^persist:./),
     sandbox: true,
     contextIsolation: true,
     nodeIntegration: false,
