@@ -4,7 +4,7 @@ import { readCurl } from './read-curl.ts';
 import { readOpenApi } from './read-openapi.ts';
 
 export const LARGEST_API_FILE = 64 * MB;
-const CURL = /^\s*(?:\$\s+)?curl(?:\.exe)?\s/;
+const CURL = /^\s*(?:#.*\n\s*)*(?:\$\s+)?curl(?:\.exe)?\s/;
 
 /** Tells a specification or a curl command from a tool file, without parsing it. */
 export function looksLikeApi(given: string): boolean {

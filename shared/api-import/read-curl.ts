@@ -31,12 +31,24 @@ const WITH_VALUE = new Map(
 );
 const SWITCH =
   /^(?:-[sSLfivgNGI]+|--(?:silent|show-error|location|fail|fail-with-body|include|verbose|globoff|compressed|no-buffer|get|head|http[\d.]+))$/;
-const BROWSER_HEADER = /^(?:sec-.*|host|content-length|connection|accept-encoding|priority|referer|origin)$/;
+const BROWSER_HEADER =
+  /^(?:sec-.*|host|content-length|connection|accept-encoding|priority|referer|origin|dnt|te|upgrade-insecure-requests)$/;
 const PLAIN_HEADER =
   /^(?:accept(?:-language)?|content-type|user-agent|cache-control|pragma|prefer|x-requested-with|.*version)$/;
 const KEY_NAME =
   /(?:key|token|secret|passw(?:or)?d|signature|credentials?)$|(?:^|[_-])(?:auth|pass|pwd|sig|jwt|session|appid)$/i;
-const PLACEHOLDER = /^(?:\$\{?\w+\}?:?|<[^<>]*>|\{\{.*\}\}|YOUR[_-].*)$/i;
+/** These differ from call to call. Sent again, an idempotency key makes an API skip each later write. */
+const PER_CALL =
+  /^(?:x-)?(?:(?:page|next|next[_-]?page|continuation|sync)[_-]?token|(?:idempotency|sort)[_-]?key|(?:request|correlation)-id|if-[a-z-]+|range)$/i;
+/** In the vault, such a value would be masked in each result of the tool. */
+const FLAG = /^(?:true|false|\d{1,2})$/i;
+const STAND_IN =
+  /\$\w+|\$\{[^{}]+\}|\$\([^()]*\)|`[^`]*`|<[^<>]*>|\{\{[^{}]*\}\}|\{[\w-]+\}|\[[\w -]+\]|YOUR[_-][^:]*/
+    .source;
+/** Alone, as a cookie's value, or as both halves of a login. */
+const PLACEHOLDER = new RegExp(`^(?:[\\w-]+=)?(?:${STAND_IN})(?::(?:${STAND_IN})?)?$`, 'i');
+const PATH_VARIABLE = /^:([\w-]+)$|\$?\{+([\w-]+)\}+|<([\w-]+)>|^\$(\w+)$|\$([A-Z_][A-Z\d_]*)\b/g;
+const LOOPBACK = /^(?:localhost|127\.[\d.]+|\[::1\])(?:[:/?]|$)/i;
 
 const looksRandom = (text: string) =>
   (text.match(/[\w+=-]{16,}/g) ?? []).some((run) => /\d/.test(run) || /[a-z][A-Z].*[a-z][A-Z]/.test(run));
@@ -45,10 +57,12 @@ const looksRandom = (text: string) =>
 export function readCurl(text: string): Operation {
   const given = optionsOf(text);
   const all = (kind: string) => given.filter(([each]) => each === kind).map(([, value]) => value);
-  const [address, ...others] = all('url');
+  const [address = '', ...others] = all('url');
   if (others.length > 0)
     throw new Error('has more than one address or command; paste one curl command alone');
-  const url = URL.parse(address?.includes('://') ? address : `https://${address ?? ''}`);
+  const url = URL.parse(
+    /^\w+:\/\//.test(address) ? address : `${LOOPBACK.test(address) ? 'http' : 'https'}://${address}`,
+  );
   if (!url || url.hostname.includes('$'))
     throw new Error('has no address; write it out in full, with no variable for the host');
   const origin = checkedBase(url.origin);
@@ -65,6 +79,9 @@ export function readCurl(text: string): Operation {
     keys.push({ place, name, secret, ...more, ...(value !== '' && !PLACEHOLDER.test(value) && { value }) });
   };
 
+  const addArgument = (place: Parameter['place'], name: string, required: boolean) =>
+    parameters.push({ name, place, required, schema: { type: 'string' }, style: 'repeat' });
+
   for (const line of [
     ...all('json').map(() => 'content-type: application/json'),
     ...all('header'),
@@ -78,30 +95,41 @@ export function readCurl(text: string): Operation {
     if (BROWSER_HEADER.test(name) || value === '') continue;
     const prefix = name === 'authorization' ? (/^[A-Za-z-]+ +/.exec(value)?.[0] ?? '') : '';
     // A key can be in a header of any name.
-    if (PLAIN_HEADER.test(name)) headers[name] = value;
+    if (PER_CALL.test(name)) addArgument('header', name, false);
+    else if (
+      PLAIN_HEADER.test(name) ||
+      (FLAG.test(value) && !KEY_NAME.test(name) && name !== 'authorization')
+    )
+      headers[name] = value;
     else addKey('header', name, value.slice(prefix.length), { prefix });
   }
-  const login = all('user')[0] ?? (url.username && decodeURIComponent(`${url.username}:${url.password}`));
+  const login = all('user')[0] ?? (url.username && decoded(`${url.username}:${url.password}`));
   if (login)
     addKey('header', 'authorization', login.includes(':') ? login : '', { prefix: 'Basic ', isBasic: true });
 
   const names = new Set<string>();
-  const path = url.pathname.replace(/[^/]+/g, (segment) => {
-    const plain = decodeURIComponent(segment);
-    const variable =
-      /^(?:[$:]|\$?\{+|<)([\w-]+)[}>]*$/.exec(plain)?.[1] ??
-      (/^[\da-f]{8}-[\da-f-]{27}$/i.test(plain) ? 'id' : undefined);
-    if (variable === undefined && !looksRandom(plain)) return segment;
-    const name = unusedName(variable ?? 'path_key', names);
-    if (variable === undefined || KEY_NAME.test(variable)) addKey('path', name, plain);
-    else parameters.push({ name, place: 'path', required: true, schema: { type: 'string' }, style: ',' });
+  const addToPath = (wanted: string, value: string, isKey: boolean) => {
+    const name = unusedName(wanted, names);
+    if (isKey) addKey('path', name, value);
+    else addArgument('path', name, true);
     return `{${name}}`;
+  };
+  const path = url.pathname.replace(/[^/]+/g, (segment) => {
+    const plain = decoded(segment);
+    if (/^[\da-f]{8}-[\da-f-]{27}$/i.test(plain)) return addToPath('id', '', false);
+    if (looksRandom(plain.replace(PATH_VARIABLE, ' '))) return addToPath('path_key', plain, true);
+    return segment
+      .replace(/%(?:7B|7D|3C|3E)/gi, decoded)
+      .replace(new RegExp(`${PATH_VARIABLE.source}|[{}]`, 'g'), (found) => {
+        const name = found.replace(/[^\w-]/g, '');
+        return name === '' ? encodeURIComponent(found) : addToPath(name, '', KEY_NAME.test(name));
+      });
   });
 
   const has = (letter: string, flag: string) =>
     all('switch').some((each) => each === flag || (each[1] !== '-' && each.includes(letter)));
   const encoded = all('encoded').map((pair) => pair.replace(/(?<==).*/s, encodeURIComponent));
-  const data = [...all('data'), ...all('json'), ...encoded];
+  const data = [...all('data'), ...all('json'), ...encoded].filter(Boolean);
   if (data.some((each) => each.startsWith('@')))
     throw new Error('reads its body from a file; put a sample of the body in the command');
   const inQuery = has('G', '--get');
@@ -110,20 +138,15 @@ export function readCurl(text: string): Operation {
     const [first = ''] = values;
     if (looksRandom(name) && first === '')
       throw new Error('has a query value with no name, which may be a key; remove it');
-    if (values.some((value) => isKey(name, value))) addKey('query', name, first);
+    if (PER_CALL.test(name) && isKey(name, first)) addArgument('query', name, false);
+    else if (values.some((value) => isKey(name, value))) addKey('query', name, first);
+    else if (PLACEHOLDER.test(first)) addArgument('query', name, true);
     else {
       const schema =
         values.length > 1
           ? { type: 'array', items: { type: 'string' }, default: values }
           : { type: 'string', default: first };
-      const isOpen = PLACEHOLDER.test(first);
-      parameters.push({
-        name,
-        place: 'query',
-        required: isOpen,
-        schema: isOpen ? { type: 'string' } : schema,
-        style: 'repeat',
-      });
+      parameters.push({ name, place: 'query', required: false, schema, style: 'repeat' });
     }
   }
 
@@ -136,7 +159,9 @@ export function readCurl(text: string): Operation {
     let sample = sampleBodyOf(type, sent);
     if (isRecord(sample)) {
       const fields = Object.entries(sample);
-      const hidden = fields.filter(([name, value]) => typeof value === 'string' && KEY_NAME.test(name));
+      const hidden = fields.filter(
+        ([name, value]) => typeof value === 'string' && KEY_NAME.test(name) && !PER_CALL.test(name),
+      );
       for (const [name, value] of hidden) addKey('body', name, String(value));
       sample = Object.fromEntries(fields.filter((field) => !hidden.includes(field)));
     }
@@ -170,10 +195,13 @@ export function readCurl(text: string): Operation {
 
 function optionsOf(text: string): [kind: string, value: string][] {
   if (/\^"|[\^`]\r?\n/.test(text)) throw new Error('is quoted for cmd or PowerShell; copy it for bash');
+  if (/(?:^|\s)[“‘]/.test(text.replace(/'[^']*'|"[^"]*"/g, '')))
+    throw new Error('has curly quotes; replace them with straight ones');
   let words: string[];
   try {
     words = split(
       text
+        .replace(/^(?:\s*#.*\n)+/, '')
         .replace(/\\[ \t]*\r?\n|\u00A0/g, ' ')
         .trim()
         .replace(/^\$\s+/, ''),
@@ -182,7 +210,7 @@ function optionsOf(text: string): [kind: string, value: string][] {
     throw new Error('has a quote that is never closed');
   }
   const options: [string, string][] = [];
-  for (let word = words.shift(); word !== undefined && word !== '|'; word = words.shift()) {
+  for (let word = words.shift(); word !== undefined && !/^(?:[|#]|\d?>)/.test(word); word = words.shift()) {
     const [, flag, attached] = /^(--[\w.-]+|-.)(.*)$/s.exec(word) ?? [];
     if (flag === undefined) options.push(['url', word]);
     else if (SWITCH.test(word)) options.push(['switch', word]);
@@ -198,12 +226,18 @@ function optionsOf(text: string): [kind: string, value: string][] {
   return options;
 }
 
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text.replace(/%(?![\da-f]{2})/gi, '%25'));
+  } catch {
+    throw new Error('has a %-escape that is not UTF-8');
+  }
+}
+
 function pairsOf(query: string): Map<string, string[]> {
   const pairs = new Map<string, string[]>();
   for (const pair of query.split('&').filter(Boolean)) {
-    const [name = '', value = ''] = pair
-      .split(/=(.*)/s)
-      .map((part) => decodeURIComponent(part.replaceAll('+', ' ').replace(/%(?![\da-f]{2})/gi, '%25')));
+    const [name = '', value = ''] = pair.split(/=(.*)/s).map((part) => decoded(part.replaceAll('+', ' ')));
     pairs.set(name, [...(pairs.get(name) ?? []), value]);
   }
   return pairs;

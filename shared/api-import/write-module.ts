@@ -19,6 +19,8 @@ const PLACEHOLDER = /\{([^{}]+)\}/g;
 const SEGMENT = String.raw`
 /** Keeps a value inside its own part of the path. */
 function segment(value: unknown): string {
+  if (value instanceof Object && Object.keys(value).length > 0)
+    return (Array.isArray(value) ? value : Object.entries(value).flat()).map(segment).join(",");
   const text = String(value);
   if (text === "" || text.split(/[/\\]/).some((part) => part === "." || part === ".."))
     throw new Error("A path parameter cannot be empty, . or ..");
@@ -34,8 +36,22 @@ function pairs(name: string, value: unknown, style = "repeat"): string[][] {
   if (typeof value !== "object") return [[name, String(value)]];
   const entries = Object.entries(value);
   if (style === "brackets") return entries.flatMap(([key, item]) => pairs(name + "[" + key + "]", item, style));
-  if (style !== "repeat") return [[name, (Array.isArray(value) ? value : entries.flat()).join(style)]];
+  const items = (Array.isArray(value) ? value : entries.flat()).map((item) => (item instanceof Object ? JSON.stringify(item) : item));
+  if (style !== "repeat") return items.length > 0 ? [[name, items.join(style)]] : [];
   return entries.flatMap(([key, item]) => pairs(Array.isArray(value) ? name : key, item, "brackets"));
+}
+`;
+
+const TEXT_OF = String.raw`
+/** The reply in its own encoding. Bytes that are not text would reach the model as noise. */
+function textOf(response: Awaited<ReturnType<typeof fetch>>): string {
+  const [type, bytes] = [response.contentType ?? "data", response.arrayBuffer()];
+  try {
+    return new TextDecoder(/charset="?([\w-]+)/i.exec(type)?.[1], { fatal: true }).decode(bytes);
+  } catch {
+    if (/^text|[/+](json|xml)/i.test(type)) return response.text();
+    return "The reply is " + bytes.byteLength + " bytes of " + type + ", which is not text.";
+  }
 }
 `;
 
@@ -198,12 +214,12 @@ function runOf(method: string, { base, path, headers, keys, body }: ApiRequest, 
   const target = query.length > 0 ? `query ? url + "${path.includes('?') ? '&' : '?'}" + query : url` : 'url';
   lines.push(
     `const response = await fetch(${target}, { method: ${literal(method)}, headers${body ? ', body' : ''} });`,
-    'const text = response.text();',
+    'const text = textOf(response);',
     'if (!response.ok) throw new Error(`The API answered ${response.status}: ${text.slice(0, 2000)}`);',
     'return text || `Done (${response.status})`;',
   );
   const usesPairs = encoding === 'form' || args.some(({ place }) => place !== 'path');
-  return { lines, helpers: (address.length > 1 ? SEGMENT : '') + (usesPairs ? PAIRS : '') };
+  return { lines, helpers: TEXT_OF + (address.length > 1 ? SEGMENT : '') + (usesPairs ? PAIRS : '') };
 }
 
 function isIdentifier(name: string): boolean {

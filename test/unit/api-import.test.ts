@@ -62,8 +62,27 @@ test.each([
   ['https://example.com/hook/hunter0123456789abcdef', 'hunter0123456789abcdef'],
   [`https://example.com -XPUT --json '{"password":"hunter","a":{"b":"hunter"}}'`, 'hunter'],
   ['https://example.com -H "Authorization: Bearer $hunter"', undefined],
+  ['https://example.com -H "Authorization: Bearer $(cat hunter)"', undefined],
+  ['https://example.com -u "$ME:${hunter}"', undefined],
+  ['https://example.com -b "id=<hunter>"', undefined],
+  ['https://example.com -u "me:$hunter!"', 'me:$hunter!'],
+  ['https://example.com/bot$TOKEN/me', undefined],
 ])('keeps the key of curl %s out of the code', async (rest, value) => {
   const [{ source, keys }] = await convert(`curl ${rest}`);
   expect(keys.map((key) => key.value)).toEqual([value]);
   expect(JSON.stringify(source)).not.toContain('hunter');
+});
+
+test('curl: what is no key stays out of the vault, and what differs for each call is an argument', async () => {
+  const [operation] = await readApi(`# Make one
+    curl 'localhost:3000/notes/{id}.json?pageToken=hunter0123456789abcdef&next=https://example.com' -X POST -d '' \\
+    -H 'Idempotency-Key: hunter' -H 'DNT: 1' -H 'X-Beta: true' > out.json`);
+  expect(operation.request({})).toMatchObject({
+    base: 'http://localhost:3000',
+    path: '/notes/{id}.json',
+    keys: [],
+    headers: { 'x-beta': 'true' },
+    parameters: ['idempotency-key', 'id', 'pageToken', 'next'].map((name) => ({ name })),
+  });
+  expect(writeModule(operation, {}, []).source.code).not.toContain('hunter');
 });

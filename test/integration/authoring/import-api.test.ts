@@ -3,8 +3,11 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
+import { readApi } from '#shared/api-import/read-api.ts';
+import { writeModule } from '#shared/api-import/write-module.ts';
 import { gatehouse } from '../../support/cli.ts';
 import { startTestHost } from '../../support/host.ts';
+import { startLoopbackServer } from '../../support/sandbox.ts';
 import { authorFolder } from '../../support/tool-modules.ts';
 
 const NOTES = readFileSync(new URL('../../fixtures/notes-api.yaml', import.meta.url), 'utf8');
@@ -128,3 +131,22 @@ test('text from a specification stays text', async () => {
   expect(readFileSync(at('out/1_throw_1.ts'), 'utf8')).not.toContain('\u202e');
   expect((await tool('test', 'out/1_throw_1.ts')).stdout).toContain('1 of 1');
 }, 90_000);
+
+test('lists are sent as lists, and a reply is read in its own encoding', async () => {
+  const { port, requests } = await startLoopbackServer(({ url }, response) =>
+    response
+      .setHeader('content-type', url.includes('?') ? 'text/plain; charset=iso-8859-1' : 'image/png')
+      .end(Buffer.from('café', 'latin1')),
+  );
+  const [operation] =
+    await readApi(`{ openapi: 3.1.0, paths: { '/{ids}': { get: { operationId: get, parameters: [
+    { name: ids, in: path }, { name: by, in: query, explode: false } ] } } } }`);
+  const { source } = writeModule(operation, { baseUrl: `http://127.0.0.1:${port}` }, []);
+  const host = await startTestHost();
+  const tools = [await host.control.toolFiles.read.mutate(source)];
+  await host.control.toolFiles.add.mutate({ tools, publish: true });
+  const agent = await host.connect();
+  expect((await agent.call('get', { ids: [1, 'a,b'], by: [{ a: 1 }] })).text).toBe('café');
+  expect(requests[0].url).toBe('/1,a%2Cb?by=%7B%22a%22%3A1%7D');
+  expect((await agent.call('get', { ids: 1 })).text).toContain('4 bytes of image/png');
+});
