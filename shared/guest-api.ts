@@ -291,6 +291,8 @@ export declare function fetch(url: string | URL, options?: FetchOptions): Promis
 export declare function atob(base64: string): string;
 /** Encodes a string of one character for each byte as Base64. */
 export declare function btoa(bytes: string): string;
+/** A deep copy, with its dates, maps, sets and cycles. */
+export declare function structuredClone<Value>(value: Value): Value;
 /** Timers end with the call. */
 export declare function setTimeout(
   run: (...args: Untyped[]) => void,

@@ -28,13 +28,15 @@ export interface Posture extends Risk {
   readLevel?: Level;
 }
 
-type PostureFacts = Pick<ToolDefinition, 'grants' | 'variables' | 'approval' | 'approvalWaivedAt'> & {
-  tags?: string[];
-};
+type PostureFacts = Pick<ToolDefinition, 'grants' | 'variables' | 'approval' | 'approvalWaivedAt'> &
+  Partial<Pick<ToolDefinition, 'tags' | 'code' | 'module'>>;
 
-/** Grants cannot tell a DELETE from another write, so a tool says it with this tag. It can only raise the risk. */
 export const DELETE_TAG = 'http-delete';
-const DELETES: Reason = { level: 'L5', text: `Deletes data through an API (it has the tag ${DELETE_TAG})` };
+const DELETES: Reason = {
+  level: 'L5',
+  text: `Deletes data through an API (by its code, or the tag ${DELETE_TAG})`,
+};
+const DELETE_METHOD = /\bmethod["']?\s*:\s*["'`]DELETE["'`]/i;
 
 /**
  * A sandboxed tool's risk, from what the sandbox lets it reach. What it says of itself can only cost it the lower level.
@@ -43,7 +45,7 @@ const DELETES: Reason = { level: 'L5', text: `Deletes data through an API (it ha
 export function postureOf(tool: PostureFacts & ToolText, hasOsSandbox = () => true): Posture {
   const programs = programReason(tool.grants, hasOsSandbox);
   const runsAnything = programs?.level === 'L5';
-  const deletes = canWriteToNetwork(tool.grants) && tool.tags?.includes(DELETE_TAG) === true;
+  const deletes = canWriteToNetwork(tool.grants) && saysItDeletes(tool);
   const reasons = [
     ...(deletes ? [DELETES] : []),
     ...secretReasons(tool),
@@ -106,6 +108,12 @@ function approvalOf(
     approvalWaivedAt !== null && !isAbove(inherent, approvalWaivedAt) && grants.commands.length === 0;
   const least = waived ? 'none' : defaultApproval(inherent);
   return APPROVAL_MODES.indexOf(approval) > APPROVAL_MODES.indexOf(least) ? approval : least;
+}
+
+/** Grants cannot tell a DELETE from another write. What a tool says here can only raise its risk. */
+function saysItDeletes({ tags = [], code = '', module }: PostureFacts): boolean {
+  const texts = module ? [code, ...Object.values(module.files)] : [];
+  return tags.includes(DELETE_TAG) || texts.some((text) => DELETE_METHOD.test(text));
 }
 
 function secretReasons(tool: PostureFacts): Reason[] {

@@ -1,5 +1,6 @@
 import { readCommandGrant } from './command-grants.ts';
 import type { Grants } from './grants.ts';
+import { isDeeperThan } from './is-deeper-than.ts';
 import { describeBytes, MB } from './limits.ts';
 import { secretNameProblem, secretNamesOf } from './secret-names.ts';
 import type { Param, ToolDefinition } from './tool-definition.ts';
@@ -9,6 +10,7 @@ export const CONFIRM_TOOL_NAME = 'confirm_action';
 const LONGEST_TIMEOUT_MS = 600_000;
 
 export const LARGEST_MODULE = 4 * MB;
+export const DEEPEST_DEFINITION = 128;
 
 const MOST_TOLD = 20;
 
@@ -128,8 +130,10 @@ function moduleChecks({ code, module, inputSchema, outputSchema }: ToolDefinitio
     (sum, { length }) => sum + length,
     0,
   );
-  const objectProblem = (schema?: Record<string, unknown>) =>
-    schema && schema.type !== 'object' ? 'must describe an object, as MCP requires' : undefined;
+  const objectProblem = (schema?: Record<string, unknown>) => {
+    if (isDeeperThan(schema, DEEPEST_DEFINITION)) return `is nested over ${DEEPEST_DEFINITION} levels deep`;
+    return schema && schema.type !== 'object' ? 'must describe an object, as MCP requires' : undefined;
+  };
   return [
     [
       'code',

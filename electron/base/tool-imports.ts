@@ -46,7 +46,6 @@ const IN_PLACE_OF_GLOBAL: [RegExp, string][] = [
   [/^Abort(?:Controller|Signal)$/, 'timeoutMs to limit the call'],
   [/^Headers$/, 'a plain object'],
   [/^performance$/, 'Date.now()'],
-  [/^structuredClone$/, 'a package, such as klona'],
 ];
 
 /** What to use for a global that Node has and the sandbox lacks. */

@@ -66,9 +66,8 @@ export class Studio {
     return readModule(this.#runtime.sandbox, source, cancelled);
   }
 
-  /** With `isOffline`, no case reaches a real file, host, program or secret. */
-  test(trial: Trial, isOffline?: true): Promise<LocalPass> {
-    return runLocalPass(trial.definition, (args, fixtures) => this.run(trial, args, { fixtures }), isOffline);
+  test(trial: Trial): Promise<LocalPass> {
+    return runLocalPass(trial.definition, (args, fixtures) => this.run(trial, args, { fixtures }));
   }
 
   /** Publishes exactly the definition that passed, whatever has happened to the draft meanwhile. */

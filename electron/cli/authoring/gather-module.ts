@@ -11,7 +11,7 @@ import { bundlePackages, type PackageImport } from './bundle-packages.ts';
 
 /**
  * Reads a tool's file and all that it imports, and runs none of it. Most mistakes are left for the sandbox, which reports
- * them with their lines. `onFile` hears of each of the author's files before it is read.
+ * them with their lines. `onFile` hears of each of the author's files before it is read, and of any that is missing.
  */
 export async function gatherModule(
   path: string,
@@ -40,11 +40,14 @@ export async function gatherModule(
             `${join(folder, file)}: imports ${specifier}, and a tool can import only TypeScript, JavaScript and JSON`,
           );
         if (meant !== undefined) found.add(meant);
+        else for (const each of filesMeantBy(specifier, file)) onFile?.(resolve(folder, each));
       } else if (specifier !== 'gatehouse/tool') {
         const known = imports.get(specifier) ?? {
           importer: resolve(folder, file),
           names: new Map<string, string>(),
         };
+        // Installing a package changes this folder.
+        onFile?.(resolve(folder, 'node_modules'));
         const place = placeOf(
           file,
           text,

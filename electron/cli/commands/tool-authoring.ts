@@ -8,7 +8,6 @@ import { valueOf } from '../../tools/local/local-pass.ts';
 import { loadTools } from '../authoring/load-tools.ts';
 import { scaffoldTool } from '../authoring/scaffold.ts';
 import { notify, oneLine, type Output } from '../common/output.ts';
-import { withControl } from '../common/with-control.ts';
 import { describeFixes } from './tool-file.ts';
 
 const POLL_MS = 200;
@@ -44,7 +43,11 @@ export function addToolAuthoringCommands(tool: Command, output: Output): void {
       let saved = Promise.withResolvers<void>();
       // By name and not by handle, since editors save by putting another file in its place.
       const watch = (path: string) => {
-        if (!watched.has(path)) watchFile(path, { interval: POLL_MS }, () => saved.resolve());
+        if (!watched.has(path))
+          watchFile(path, { interval: POLL_MS }, (now, before) => {
+            // A missing file is reported once at the start.
+            if (now.mtimeMs !== 0 || before.mtimeMs !== 0) saved.resolve();
+          });
         watched.add(path);
       };
       for (;;) {
@@ -57,15 +60,16 @@ export function addToolAuthoringCommands(tool: Command, output: Output): void {
 }
 
 async function testFiles(files: string[], output: Output, onFile?: (path: string) => void): Promise<boolean> {
+  await using bench = (await import('../authoring/test-bench.ts')).openTestBench();
   const errors: string[] = [];
   const cases: object[] = [];
   let failed = 0;
   for (const file of files) {
     try {
-      const read = await loadTools(file, onFile);
+      const read = await loadTools(file, bench, onFile);
       errors.push(...read.errors.map((error) => `${file}: ${error}`));
       for (const tool of read.tools) {
-        const pass = await withControl((control) => control.toolFiles.test.mutate({ tool }));
+        const pass = await bench.test(tool);
         for (const each of pass.cases) {
           const { name, failure, run, mismatch } = each;
           const ok = failure === null;
@@ -96,6 +100,7 @@ async function testFiles(files: string[], output: Output, onFile?: (path: string
       );
     }
   }
+  if (cases.length + errors.length === 0) errors.push('There is no tool to test.');
   for (const error of errors) notify(`error: ${error}`);
   const ok = failed + errors.length === 0;
   output.print(

@@ -64,7 +64,7 @@ async function run(file: string, { args, record }: RunOptions, output: Output): 
   try {
     const { tools, errors } = await (record === undefined ? loadTools(file) : loadToRecord(file, record));
     const [tool] = tools;
-    if (!tool || errors.length > 0) throw new UserError(`${file}: ${errors.join('; ')}`);
+    if (!tool || errors.length > 0) throw new UserError(`${file}: ${errors.join('; ') || 'holds no tool'}`);
     if (tools.length > 1)
       throw new UserError(`${file}: holds ${tools.length} tools, and "tool run" takes a file with one`);
     warnOfRealEffects(tool);

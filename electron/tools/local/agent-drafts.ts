@@ -1,14 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Arguments, ToolDefinition } from '#shared/tool-definition.ts';
-import type { Fixtures } from '#shared/tool-fixtures.ts';
-import type { LocalPass, TestRun } from '#shared/tool-views.ts';
+import type { ToolDefinition } from '#shared/tool-definition.ts';
+import type { LocalPass } from '#shared/tool-views.ts';
 import { cutText } from '../../audit/abridge.ts';
-import { UNCHECKED } from '../../base/schema-check.ts';
 import { UserError } from '../../base/user-error.ts';
 import type { RunContext, RunnableTool, ToolRun } from '../../runtime/runnable-tool.ts';
 import { runLocalPass } from './local-pass.ts';
-import { offerLocalTool, type Runtime } from './local-tool.ts';
+import type { Runtime } from './local-tool.ts';
 import { readModule } from './read-module.ts';
+import { runOffline } from './run-offline.ts';
 
 export const DRAFTING_TOOL = 'tool_draft';
 
@@ -33,9 +32,13 @@ export function withDrafting(builtIn: RunnableTool, runtime: Runtime, store: Sto
       try {
         if (!context.agent) throw new UserError('Only an agent can write a draft this way.');
         const draft = await readDraft(unwrapped.report.text, runtime, signal);
-        const pass = await runLocalPass(draft, (given, fixtures = {}) =>
-          runOffline(draft, given, fixtures, runtime, { ...context, signal }),
-        );
+        const pass = await runLocalPass(draft, async (given, fixtures = {}) => {
+          // Schemas are checked on the host's own thread, so other work and the time limit need a turn between tests.
+          await setImmediate();
+          if (signal.aborted) throw new UserError('It was stopped.');
+          // Through the gate it would count as a person's test run, and its paths would be looked up on the real disk.
+          return runOffline(draft, given, fixtures, runtime.sandbox, signal);
+        });
         if (signal.aborted) throw new UserError('It was stopped.');
         store(draft, context.agent);
         return answer('ok', describePass(draft.name, pass));
@@ -56,32 +59,6 @@ async function readDraft(code: string, { sandbox }: Runtime, signal: AbortSignal
   if (JSON.stringify(draft).length > LARGEST_DEFINITION)
     throw new UserError(`With its schemas and tests it is over ${LARGEST_DEFINITION / 1024} KB.`);
   return draft;
-}
-
-/**
- * A part of the agent's own call. As a call of its own, it would count as a person's test run,
- * and the gate would look up the paths among its arguments on the real disk.
- */
-async function runOffline(
-  draft: ToolDefinition,
-  args: Arguments,
-  fixtures: Fixtures,
-  runtime: Runtime,
-  { guard: _guard, ...context }: RunContext,
-): Promise<TestRun> {
-  // Schemas are checked on the host's own thread, so other work and the time limit need a turn between tests.
-  await setImmediate();
-  if (context.signal.aborted) throw new UserError('It was stopped.');
-  const tool = offerLocalTool(draft, { fingerprint: '', withheld: null, scratch: true, fixtures }, runtime);
-  const unmeasured = { callId: context.callId, durationMs: 0 };
-  const problems = tool.argumentProblems(args);
-  if (problems.some((problem) => problem.startsWith(`it ${UNCHECKED}`)))
-    throw new UserError(`input: ${problems.join('; ')}`);
-  if (problems.length > 0)
-    return { ...unmeasured, outcome: 'invalid', text: problems.join('; '), report: null };
-  const { outcome, result, report = null } = await tool.run(args, context);
-  const text = result.content.map((part) => (part.type === 'text' ? part.text : '')).join('');
-  return { ...unmeasured, outcome, text, report };
 }
 
 function describePass(name: string, { passed, cases }: LocalPass): string {

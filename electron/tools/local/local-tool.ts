@@ -3,16 +3,17 @@ import type { Tool } from '@modelcontextprotocol/server';
 import type { Outcome } from '#shared/audit-entries.ts';
 import { readCommandGrant } from '#shared/command-grants.ts';
 import { NO_GRANTS, type Grants } from '#shared/grants.ts';
+import { isRecord } from '#shared/is-record.ts';
 import { postureOf, type Posture } from '#shared/posture.ts';
 import type { SandboxError } from '#shared/sandbox-report.ts';
 import { SECRET_REFERENCE, secretNamesOf } from '#shared/secret-names.ts';
-import type { ToolDefinition } from '#shared/tool-definition.ts';
+import type { Arguments, ToolDefinition } from '#shared/tool-definition.ts';
 import type { Fixtures } from '#shared/tool-fixtures.ts';
 import { argumentProblems, bindingOf, inputSchemaOf } from '#shared/tool-params.ts';
 import { sha256 } from '../../base/tokens.ts';
 import { UserError } from '../../base/user-error.ts';
 import type { Sandbox } from '../../runtime/isolates/contract.ts';
-import type { RunnableTool, ToolRun } from '../../runtime/runnable-tool.ts';
+import type { RunContext, RunnableTool, ToolRun } from '../../runtime/runnable-tool.ts';
 import { hasOsSandbox } from '../../runtime/sandbox/availability.ts';
 import type { Vault } from '../../state/secrets/vault.ts';
 import { fingerprintOf } from '../ledger/fingerprint.ts';
@@ -72,11 +73,15 @@ interface Offering extends TestSetting {
   scratch: boolean;
 }
 
+interface LocalTool extends RunnableTool {
+  run(args: Arguments, context: Pick<RunContext, 'signal' | 'guard'>): Promise<ToolRun>;
+}
+
 export function offerLocalTool(
   tool: ToolDefinition,
   { fingerprint, withheld, scratch, fixtures, records }: Offering,
   runtime: { sandbox: Sandbox; vault: Pick<Vault, 'resolve' | 'peek'> },
-): RunnableTool {
+): LocalTool {
   const posture = postureOf(tool, hasOsSandbox);
   const schemas = tool.module && new ModuleSchemas(tool);
   const secretOf = (name: string) =>
@@ -149,13 +154,24 @@ function withSecrets(value: string, secretOf: (name: string) => string | undefin
   });
 }
 
+/**
+ * Clients on the 1.x SDK read a schema as draft 7, where `items` covers the start of a tuple too, so they would throw at
+ * each result. The host still holds a result to the whole schema.
+ */
+function withOpenTuples(schema: object): object {
+  return JSON.parse(JSON.stringify(schema), (_key, part: unknown) => {
+    if (isRecord(part) && Array.isArray(part.prefixItems)) delete part.items;
+    return part;
+  }) as object;
+}
+
 function listingOf(tool: ToolDefinition, { effect }: Posture): Tool {
   const { name, description, params, grants, inputSchema, outputSchema } = tool;
   return {
     name,
     ...(description !== '' && { description }),
     inputSchema: inputSchema ? { ...flatInputSchemaOf(inputSchema), type: 'object' } : inputSchemaOf(params),
-    ...(outputSchema && { outputSchema: { ...outputSchema, type: 'object' } }),
+    ...(outputSchema && { outputSchema: { ...withOpenTuples(outputSchema), type: 'object' } }),
     annotations: {
       readOnlyHint: effect === 'read',
       destructiveHint: effect === 'destroy' || effect === 'execute',

@@ -4,14 +4,13 @@ import { isDeeperThan } from '#shared/is-deeper-than.ts';
 import type { SandboxError } from '#shared/sandbox-report.ts';
 import type { ToolDefinition, ToolModule } from '#shared/tool-definition.ts';
 import { readTool } from '#shared/tool-file/read.ts';
-import { describeProblems, type Problem } from '#shared/tool-problems.ts';
+import { DEEPEST_DEFINITION, describeProblems, type Problem } from '#shared/tool-problems.ts';
 import { compileSchema } from '../../base/schema-check.ts';
 import { messageOf, UserError } from '../../base/user-error.ts';
 import type { Sandbox } from '../../runtime/isolates/contract.ts';
 import { describeSandboxError } from './local-tool.ts';
 
 const READ_MS = 10_000;
-const DEEPEST = 128;
 const NO_INPUT = { type: 'object', properties: {}, additionalProperties: false };
 const any = z.unknown().optional();
 
@@ -50,8 +49,10 @@ export async function readModule(
   const report = await sandbox.run({ ...job, timeoutMs: READ_MS, scratch: true, fixtures: {}, signal });
   if (!report.ok) throw new ModuleError(describeSandboxError(report.error), report.error);
   const given: unknown = report.isJson ? JSON.parse(report.text) : undefined;
-  if (isDeeperThan(given, DEEPEST))
-    throw errorOf(code, module, [{ field: 'defineTool', message: `is nested over ${DEEPEST} levels deep` }]);
+  if (isDeeperThan(given, DEEPEST_DEFINITION))
+    throw errorOf(code, module, [
+      { field: 'defineTool', message: `is nested over ${DEEPEST_DEFINITION} levels deep` },
+    ]);
   const defined = definedSchema.safeParse(given);
   if (!defined.success)
     throw errorOf(
@@ -105,7 +106,7 @@ function errorOf(code: string, { entry }: ToolModule, problems: Problem[]): User
   }));
   const message = describeProblems(renamed);
   const mistake = { kind: 'thrown', message, file: entry, line: lineOf(code, renamed[0]) } as const;
-  return new ModuleError(`${entry}: ${message}`, mistake);
+  return new ModuleError(`${message} (${entry}:${mistake.line})`, mistake);
 }
 
 /** The definition is a value and has no places, so this follows the field's keys through the text. */

@@ -2,6 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { postureOf } from '#shared/posture.ts';
+import { readToolFile } from '#shared/tool-file/read.ts';
 import { INSTALLATION } from '../../../electron/base/installation.ts';
 import { gatehouse, startCommand, toolFile } from '../../support/cli.ts';
 import { scratchFolder, startTestHost } from '../../support/host.ts';
@@ -27,7 +29,10 @@ async function publish(host, fields, imports) {
 test('a new tool passes its tests at once, has types, and is never overwritten', async () => {
   const { tool, at, put } = authorFolder({}, { packages: ['zod'] });
   expect((await tool('new', 'count')).status).toBe(0);
-  expect((await tool('test', 'count.ts')).stdout).toContain('2 of 2 tests passed');
+  expect(await tool('test', 'count.ts', at('gatehouse.d.ts'))).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('2 of 2 tests passed'),
+  });
   const text = readFileSync(at('count.ts'), 'utf8');
   put('wrong.ts', text.replace('text.split', 'text.toFixed'));
   put(
@@ -143,8 +148,20 @@ test.each([
     /input: Date.*z\.iso\.date/,
   ],
   ['a missing file', {}, "import gone from './gone';", 'run: gone', /no file "\.\/gone".*tool\.ts:2/],
-  ['a misspelt grant', {}, '', 'grants: { readonly: true }, run() {}', /grants: .*"readonly"/],
-  ['a bad host', {}, '', "grants: { hostsAllow: ['https://a.example'] }, run() {}", 'grants.hostsAllow[0]'],
+  [
+    'a misspelt grant',
+    {},
+    '',
+    'grants: { readonly: true }, run() {}',
+    /grants: .*"readonly".*\(tool\.ts:4\)/,
+  ],
+  [
+    'a bad host',
+    {},
+    '',
+    "grants: { hostsAllow: ['https://a.example'] }, run() {}",
+    /grants\.hostsAllow\[0\].*\(tool\.ts:4\)/,
+  ],
   [
     'a bad schema',
     {},
@@ -198,9 +215,9 @@ test.each(['2026', 'sdk 1.x'])(
     await publish(
       host,
       `input: z.object({ lines: z.array(z.object({ price: z.number() })), tax: z.number().default(1), code: z.string().refine((code) => code !== 'x', 'is not a code').optional() }),
-    output: z.object({ total: z.number().max(100), calls: z.number() }),
+    output: z.object({ total: z.number().max(100), calls: z.number(), pair: z.tuple([z.string()]) }),
     tests: [{ args: { lines: [] } }],
-    run: ({ lines, tax }) => ({ total: lines.reduce((sum, { price }) => sum + price, tax), calls: ++calls })`,
+    run: ({ lines, tax }) => ({ total: lines.reduce((sum, { price }) => sum + price, tax), calls: ++calls, pair: structuredClone(['a']) })`,
       "import * as z from 'zod'; let calls = 0;",
     );
     const { client } = await host.connect({ era, tools: ['local/sample'] });
@@ -208,12 +225,16 @@ test.each(['2026', 'sdk 1.x'])(
     expect(tools).toMatchObject([
       {
         inputSchema: { properties: { lines: { items: { required: ['price'] } } } },
-        outputSchema: { required: ['total', 'calls'] },
+        outputSchema: { required: ['total', 'calls', 'pair'] },
       },
     ]);
     const call = (args) => client.callTool({ name: 'sample', arguments: args });
     for (const code of ['a', null, undefined])
-      expect((await call({ lines: [{ price: 2 }], code })).structuredContent).toEqual({ total: 3, calls: 1 });
+      expect((await call({ lines: [{ price: 2 }], code })).structuredContent).toEqual({
+        total: 3,
+        calls: 1,
+        pair: ['a'],
+      });
     for (const [args, text] of [
       [{ lines: [{ price: 'a' }] }, '"lines.0.price" must be number'],
       [{ lines: [], code: 'x' }, 'code: is not a code'],
@@ -249,6 +270,35 @@ test('a JSON Schema gives defaults and holds the result, and its text is scanned
   ]);
 });
 
+test('the sandbox names the line of a mistake, and drops no code', async () => {
+  const host = await startTestHost();
+  for (const [code, message] of [
+    ['[1].map((a) => {\n  return a +;\n});', /SyntaxError.*tool\.ts:3:13/],
+    ['namespace A.B {\n  export namespace C { export const a = 1; } }', /namespace cannot hold.*tool\.ts:3:/],
+    ['class A {\n  @log m() {} }', /Decorators.*tool\.ts:3:3/],
+  ])
+    await expect(read(host, 'run() {}', code)).rejects.toThrow(message);
+  const types = `namespace T { export type A = \`@\${1}\`; export interface B { class: 1 } declare const c: 1; }
+    declare namespace D { const d: 1; } const e = ['@', \`@\`, 'namespace E { const e }'];`;
+  expect((await read(host, 'run() {}', types)).name).toBe('sample');
+});
+
+test('a module that sends DELETE is L5, and one in a JSON file has the same depth limit', async () => {
+  const tool = await read(
+    await startTestHost(),
+    "grants: { hostsAllow: ['example.com'] }, run: () => fetch('https://example.com', { method: 'delete' })",
+  );
+  expect(postureOf(tool)).toMatchObject({ inherent: 'L5', effect: 'destroy' });
+  const inputSchema = Array.from({ length: 200 }).reduce((not) => ({ type: 'object', not }), {});
+  const file = {
+    name: 'a',
+    code: 'a',
+    codeType: 'Typescript',
+    'x-gatehouse': { module: tool.module, inputSchema },
+  };
+  expect(readToolFile(JSON.stringify(file)).errors).toEqual(['input: is nested over 128 levels deep']);
+});
+
 test('a worker keeps many modules apart', async () => {
   const host = await startTestHost();
   const numbers = [...Array(10).keys()];
@@ -258,12 +308,13 @@ test('a worker keeps many modules apart', async () => {
     expect((await client.callTool({ name: `n${n}`, arguments: {} })).content[0].text).toBe(String(n));
 });
 
-test('tool dev runs the tests again when an imported file is saved', async () => {
+test('tool dev runs the tests again when an imported file is made or saved', async () => {
   const { at, put, home } = authorFolder({
-    'n.ts': 'export const n = ;',
     'tool.ts': toolText('tests: [{ expect: 2 }], run: () => n', "import { n } from './n';"),
   });
   const { printed } = startCommand(home, ['tool', 'dev', at('tool.ts')]);
+  await expect.poll(() => printed.stderr).toMatch(/no file[^]*Waiting/);
+  put('n.ts', 'export const n = ;');
   await expect.poll(() => printed.stderr).toMatch(/n\.ts:1[^]*Waiting/);
   put('n.ts', 'export const n = 2;');
   await expect.poll(() => printed.stdout).toContain('1 of 1 test passed');

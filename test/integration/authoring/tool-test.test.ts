@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -20,7 +20,7 @@ async function startApi() {
   return { requests, host: `127.0.0.1:${server.address().port}` };
 }
 
-test('a failure shows the difference and exits 1, and errors can be expected', async () => {
+test('a failure shows the difference and exits 1, errors can be expected, and no data is written', async () => {
   const tests = `[
     { args: { n: 1 }, expect: { n: 2, same: true } },
     { args: { n: 0 }, expectError: 'Zero' },
@@ -28,13 +28,13 @@ test('a failure shows the difference and exits 1, and errors can be expected', a
     { args: { n: 1 }, expectError: true },
     ...Array(150).fill({ args: { n: 0 }, expectError: true }),
   ]`;
-  const { tool } = authorFolder({
+  const { tool, home } = authorFolder({
     'tool.ts': toolText(
       `input: { type: 'object' }, tests: ${tests}, run({ n }) { if (!n) throw new Error('Zero'); return { n, same: true }; }`,
     ),
   });
   const { status, stdout } = await tool('test', 'tool.ts');
-  expect(status).toBe(1);
+  expect([status, readdirSync(home)]).toEqual([1, []]);
   expect(stdout).toMatch(
     /- +"n": 2,\n +\+ +"n": 1,[^]*an error with "Other", but got: Zero[^]*but it returned[^]*151 of 154/,
   );

@@ -88,7 +88,8 @@ test('a terminal cannot publish an exported draft without a yes', async () => {
   const { stdout } = await gatehouse(host.home, ['tool', 'export', 'sneaky']);
   const adding = authorFolder({ 'a.json': stdout }, { home: host.home }).tool('add', 'a.json', '--publish');
   await expect.poll(() => host.control.consents.list.query(), { timeout: 30_000 }).toHaveLength(1);
-  const [{ id }] = await host.control.consents.list.query();
+  const [{ id, details }] = await host.control.consents.list.query();
+  expect(details).toContain('It began as a draft by the agent writer.');
   await host.control.consents.decide.mutate({ id, approve: false });
   expect((await adding).status).not.toBe(0);
   expect(await agent.names()).not.toContain('sneaky');

@@ -94,6 +94,7 @@ export function toolFilesRouter({
               mask,
               'publish',
               drafts.map(({ definition }) => definition),
+              drafts.map(({ key }) => catalog.get(key).author?.name),
             ),
           );
 
@@ -125,13 +126,6 @@ export function toolFilesRouter({
     read: anyCaller
       .input(z.object({ code: z.string(), module: toolModuleSchema }))
       .mutation(({ ctx, input }) => studio.read(input, ctx.ended)),
-
-    /** Runs the cases offline, which reaches nothing and so needs no approval. */
-    test: anyCaller
-      .input(z.object({ tool: fromFile }))
-      .mutation(({ ctx, input }) =>
-        studio.test({ definition: input.tool, allowedSecrets: [], cancelled: ctx.ended }, true),
-      ),
 
     /** A test run of a tool that is not stored. */
     run: anyCaller

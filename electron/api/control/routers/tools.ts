@@ -114,7 +114,13 @@ export function toolsRouter({ catalog, studio, vault, agents, mask, consents }: 
           await requireApproval(
             consents,
             ctx,
-            toolQuestion(agents, mask, 'enable', [entry.published?.definition ?? entry.draft]),
+            toolQuestion(
+              agents,
+              mask,
+              'enable',
+              [entry.published?.definition ?? entry.draft],
+              [entry.author?.name],
+            ),
           );
         if (enabled !== entry.enabled) catalog.setEnabled(key, enabled, ctx.caller);
         return summaryOf(catalog.get(key), vault);

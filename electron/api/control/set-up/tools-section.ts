@@ -80,9 +80,13 @@ export function toolsSection({ catalog, studio, agents, vault, paths, mask }: To
   function switchChange(name: string, enabled: boolean): Change | undefined {
     const entry = catalog.find(name);
     if (!entry || entry.enabled === enabled) return undefined;
-    const { details, tools } = toolQuestion(agents, mask, 'enable', [
-      entry.published?.definition ?? entry.draft,
-    ]);
+    const { details, tools } = toolQuestion(
+      agents,
+      mask,
+      'enable',
+      [entry.published?.definition ?? entry.draft],
+      [entry.author?.name],
+    );
     return {
       title: `${enabled ? 'Enable' : 'Disable'} the tool ${nameOf(entry)}`,
       ...(enabled ? { details, tools } : { details: [], tools: [] }),
@@ -105,7 +109,7 @@ export function toolsSection({ catalog, studio, agents, vault, paths, mask }: To
     if (changed.length === 0 && isDeepStrictEqual(stored?.values, wanted.values))
       return switchChange(name, enabled);
 
-    const question = toolQuestion(agents, mask, 'publish', [tool]);
+    const question = toolQuestion(agents, mask, 'publish', [tool], [entry?.author?.name]);
     return {
       ...question,
       title: `${stored ? 'Change' : 'Add'} the tool ${name}`,

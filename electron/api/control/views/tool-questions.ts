@@ -30,17 +30,19 @@ export function agentsGetting(agents: Agents, definition: ToolDefinition): strin
 
 const VERBS = { publish: 'Publish', enable: 'Enable', run: 'Run' };
 
-/** What a person is shown before a terminal may run or expose tools. */
+/** What a person is shown before a terminal may run or expose tools. `authors` has the agent that drafted each. */
 export function toolQuestion(
   agents: Agents,
   mask: Mask,
   action: keyof typeof VERBS,
   tools: ToolDefinition[],
+  authors: (string | undefined)[] = [],
 ): ConsentQuestion {
-  const details = tools.flatMap((tool) => {
+  const details = tools.flatMap((tool, index) => {
     const secrets = secretNamesOf(tool);
     const { packages = [], bundle = '' } = tool.module ?? {};
     const facts = [
+      ...(authors[index] === undefined ? [] : [`It began as a draft by the agent ${authors[index]}.`]),
       ...(action === 'run'
         ? []
         : [`It will be available to ${agentsGetting(agents, tool).join(', ') || 'no agent'}.`]),

@@ -25,6 +25,7 @@ export function defineGlobals(bridge: Bridge): void {
     {
       console: ['console'],
       fetch: ['fetch'],
+      clone: ['structuredClone'],
       crypto: ['crypto'],
       temporal: ['Temporal'],
       url: ['URL', 'URLSearchParams'],

@@ -1,12 +1,10 @@
 import { originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
 import { transform } from 'sucrase';
 import { messageOf } from '../../../base/user-error.ts';
+import { exactMistakeIn, unsupportedSyntaxIn, type Mistake } from './refused-syntax.ts';
 
 /** Sucrase keeps every line where it was; the source map gives back the columns. */
-export function stripTypes(
-  typescript: string,
-  isModule = false,
-): ToolSource | { problem: string; position?: Position } {
+export function stripTypes(typescript: string, isModule = false): ToolSource | Mistake {
   try {
     const { code, sourceMap } = transform(typescript, {
       transforms: isModule ? ['typescript', 'imports'] : ['typescript'],
@@ -15,6 +13,8 @@ export function stripTypes(
       filePath: 'tool.ts',
       sourceMapOptions: { compiledFilename: 'tool.js' },
     });
+    const unsupported = unsupportedSyntaxIn(typescript);
+    if (unsupported) return unsupported;
     const map = new TraceMap({
       version: 3,
       names: [],
@@ -31,9 +31,11 @@ export function stripTypes(
   } catch (error) {
     const text = messageOf(error).replace('Error transforming tool.ts: ', '');
     const [, problem, line, column] = /^([^]*) \((\d+):(\d+)\)$/.exec(text) ?? [];
-    return problem
-      ? { problem, position: { line: Number(line), column: Number(column) } }
-      : { problem: text };
+    if (!problem) return { problem: text };
+    const exact = exactMistakeIn(typescript);
+    return (exact?.position?.line ?? 0) > Number(line) && exact
+      ? exact
+      : { problem, position: { line: Number(line), column: Number(column) } };
   }
 }
 

@@ -1,0 +1,4 @@
+declare module '@ungap/structured-clone' {
+  export function serialize(value: unknown): unknown[];
+  export function deserialize(records: unknown[]): unknown;
+}
