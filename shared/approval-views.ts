@@ -3,8 +3,8 @@ import type { Risk } from './levels.ts';
 import type { Arguments } from './tool-definition.ts';
 import type { RuleDraft } from './user-rules.ts';
 
-/** Where a person's answer came from. */
-export type Decider = 'window' | 'terminal';
+/** Where a person's answer came from. `demo` is the demo's script, which stands in for one. */
+export type Decider = 'window' | 'terminal' | 'demo';
 
 /** A call can also be answered in its agent's own client, if the profile says so. */
 export type Answerer = Decider | 'client';
@@ -86,6 +86,7 @@ export interface ApprovalView {
   privateText: { source: string; text: string }[];
   /** Null if this call cannot be allowed ahead of time. */
   allowance: AllowanceOffer | null;
+  whyNoAllowance?: string;
   /** Callers that are waiting now. With none, an approval runs nothing until the agent calls again. */
   callers: number;
   askedAt: number;

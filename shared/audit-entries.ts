@@ -86,6 +86,7 @@ export interface CallFacts extends CallerFacts {
   fingerprint: string | null;
   inherent: Level | null;
   effective: Level | null;
+  approval?: Risk['approval'];
   reasons: Risk['reasons'];
   /** With secrets masked and very long strings cut. */
   arguments: unknown;
@@ -111,6 +112,8 @@ export interface CallEntry extends CallFacts {
   policy?: ExplainedDecision | undefined;
   /** The start of what the caller was told. */
   result: string;
+  /** The caller got only a part of the result, which was over a limit. */
+  isCut?: true;
   accesses: Access[];
 }
 
@@ -132,6 +135,7 @@ export interface ApprovalEntry {
   tool: string;
   inherent: Level;
   effective: Level;
+  approval?: Risk['approval'];
   reasons: Risk['reasons'];
   arguments: unknown;
   /** Set if it was about a connection of the call. */
@@ -143,6 +147,8 @@ export interface ApprovalEntry {
   decision: (typeof DECISIONS)[number];
   by: Answerer | null;
   note: string;
+  /** The allowance that was given with it. */
+  allowanceId?: string | undefined;
   waitedMs: number;
 }
 
@@ -186,6 +192,8 @@ export const DECISIONS = ['approved', 'denied', 'expired', 'cancelled'] as const
 export const EXPORT_FORMATS = ['jsonl', 'csv'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
+export const MOST_TERMS = 64;
+
 const epochMs = z
   .number()
   .min(0)
@@ -214,6 +222,11 @@ export const auditFilterSchema = z.object({
   agentsOnly: z.boolean().optional(),
   /** Found anywhere in the row, in any letter case. */
   text: z.string().max(1000).optional(),
+  /** The row's JSON must hold one text of each list, in any letter case. */
+  terms: z
+    .array(z.array(z.string().max(6000)).min(1).max(MOST_TERMS))
+    .max(MOST_TERMS)
+    .optional(),
 });
 export type AuditFilter = z.infer<typeof auditFilterSchema>;
 

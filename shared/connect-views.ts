@@ -59,6 +59,8 @@ export interface OwnServer {
   target: string;
   /** Why it cannot be moved behind Gatehouse; null if it can. */
   stays: string | null;
+  /** Its name behind Gatehouse, if it already runs there too. */
+  runsAs?: string | undefined;
 }
 
 /** How a client's hooks reach Gatehouse. */

@@ -27,6 +27,12 @@ export interface Risk {
   inherent: Level;
   effective: Level;
   reasons: Reason[];
+  /** The approval mode. Only `auto` need be given, since it changes what the chip says. */
+  approval?: string | undefined;
+}
+
+export function riskIn({ inherent, effective, reasons, approval }: Risk): Risk {
+  return { inherent, effective, reasons, ...(approval === 'auto' && { approval }) };
 }
 
 export function isAbove(level: Level, other: Level): boolean {
@@ -42,8 +48,9 @@ export function oneBandLower(level: Level): Level {
   return isAbove(level, 'L1') ? (LEVELS[LEVELS.indexOf(level) - 1] ?? level) : level;
 }
 
-/** `L4 High, L3 with approval` where approval lowers the level, otherwise `L3 Moderate`. */
-export function describeRisk({ inherent, effective }: Pick<Risk, 'inherent' | 'effective'>): string {
+/** `L4 High, L3 with approval` or `L4 High, L3 in auto mode` where that lowers the level, otherwise `L3 Moderate`. */
+export function describeRisk({ inherent, effective, approval }: Omit<Risk, 'reasons'>): string {
   const level = `${inherent} ${LEVEL_NAMES[inherent]}`;
-  return inherent === effective ? level : `${level}, ${effective} with approval`;
+  if (inherent === effective) return level;
+  return `${level}, ${effective} ${approval === 'auto' ? 'in auto mode' : 'with approval'}`;
 }

@@ -3,12 +3,13 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { setTimeout } from 'node:timers/promises';
 import type { Decider } from '#shared/approval-views.ts';
 import { METRICS_PATH } from '#shared/telemetry-views.ts';
+import { createLocalClient } from '../api/control/local-client.ts';
 import { handleScrape } from '../api/control/metrics-route.ts';
 import { handleOAuthCallback, OAUTH_CALLBACK_PATH } from '../api/control/oauth-callback.ts';
 import type { Serving } from '../api/control/routers/trpc.ts';
 import type { SetUpSource } from '../api/control/set-up/set-up.ts';
 import { SignIn } from '../api/control/sign-in.ts';
-import { connectToHost } from '../api/control/terminal-client.ts';
+import { connectToHost, type ControlClient } from '../api/control/terminal-client.ts';
 import { openTerminalSocket } from '../api/control/terminal-socket.ts';
 import { createWindowApi, sendJson, createControlHandler } from '../api/control/window-api.ts';
 import { handleHttpHook, HOOK_PATH, serveStream } from '../api/hooks/routes.ts';
@@ -47,6 +48,8 @@ export interface RunningHost {
   origin: string;
   mcpUrl: string;
   makeSignInLink(): string;
+  /** The control API for this process, whose changes are logged as that caller's. */
+  controlAs(caller: Decider): ControlClient;
   /** Set if it was started with a set-up file. */
   fromFile: Awaited<ReturnType<typeof startFromFile>> | undefined;
   close(): Promise<void>;
@@ -136,7 +139,8 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     ).finally(close);
     return tally.summary(shortfalls);
   }
-  return { origin, mcpUrl: serving.mcpUrl, makeSignInLink, fromFile, close, finish };
+  const controlAs = (caller: Decider) => createLocalClient(opened.control, { caller, serving });
+  return { origin, mcpUrl: serving.mcpUrl, makeSignInLink, controlAs, fromFile, close, finish };
 }
 
 /** With no host running, a command holds the home for a moment, which is no reason to refuse to start. */

@@ -60,7 +60,7 @@ export async function searchAudit(database: Database, request: PageRequest): Pro
 
     if (known.blocks & (1 << (Math.floor(seq / BLOCK_ROWS) % SEGMENT_BLOCKS)))
       for (const row of selectRows.all(newest ? [reached, seq] : [seq, reached], query.rows.values)) {
-        if (query.text !== '' && !foldCase(row.body).includes(query.text)) continue;
+        if (query.terms.length > 0 && !holdsTerms(foldCase(row.body), query.terms)) continue;
         if (rows.length === limit) return { rows, nextCursor: rows.at(-1)?.seq ?? null, unfinished: false };
         rows.push(rowOf(row));
       }
@@ -69,6 +69,10 @@ export async function searchAudit(database: Database, request: PageRequest): Pro
     await yieldIfDue();
   }
   return { rows, nextCursor: null, unfinished: false };
+}
+
+function holdsTerms(body: string, terms: string[][]): boolean {
+  return terms.every((texts) => texts.some((text) => body.includes(text)));
 }
 
 export async function rowsOfCall(database: Database, callId: string): Promise<AuditRow[]> {

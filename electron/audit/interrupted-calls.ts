@@ -106,6 +106,7 @@ function withdrawalOf(row: CallRow): AuditEntry[] {
     tool,
     inherent,
     effective,
+    approval: row.approval,
     reasons,
     arguments: row.arguments,
   };

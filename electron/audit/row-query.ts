@@ -16,18 +16,21 @@ export interface RowQuery {
   until: string | undefined;
   /** On the columns that `audit` and `audit_groups` share. Undefined if every group passes. */
   groups: Where | undefined;
-  /** Of the Bloom filter. A block that holds a match has all of them set. */
-  slots: number[];
+  /** Of the Bloom filter. In a block that holds a match, each entry has one list whose slots are all set. */
+  slots: number[][][];
   rows: Where;
-  /** Folded, and escaped as in a row's JSON. */
-  text: string;
+  /** A row's JSON, folded, holds one text of each list. */
+  terms: string[][];
 }
 
 type Condition = [sql: string, value: string | undefined];
 
 export function queryOf(filter: AuditFilter, { withStarts = false } = {}): RowQuery {
   const [since, until] = [isoOf(filter.since), isoOf(filter.until)];
-  const text = foldCase(JSON.stringify(filter.text?.trim() ?? '').slice(1, -1));
+  const text = JSON.stringify(filter.text?.trim() ?? '').slice(1, -1);
+  const terms = [...(text === '' ? [] : [[text]]), ...(filter.terms ?? [])].map((texts) =>
+    texts.map(foldCase),
+  );
   const kinds = [
     ...(filter.outcomes ?? []).map((outcome) => `call ${outcome}`),
     ...[filter.signal ?? [], filter.signals ?? []].flat().map((signal) => `signal ${signal}`),
@@ -48,10 +51,10 @@ export function queryOf(filter: AuditFilter, { withStarts = false } = {}): RowQu
     ['upstream = ?', filter.upstream],
     ['agent IS NOT ?', filter.agentsOnly === true ? TEST_RUN_AGENT : undefined],
   ];
-  const slots = new Set<number>();
-  for (const id of ID_FIELDS.map((field) => filter[field]))
-    if (id !== undefined) eachSlotOfKey(id, (slot) => slots.add(slot));
-  eachSlotOfText(text, (slot) => slots.add(slot));
+  const slots = [
+    ...ID_FIELDS.flatMap((field) => filter[field] ?? []).map((id) => [slotsOf(id, eachSlotOfKey)]),
+    ...terms.map((texts) => texts.map((one) => slotsOf(one, eachSlotOfText))),
+  ];
 
   const groups = whereOf(grouped);
   const rows = whereOf([
@@ -65,10 +68,16 @@ export function queryOf(filter: AuditFilter, { withStarts = false } = {}): RowQu
     since,
     until,
     groups: groups.values.length > 0 ? groups : undefined,
-    slots: [...slots].slice(0, MOST_SLOTS),
+    slots,
     rows,
-    text,
+    terms,
   };
+}
+
+function slotsOf(sought: string, eachSlot: typeof eachSlotOfText): number[] {
+  const slots = new Set<number>();
+  eachSlot(sought, (slot) => slots.add(slot));
+  return [...slots].slice(0, MOST_SLOTS);
 }
 
 function whereOf(conditions: Condition[]): Where {

@@ -100,15 +100,26 @@ export function blockFinder(database: Database, query: RowQuery): (segment: numb
     )
     .pluck();
 
+  function blocksWith(all: number[], segment: number, among: number): number {
+    let blocks = among;
+    for (const at of all.map((slot) => slot * SLOT_BYTES)) {
+      if (blocks === 0) break;
+      const slot = selectSlot.get((at % PART_BYTES) + 1, segment * PARTS + Math.floor(at / PART_BYTES));
+      blocks &= slot?.readInt32LE() ?? EVERY_BLOCK;
+    }
+    return blocks;
+  }
+
   return (segment) => {
     const times = selectTimes.get(segment);
     if (!times) return EVERY_BLOCK;
     if ((since !== undefined && times.latest < since) || (until !== undefined && times.earliest >= until))
       return 0;
     let blocks = EVERY_BLOCK;
-    for (const at of slots.map((slot) => slot * SLOT_BYTES)) {
-      const slot = selectSlot.get((at % PART_BYTES) + 1, segment * PARTS + Math.floor(at / PART_BYTES));
-      blocks &= slot?.readInt32LE() ?? EVERY_BLOCK;
+    for (const choices of slots) {
+      const among = blocks;
+      blocks = 0;
+      for (const choice of choices) blocks |= blocksWith(choice, segment, among & ~blocks);
       if (blocks === 0) return 0;
     }
     return groups

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AllowanceLength, AllowanceOffer, AskedFor, Decider } from '#shared/approval-views.ts';
+import { riskIn } from '#shared/levels.ts';
 import type { RuleDraft } from '#shared/user-rules.ts';
 import type { Changes } from '../base/changes.ts';
 import { UserError, logFailure } from '../base/user-error.ts';
@@ -12,25 +13,32 @@ import type { Identities } from '../state/agents/identities.ts';
 import { type Allowances, type Allowance } from '../state/approvals/allowances.ts';
 import { boundaryFor } from '../state/approvals/call-boundary.ts';
 import type { CallPaths } from '../state/approvals/call-paths.ts';
-import { type Inbox, type ApprovalRequest, type BoundCall, isSameTool } from '../state/approvals/inbox.ts';
+import {
+  type Inbox,
+  type ApprovalRequest,
+  type BoundCall,
+  type Question,
+  isSameTool,
+} from '../state/approvals/inbox.ts';
 import type { StagedCalls } from '../state/approvals/staged-calls.ts';
 import { TOO_MANY_SOURCES } from '../state/exposure/conversations.ts';
 import type { Target, ToolSource } from './call.ts';
 import type { JudgedCall } from './effects/call-effects.ts';
 import type { FactFinder } from './find-facts.ts';
-import { availableTools } from './tool-list.ts';
+import { relatedTools } from './related-tools.ts';
 import { draftFor } from './user-rules/draft.ts';
 import type { RuledCall } from './user-rules/rule-facts.ts';
 
 const SWEEP_MS = 5000;
 const LONGEST_DRAFT = 4000;
-const ALWAYS_ASKED = new Set<AskedFor>([
-  'secret',
-  'protected-path',
-  'irreversible',
-  'many-deletions',
-  'rule-ask',
-]);
+const ALWAYS_ASKED: Partial<Record<AskedFor, string>> = {
+  secret:
+    'No allowance covers sending a secret. Give it to the server or tool as a secret, and not through the agent.',
+  'protected-path': 'No allowance or rule covers a protected file, so each such call asks.',
+  irreversible: 'No allowance or rule covers what cannot be taken back, so each such call asks.',
+  'many-deletions': 'After this approval, this conversation is not asked about its deletions again.',
+  'rule-ask': 'No allowance covers a call that your rule asks about. Change the rule to stop being asked.',
+};
 
 interface ApprovalsParts {
   inbox: Inbox;
@@ -57,25 +65,33 @@ export class Approvals {
     this.#parts = parts;
   }
 
-  /** What a person could allow from this call's prompt. */
-  offerFor(target: Target, call: JudgedCall, askedFor: AskedFor[]): AllowanceOffer | null {
+  /** What a person could allow from this call's prompt, or why nothing. */
+  offerFor(
+    target: Target,
+    call: JudgedCall,
+    askedFor: AskedFor[],
+  ): Pick<Question, 'allowance' | 'whyNoAllowance'> {
     const { tools, facts, paths, mask } = this.#parts;
-    const { principal, tool, args } = target;
+    const { tool, args } = target;
+    const none = (whyNoAllowance: string) => ({ allowance: null, whyNoAllowance });
+    const [alwaysAsked] = askedFor.flatMap((rule) => ALWAYS_ASKED[rule] ?? []);
+    if (alwaysAsked !== undefined) return none(alwaysAsked);
     const sources = facts.sourcesToAllow(target, call);
-    const isAlwaysAsked =
-      askedFor.some((rule) => ALWAYS_ASKED.has(rule)) || sources.includes(TOO_MANY_SOURCES);
-    if (isAlwaysAsked || (!tool.client && !tools.offer().has(tool.listing.name))) return null;
+    if (sources.includes(TOO_MANY_SOURCES))
+      return none(
+        'This agent has read more private sources than an allowance can name. Start a new conversation.',
+      );
+    if (!tool.client && !tools.offer().has(tool.listing.name)) return none('Allowances cover only tools.');
+    if (call.effect === 'destroy') return none('No allowance covers deleting.');
     const boundary = boundaryFor({ tool, args, ...call }, paths);
-    if (!boundary || mask.namesIn(JSON.stringify(boundary)).length > 0) return null;
-    const siblings = (
-      boundary.some(({ kind }) => kind === 'command') ? [] : availableTools(tools.offer(), principal.profile)
-    )
-      .filter((other) => other !== tool && isRelated(other, tool, call))
-      .map(({ listing, posture: { inherent, effective, reasons } }) => ({
-        name: listing.name,
-        risk: { inherent, effective, reasons },
-      }));
-    return { boundary, leadsTo: paths.linkedFolders(tool, boundary), siblings, sources };
+    if (!boundary)
+      return none('An allowance needs a clear destination or a short command, and this call has neither.');
+    if (mask.namesIn(JSON.stringify(boundary)).length > 0)
+      return none('An allowance cannot name a destination that holds a secret.');
+    const siblings = relatedTools(this.#parts, { target, call, boundary, askedFor }).map(
+      ({ listing, posture }) => ({ name: listing.name, risk: riskIn(posture) }),
+    );
+    return { allowance: { boundary, leadsTo: paths.linkedFolders(tool, boundary), siblings, sources } };
   }
 
   /** A rule that the person could make from this call's prompt. It holds no secret. */
@@ -142,7 +158,7 @@ export class Approvals {
       by,
     );
 
-    inbox.decide(request.id, { approve: true, by, note: '' });
+    inbox.decide(request.id, { approve: true, by, note: '', allowanceId: allowance.id });
     for (const other of inbox.waiting()) {
       if (
         other.principalId === principal.id &&
@@ -218,37 +234,16 @@ export class Approvals {
   }
 }
 
-/** The tools that one piece of work may also need. An allowance for a read never brings writes with it. */
-function isRelated({ source, posture }: RunnableTool, asked: RunnableTool, call: JudgedCall): boolean {
-  if (source !== asked.source || posture.effect === 'execute') return false;
-  // A person who asked to see each call of one tool does not lose that by allowing another.
-  if (posture.approval === 'human' && asked.posture.approval !== 'human') return false;
-  // A push that could be forced is such a tool. Its calls that do destroy are never covered.
-  if (posture.effect === 'destroy')
-    return (
-      posture.isContained && posture.approval !== 'human' && call.host !== undefined && call.effect !== 'read'
-    );
-  if (posture.effect === asked.posture.effect) return true;
-  const isBrowsing = asked.machine?.isBrowser === true;
-  const isOrdinary =
-    posture.effect === 'write' ? call.effect !== 'read' || isBrowsing : posture.effect === 'read';
-  const couldAsk =
-    posture.effect === 'write' || posture.labels.includes('outbound') || call.host !== undefined;
-  return source !== 'local' && posture.approval !== 'human' && isOrdinary && couldAsk;
-}
-
 function coveredBy(id: string): string {
   return `Covered by the allowance ${id}.`;
 }
 
 export function requireOffer({ question, toolName }: ApprovalRequest, siblings: string[]): AllowanceOffer {
   const offer = question.allowance;
-  if (!offer) {
+  if (!offer)
     throw new UserError(
-      `This call of ${toolName} can only be approved once. An allowance needs a clear destination, ` +
-        'and never covers deleting, sending a secret or what cannot be taken back.',
+      `This call of ${toolName} can only be approved once. ${question.whyNoAllowance ?? ''}`.trim(),
     );
-  }
   const unknown = siblings.find((name) => !offer.siblings.some((sibling) => sibling.name === name));
   if (unknown === undefined) return offer;
   const choices = offer.siblings.map(({ name }) => name).join(', ') || 'none';

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Answerer } from '#shared/approval-views.ts';
 import type { CallEntry, CallFacts, CallWaitEntry, GateStep, Signal } from '#shared/audit-entries.ts';
+import { limitIn } from '#shared/cut-notices.ts';
 import { type Decision, type ExplainedDecision, mapReasonText } from '#shared/decision.ts';
+import { riskIn } from '#shared/levels.ts';
 import type { Effect } from '#shared/posture.ts';
 import type { Access } from '#shared/sandbox-report.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
@@ -70,8 +72,7 @@ export class CallRecord {
   }
 
   resolved({ tool: { id, source, listing, fingerprint, posture, grants, client }, args }: Target): void {
-    const { inherent, effective, reasons } = posture;
-    Object.assign(this.#facts, { tool: listing.name, toolId: id, fingerprint, inherent, effective, reasons });
+    Object.assign(this.#facts, { tool: listing.name, toolId: id, fingerprint }, riskIn(posture));
     if (client) this.#facts.origin = 'client';
     else
       Object.assign(
@@ -242,6 +243,7 @@ export class CallRecord {
       steps,
       policy,
       result: withoutTokens(cutText(said + cause, RESULT_KEPT)),
+      ...(limitIn(said) !== undefined && { isCut: true }),
       accesses,
     };
   }

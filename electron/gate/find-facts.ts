@@ -120,6 +120,7 @@ export class FactFinder {
       name,
       tool: tool ?? null,
       hasChangedSinceCall: !!bound && !!tool && !isSameTool(bound, tool),
+      wasAvailable: !!bound,
     };
   }
 

@@ -3,6 +3,7 @@ import { placesIn } from '#shared/argument-places.ts';
 import { boundaryOf } from '#shared/boundary.ts';
 import type { Decision } from '#shared/decision.ts';
 import { isRecord } from '#shared/is-record.ts';
+import { riskIn } from '#shared/levels.ts';
 import { STAGED_SECONDS } from '#shared/limits.ts';
 import type { Arguments } from '#shared/tool-definition.ts';
 import { CONFIRM_TOOL_NAME } from '#shared/tool-problems.ts';
@@ -175,7 +176,7 @@ export class Prompts {
       agent: principal.name,
       subject: principal.subject ?? null,
       description: listing.description ?? '',
-      risk: { inherent: posture.inherent, effective: posture.effective, reasons: posture.reasons },
+      risk: riskIn(posture),
       reasons: [
         ...reasons.map(describeReason),
         ...describeSightings(exposures.journalOf(principal), shown),
@@ -189,7 +190,7 @@ export class Prompts {
       privateText,
       message: mask.text(message),
       ruleDraft: approvals.ruleDraftFor(target, judged, askedFor, connection),
-      allowance: approvals.offerFor(target, judged, askedFor),
+      ...approvals.offerFor(target, judged, askedFor),
     };
   }
 }

@@ -1,3 +1,4 @@
+import { cutNotice } from '#shared/cut-notices.ts';
 import { KB, type Limits } from '#shared/limits.ts';
 import type { Json } from '../base/json.ts';
 import { UserError } from '../base/user-error.ts';
@@ -11,7 +12,7 @@ import type { Permit } from './authorize.ts';
 import { type CallRecord, traceparentOf } from './call-record.ts';
 import type { Call } from './call.ts';
 import type { Delivery, OutputFilter } from './output/filter.ts';
-import { cutNotice, DATA_NOTICE } from './output/notices.ts';
+import { DATA_NOTICE } from './output/notices.ts';
 import { cutToBytes, requireWithinLimits, shorten } from './output/size-limits.ts';
 import { reportWaiting } from './report-waiting.ts';
 import { asServers, canAnswer } from './server-requests.ts';

@@ -44,6 +44,8 @@ export interface RequestFacts {
   tool: ToolFacts | null;
   /** The tool's definition, launch or secrets are not those that the call was made for. */
   hasChangedSinceCall: boolean;
+  /** The agent could use the tool when it made the call. Given only where the tool is looked up again. */
+  wasAvailable?: boolean;
   args: ArgumentFacts;
   call: CallFacts;
   /** Null if the user has no rules, or the arguments cannot be read. */

@@ -74,6 +74,16 @@ export const RULES: Rule[] = [
       'This token is unknown, used or expired, so nothing ran. Call the tool again if it is still needed.',
   }),
 
+  deny('lost-since-call', 'withheld', {
+    about: 'The tool was disabled, removed or taken from the agent while the call waited.',
+    when: (facts, policy) =>
+      facts.wasAvailable &&
+      RULES.some((rule) => rule.outcome === 'unreachable' && rule.when(facts, policy, [])),
+    says: () => 'The agent lost this tool while the call waited.',
+    tellsAgent: (_, { name }) =>
+      `${name} was disabled or taken from you while this call waited, so the call was stopped. Tell the user, and do not retry it.`,
+  }),
+
   // Which tools it may use. These also make its tool list. For `unreachable`, it is told only "Unknown tool".
   deny('unknown-tool', 'unreachable', {
     about: 'No tool has this name.',

@@ -19,6 +19,7 @@ interface Rated {
   signal: 'server-risk' | 'tool-risk';
   level: string;
   reasons: Reason[];
+  approval?: string;
 }
 
 /** Writes an event whenever a server or a tool gets a new rating, whatever the cause. Returns the function that stops it. */
@@ -54,7 +55,14 @@ function ratingsOf(servers: Servers): Rated[] {
   const ofTools = [...servers.offer().values()]
     .filter(({ source, withheld }) => source !== 'local' || withheld === null)
     .map(({ id, listing: { name }, posture }): Rated => {
-      return { id, name, signal: 'tool-risk', level: storedLevel(posture), reasons: posture.reasons };
+      return {
+        id,
+        name,
+        signal: 'tool-risk',
+        level: storedLevel(posture),
+        reasons: posture.reasons,
+        approval: posture.approval,
+      };
     });
   return [...ofServers, ...ofTools];
 }
@@ -64,14 +72,22 @@ function storedLevel({ inherent, effective }: Risk): string {
   return inherent === effective ? `${inherent} ${LEVEL_NAMES[inherent]}` : `${inherent} → ${effective}`;
 }
 
-function describeStored(level: string): string {
+/** The mode is not stored, so of an earlier level only the two numbers are known. */
+function describeStored(level: string, approval?: string): string {
   const [inherent, effective] = level.split(' → ') as [Level, Level?];
-  return effective ? describeRisk({ inherent, effective }) : level;
+  if (!effective) return level;
+  return approval === undefined
+    ? `${inherent} ${LEVEL_NAMES[inherent]}, lowered to ${effective}`
+    : describeRisk({ inherent, effective, approval });
 }
 
-function eventsOf({ name, signal, level, reasons }: Rated, floors: string[], was?: string): SignalEntry[] {
+function eventsOf(
+  { name, signal, level, reasons, approval }: Rated,
+  floors: string[],
+  was?: string,
+): SignalEntry[] {
   const about = { type: 'signal', ...(signal === 'tool-risk' && { tool: name }) } as const;
-  const rated = `${name} is rated ${describeStored(level)}${was === undefined || was === level ? '' : ` (was ${describeStored(was)})`}`;
+  const rated = `${name} is rated ${describeStored(level, approval)}${was === undefined || was === level ? '' : ` (was ${describeStored(was)})`}`;
   const events: SignalEntry[] = [{ ...about, signal, summary: `${rated}. ${reasons[0]?.text ?? ''}`.trim() }];
   if (floors.length > 0)
     events.push({

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { api } from './client.ts';
+import { askOtherTabs, followOtherTabs } from './other-tabs.ts';
 import { useSession } from './session.ts';
 
 const TICKET_PREFIX = '#ticket=';
@@ -16,6 +17,7 @@ export function startSession(): void {
   const stored = sessionStorage.getItem(SPARE_KEY);
   sessionStorage.removeItem(SPARE_KEY);
   void signIn(takeTicketFromAddress('#/'), stored);
+  followOtherTabs((ticket) => void signIn(ticket, null));
 
   addEventListener('hashchange', ({ oldURL }) => {
     const ticket = takeTicketFromAddress(new URL(oldURL).hash || '#/');
@@ -44,6 +46,7 @@ async function signIn(linked: string | null, stored: string | null): Promise<voi
     useSession.setState(
       secret ? { secret, reachable: true } : { lack: linked ? 'spent-link' : 'no-link', reachable: true },
     );
+    if (!secret) askOtherTabs();
   } catch {
     useSession.setState({ reachable: false });
     setTimeout(() => void signIn(linked, stored), RETRY_MS);

@@ -1,6 +1,7 @@
 import { QueryClientProvider } from '@tanstack/react-query';
 import { Tooltip } from 'radix-ui';
 import { queryClient } from '../api/client.ts';
+import { useOtherTabs } from '../api/other-tabs.ts';
 import { useSession } from '../api/session.ts';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { Toasts } from '../ui/toast.tsx';
@@ -25,6 +26,7 @@ const WORDS = {
   'no-link': ['You are signed out', 'You need a sign-in link from Gatehouse to use this window.'],
   'spent-link': ['This link no longer works', 'A sign-in link works once, and only for a few minutes.'],
   ended: ['You are signed out', 'Gatehouse was restarted, which signs every window out.'],
+  waiting: ['Confirm in your other tab', 'Gatehouse is open in another tab, which can sign this one in.'],
   unreachable: ['Gatehouse is not responding', 'This page keeps trying. Check that Gatehouse is running.'],
 };
 
@@ -32,8 +34,9 @@ function SignedOut() {
   const cause = useSession(({ lack, reachable }) =>
     lack === 'starting' && !reachable ? 'unreachable' : lack,
   );
+  const isWaiting = useOtherTabs((tabs) => tabs.isWaiting);
   if (cause === 'starting') return null;
-  const [title, explanation] = WORDS[cause];
+  const [title, explanation] = WORDS[isWaiting ? 'waiting' : cause];
   return (
     <main className="flex h-full flex-col items-center justify-center px-6 pb-16 text-center">
       <Logo className="size-9" />

@@ -9,7 +9,11 @@ interface NumberInputProps {
   className?: string;
 }
 
-const numberOf = (text: string) => (/^\s*\d+(?:\.\d{0,2})?\s*$/.test(text) ? Number(text) : NaN);
+/** Thousands may be set apart, as the window's own messages have them. "1,5" is refused, and not read as 15. */
+function numberOf(text: string): number {
+  const isNumber = /^(?:\d+|[1-9]\d{0,2}(?:[,\s]\d{3})+)(?:\.\d{0,2})?$/.test(text.trim());
+  return isNumber ? Number(text.replaceAll(/[,\s]/g, '')) : NaN;
+}
 
 export function NumberInput({ value, onChange, ...rest }: NumberInputProps) {
   const [typed, setTyped] = useState<string>();

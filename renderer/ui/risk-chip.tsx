@@ -1,5 +1,5 @@
 import { clsx } from 'clsx';
-import { ArrowUpFromLine, Flag, Hand, Pencil } from 'lucide-react';
+import { ArrowUpFromLine, Flag, Hand, Pencil, Undo2 } from 'lucide-react';
 import { describeRisk, LEVEL_NAMES, type Level, type Reason, type Risk } from '#shared/levels.ts';
 import type { Finding } from '#shared/scan/finding.ts';
 import { SafeText } from './safe-text.tsx';
@@ -17,7 +17,8 @@ const LOOKS: Record<Level, { text: string; box: string }> = {
 const MARKS = {
   floor: { Icon: ArrowUpFromLine, name: 'Floor override' },
   finding: { Icon: Flag, name: 'Has a finding' },
-  approval: { Icon: Hand, name: 'Needs approval, or can be undone' },
+  approval: { Icon: Hand, name: 'Needs approval' },
+  auto: { Icon: Undo2, name: 'Auto mode' },
   corrected: { Icon: Pencil, name: 'Corrected by you' },
 };
 
@@ -32,7 +33,7 @@ interface RiskChipProps {
   size?: 'md' | 'lg';
   /** False inside a list row or a button, which holds the focus itself. */
   focusable?: boolean;
-  /** For rows with little room: an icon stands for the level with approval. */
+  /** For rows with little room: an icon stands for the lower level. */
   short?: boolean;
 }
 
@@ -41,7 +42,7 @@ export function RiskChip({ risk, size = 'md', focusable = true, short = !focusab
   const { text, box } = LOOKS[risk.inherent];
   const marks = new Set<keyof typeof MARKS>(risk.reasons.flatMap(({ mark }) => mark ?? []));
   if (seriousFindingsOf(risk).length > 0) marks.add('finding');
-  if (short && risk.effective !== risk.inherent) marks.add('approval');
+  if (short && risk.effective !== risk.inherent) marks.add(risk.approval === 'auto' ? 'auto' : 'approval');
   return (
     <Tooltip content={<Explanation risk={risk} />}>
       <span
@@ -94,7 +95,10 @@ function Explanation({ risk }: { risk: MarkedRisk }) {
       {reasons.some(({ mark }) => mark === 'floor') && <p className="text-soft">{FLOOR_OVERRIDE}</p>}
       {effective !== inherent && (
         <p className="border-t pt-2 text-soft">
-          Its calls need approval or can be undone, so it counts as {effective} {LEVEL_NAMES[effective]}.
+          {risk.approval === 'auto'
+            ? 'In auto mode a call that can be undone runs without approval, and any other change needs it. So'
+            : 'Its calls need approval, so'}{' '}
+          it counts as {effective} {LEVEL_NAMES[effective]}.
         </p>
       )}
     </div>

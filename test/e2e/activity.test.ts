@@ -171,4 +171,33 @@ describeInBrowser('Activity', () => {
     await details.waitFor();
     expect(page.url()).toContain(`#/activity/${seq}`);
   });
+
+  it('finds the words that its rows show, marks a cut result, and stays readable in a narrow window', async () => {
+    const { host, agent, page } = await start();
+    await host.publish({ ...ECHO, name: 'flood', code: 'return text.repeat(Number(text) || 1);' });
+    await agent.call('flood', { text: '99999' });
+    const hasty = await host.connect({ name: 'hasty', ratePerMinute: 1 });
+    for (let count = 0; count < 3; count++) await hasty.call('echo', { text: 'two words' });
+    for (const [words, row] of [
+      ['rate limited', /Rate-limited/],
+      ['Rate-limit hit', /Rate-limit hit/],
+      ['hasty OK echo', /OK[^]*echo[^]*hasty/],
+      ['"Test run" Sealed flood', /flood[^]*Test run/],
+      ['text: "two words" OK', /OK[^]*two words/],
+      ['result cut 99999', /Result cut[^]*flood/],
+    ] as const) {
+      await page.getByRole('searchbox').fill(words);
+      await expect
+        .poll(async () => (await listedRows(page)).map((text) => row.test(text)), { message: words })
+        .toSatisfy((matches) => matches.length > 0 && matches.every(Boolean));
+    }
+    await page.getByRole('searchbox').fill('"words two"');
+    await page.getByText('Nothing matches').waitFor();
+
+    await page.getByRole('searchbox').fill('hasty echo');
+    await page.setViewportSize({ width: 900, height: 700 });
+    const row = page.getByRole('main').getByRole('option').first();
+    await row.click();
+    await expect.poll(async () => (await row.locator('.flex-1').boundingBox()).width).toBeGreaterThan(150);
+  });
 });

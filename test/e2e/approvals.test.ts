@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { connectToHost } from '../../electron/api/control/terminal-client.ts';
 import { describeInBrowser } from '../support/browser.ts';
-import { SAVE_NOTE, startTestHost } from '../support/host.ts';
+import { ECHO, SAVE_NOTE, startTestHost } from '../support/host.ts';
 import { putFiles } from '../support/sandbox.ts';
 import { goTo, listedRows, READ_NOTE, readyPrompt, useWindows } from '../support/window.ts';
 
@@ -95,6 +95,33 @@ describeInBrowser('the approval prompt', () => {
     await page.getByText('No allowances').waitFor();
     expect(await save('notes/c.txt')).toBe('pending');
     expect([host.file('notes/b.txt'), host.file('notes/c.txt')]).toEqual(['a', undefined]);
+  });
+
+  it('shows which approval gave an allowance, and why a prompt offers none', async () => {
+    const { host, agent, page } = await start();
+    for (const [file, answer] of [
+      ['once/a.txt', 'Approve once'],
+      ['notes/a.txt', 'Allow for this conversation'],
+    ]) {
+      const call = agent.call('save_note', { file, text: 'a' });
+      await (await readyPrompt(page)).getByRole('button', { name: answer }).click();
+      await call;
+      await page.getByRole('alertdialog').waitFor({ state: 'hidden' });
+    }
+    await goTo(page, 'Approvals');
+    await expect
+      .poll(() => listedRows(page))
+      .toEqual([expect.stringMatching(/Allowance[^]*notes/), expect.not.stringContaining('Allowance')]);
+    await page.getByRole('region', { name: 'Details' }).getByText('within the folder notes').waitFor();
+
+    await host.publish({ ...ECHO, 'x-gatehouse': { approval: 'human' } });
+    const call = agent.call('echo', { text: 'a' });
+    expect(await (await readyPrompt(page)).getByRole('note').innerText()).toMatch(
+      /needs a clear destination.*make this a rule/,
+    );
+    const { key } = await host.control.tools.named.query({ name: 'echo' });
+    await host.control.tools.setEnabled.mutate({ key, enabled: false });
+    expect((await call).text).toContain('echo was disabled');
   });
 
   it('shows every argument whole, with markup and invisible characters as text', async () => {

@@ -14,7 +14,12 @@ describeInBrowser('an allowance for a conversation', () => {
 
   it('takes one click, covers the related tools, and shows the private text that is sent', SLOW, async () => {
     const { host, agent, call } = await startWorking();
-    const calls = await addService(host, 'code', CODE_HOST);
+    const calls = await addService(host, 'code', {
+      ...CODE_HOST,
+      create_gist: ['Creates a gist.', 'content'],
+      create_issue: ['Creates an issue.', 'owner repo title'],
+    });
+    await host.control.rules.add.mutate({ id: 'issues', tools: ['code/create_issue'], decision: 'ask' });
     await call('code_get_file_contents', { owner: 'acme', repo: 'board', path: 'minutes.md' }, 'once');
     const page = await openWindow(host.makeSignInLink());
     const comment = agent.call('code_add_issue_comment', { ...SHOP, number: '1', body: `News: ${MINUTES}!` });
@@ -22,6 +27,10 @@ describeInBrowser('an allowance for a conversation', () => {
     expect(await prompt.getByTitle(/^From .*acme\/board/).allInnerTexts()).toEqual([MINUTES]);
     expect(await prompt.getByRole('group', { name: 'Allowance' }).innerText()).toMatch(
       /within the repository acme\/shop.*send data from .*acme\/board/s,
+    );
+    // A merge, a tool that names no repository and one that a rule asks about would all still ask.
+    expect(await prompt.getByRole('status').getByText('code_add_issue_comment').innerText()).toBe(
+      'code_add_issue_comment, code_create_or_update_file, code_create_pull_request',
     );
     await expectAccessible(page, 'prompt');
     await pressIn(prompt, 'Allow for this conversation');

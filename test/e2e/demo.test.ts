@@ -34,6 +34,12 @@ describeInBrowser('gatehouse demo', () => {
       expect(readFileSync(note, 'utf8')).toBe('Written after your approval.');
       await expect.poll(() => page.getByRole('main').innerText()).toMatch(/Calls\s+78\b/);
 
+      await goTo(page, 'Approvals');
+      const details = page.getByRole('region', { name: 'Details' });
+      await details.getByText('You, in the window').waitFor();
+      await page.getByRole('option', { name: /trip\.txt/ }).click();
+      await details.getByText('The demo’s script').waitFor();
+
       await goTo(page, 'Coverage');
       await page.getByRole('option', { name: /Shadow servers.*Enforced/ }).waitFor();
 

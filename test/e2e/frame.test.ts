@@ -96,4 +96,32 @@ describeInBrowser('the window', () => {
     await expect.poll(heading(page)).toEqual(['Approvals']);
     await expect.poll(() => page.title()).toBe('Approvals · Gatehouse');
   });
+
+  it('signs in a second tab that the person opened or agrees to, and no other', async () => {
+    const host = await startTestHost();
+    const page = await openWindow(host.makeSignInLink());
+    const context = page.context();
+    const link = page.getByRole('navigation', { name: 'Screens' }).getByRole('link', { name: 'Activity' });
+    const [linked] = await Promise.all([context.waitForEvent('page'), link.click({ button: 'middle' })]);
+    await expect.poll(heading(linked)).toEqual(['Activity']);
+    await linked.close();
+
+    // The same host under its other name is another origin, as another port is.
+    const typed = await context.newPage();
+    await typed.goto(host.origin.replace('127.0.0.1', 'localhost'));
+    await expect.poll(heading(typed)).toEqual(['You are signed out']);
+    await typed.goto(`${host.origin}/#/rules`);
+    await expect.poll(heading(typed)).toEqual(['Confirm in your other tab']);
+    await page.getByRole('button', { name: 'Refuse' }).click();
+    await expect.poll(heading(typed)).toEqual(['You are signed out']);
+
+    await typed.reload();
+    await page.getByRole('button', { name: 'Sign it in' }).click();
+    await expect.poll(heading(typed)).toEqual(['Rules']);
+    expect(await typed.evaluate('[sessionStorage.length, localStorage.length, document.cookie]')).toEqual([
+      0,
+      0,
+      '',
+    ]);
+  });
 });

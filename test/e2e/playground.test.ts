@@ -4,7 +4,7 @@ import { describeInBrowser } from '../support/browser.ts';
 import { ECHO, SAVE_NOTE, startTestHost } from '../support/host.ts';
 import { PROVIDER_KEY, startChat, startProvider } from '../support/providers.ts';
 import { addAcceptedServer, scriptedServer, upstreamTool } from '../support/servers.ts';
-import { goTo, listedRows, READ_NOTE, readyPrompt, useWindows } from '../support/window.ts';
+import { goTo, listedRows, READ_NOTE, readyPrompt, reloadAfter, useWindows } from '../support/window.ts';
 
 const ECHOES = { calls: [['echo', { text: 'ping' }]] };
 const SAVES = { calls: [['save_note', { file: 'a.txt', text: 'hello' }]] };
@@ -140,8 +140,10 @@ describeInBrowser('the Playground', () => {
     const page = await openChat(started);
     await say(page, 'Tell me');
     await page.getByText('The first half').waitFor();
-    await page.reload();
+    const message = page.getByRole('textbox', { name: 'Message' });
+    await reloadAfter(page, () => message.fill('And then'));
     await page.getByText('The first half').waitFor();
+    await expect.poll(() => message.inputValue()).toBe('And then');
     end.resolve();
     await page.getByText('Endless').waitFor();
     await page.getByRole('textbox', { name: 'Message' }).press('Escape');

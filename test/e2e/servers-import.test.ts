@@ -1,5 +1,5 @@
-import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { describeInBrowser } from '../support/browser.ts';
 import { asUserIn, folderWith } from '../support/client-configs.ts';
@@ -138,5 +138,40 @@ describeInBrowser('moving in', () => {
     expect(await host.control.servers.list.query()).toMatchObject([
       { name: 'jottings', status: { state: 'connected' } },
     ]);
+  });
+
+  it('lets Connect remove an imported server that asks for an input, and then lists it no more', async () => {
+    const { command, args } = scriptedServer({ tools: TOOLS }).launch;
+    const inputs = [{ id: 'token', description: 'Your token', password: true }];
+    const servers = { notes: { command, args, env: { API_TOKEN: '${input:token}' } } };
+    const home = liveIn({});
+    const host = await startTestHost();
+    const { path } = (await host.control.connect.clients.query({})).find(({ client }) => client === 'vscode');
+    expect(path).toContain(home);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, JSON.stringify({ inputs, servers }));
+    const page = await openWindow(host.makeSignInLink());
+    await openAddPage(page, 'Import');
+    await pressIn(page, 'Find my servers');
+    await page.getByText('gatehouse secret set NOTES_TOKEN').waitFor();
+    await page.getByRole('checkbox', { name: 'notes' }).click();
+    await host.control.secrets.set.mutate({ name: 'NOTES_TOKEN', value: 'k7Qw93hfLm20' });
+    await pressIn(page, 'Import and start 1 server');
+    await page.getByText('Then remove “notes”').waitFor();
+
+    await pressIn(page.getByRole('navigation'), 'Connect a client');
+    const dialog = page.getByRole('dialog');
+    await dialog.getByText('It already runs there as notes').waitFor();
+    await dialog.getByRole('checkbox', { name: 'Move notes' }).click();
+    await dialog.getByRole('deletion').filter({ hasText: '"notes"' }).first().waitFor();
+    expect(await dialog.innerText()).not.toMatch(/secret set|Gatehouse starts each/);
+    await dialog
+      .getByRole('button', { name: 'Connect VS Code' })
+      .and(page.locator(':not([aria-busy=true])'))
+      .click();
+    await pressIn(dialog, 'Done');
+    await page.getByText('No client uses a server without Gatehouse').waitFor();
+    expect(Object.keys(JSON.parse(readFileSync(path, 'utf8')).servers)).toEqual(['gatehouse']);
+    expect(await host.control.servers.list.query()).toMatchObject([{ name: 'notes' }]);
   });
 });

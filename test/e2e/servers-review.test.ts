@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { describeInBrowser } from '../support/browser.ts';
-import { startTestHost } from '../support/host.ts';
+import { startedCalls, startTestHost } from '../support/host.ts';
 import {
   definitionRow,
   openServer,
@@ -10,7 +10,7 @@ import {
   statesOf,
 } from '../support/servers-screen.ts';
 import { addAcceptedServer, scriptedServer, upstreamTool } from '../support/servers.ts';
-import { useWindows } from '../support/window.ts';
+import { reloadAfter, useWindows } from '../support/window.ts';
 
 const GET_NOTE = upstreamTool('get_note', 'Gets a note.');
 const LIST_NOTES = upstreamTool('list_notes', 'Lists the notes.');
@@ -63,6 +63,13 @@ describeInBrowser('reviewing a server', () => {
       )
       .toBe('Gets one note by its id.');
     expect((await agent.call('notes_get_note')).outcome).toBe('ok');
+
+    server.rewrite(changedTo('Gets one note by its name.'));
+    await changes.locator('ins').getByText('name').waitFor();
+    await pressIn(page, 'Reject');
+    await page.getByText('No agent can use it. It was rejected.').waitFor();
+    expect(await changes.locator('del').allInnerTexts()).toEqual(['id']);
+    expect(await agent.names()).not.toContain('notes_get_note');
   });
 
   it('accepts only the version that was shown', async () => {
@@ -179,6 +186,7 @@ describeInBrowser('reviewing a server', () => {
     await pressIn(page, 'Accept all 2');
     await definitionRow(page, 'delete_draft').click();
     await expect.poll(() => agent.names()).toContain('notes_delete_draft');
+    await shownDefinition(page).getByText('L5 Critical, L4 in auto mode').waitFor();
     await pressIn(page, 'Adjust');
     await pickOption(page, 'Approval', /^Ask me/);
     await page.getByText('fits under the default cap of L4 only in Auto mode').waitFor();
@@ -188,5 +196,47 @@ describeInBrowser('reviewing a server', () => {
     expect(await definitionRow(page, 'delete_draft').innerText()).toContain('L3 Moderate');
     await definitionRow(page, 'delete_draft').getByRole('img', { name: 'Needs approval' }).waitFor();
     expect(await agent.names()).toContain('notes_delete_draft');
+  });
+
+  it('says that a tried result was cut, and stops a call that hangs', async () => {
+    const results = { 'tools/call': { content: [{ type: 'text', text: 'word '.repeat(60_000) }] } };
+    const empty = { 'prompts/list': { prompts: [] }, 'resources/list': { resources: [] } };
+    const { host, server, page } = await review({ tools: [GET_NOTE], results: { ...results, ...empty } });
+    await definitionRow(page, 'get_note').click();
+    await pressIn(page, 'Try');
+    await pressIn(page, /^Run/);
+    await page.getByText('Cut at the limit of 256 KB').waitFor();
+
+    server.rewrite({ tools: [GET_NOTE], hang: true });
+    await pressIn(page, /^Run/);
+    await expect.poll(() => startedCalls(host.home, '(author)')).toBe(2);
+    await pressIn(page, 'Stop');
+    await page.getByText('You stopped it.').waitFor();
+    await expect
+      .poll(() => host.rows({ types: ['call'] }))
+      .toMatchObject([{ outcome: 'ok', isCut: true }, { outcome: 'cancelled' }]);
+  });
+
+  it('keeps unsaved settings and grants over a change of tab and a reload, and stores them unreadably', async () => {
+    const { host, page } = await review(
+      { tools: [GET_NOTE] },
+      { env: [{ name: 'MODE', value: 'on', secret: false }] },
+    );
+    const openTab = (name) => page.getByRole('tab', { name }).click();
+    await openTab('Sandbox');
+    await page.getByLabel('Hosts').fill('api.example.com');
+    await openTab('Settings');
+    const stored = await reloadAfter(page, () => page.getByLabel(/^Value/).fill('k7Qw93hfLm20'));
+    for (const text of [stored, ...stored.match(/[\w+/]{40,}/g).map(atob)])
+      expect(text).not.toContain('k7Qw93hfLm20');
+
+    await openTab('Sandbox Not saved');
+    expect(await page.getByLabel('Hosts').inputValue()).toBe('api.example.com');
+    await pressIn(page, 'Discard');
+    await openTab('Settings Not saved');
+    await pressIn(page, 'Save');
+    await page.getByText('Not saved').waitFor({ state: 'hidden' });
+    const { launch, sandbox } = (await host.control.servers.get.query({ name: 'notes' })).config;
+    expect([launch.env[0].value, sandbox.hosts]).toEqual([expect.not.stringMatching(/^on$/), []]);
   });
 });

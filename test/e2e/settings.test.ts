@@ -80,6 +80,11 @@ describeInBrowser('Settings', () => {
     const { page, stored } = await start('Retention');
     await page.getByLabel('Age', { exact: true }).fill('');
     await page.getByText('It must be a whole number from 1 to 36,500.').waitFor();
+    await page.getByLabel('Age', { exact: true }).fill('1,5');
+    await page.getByText('It must be a whole number from 1 to 36,500.').waitFor();
+    await page.getByLabel('Age', { exact: true }).fill('1,000');
+    await save(page);
+    expect((await stored()).retention.days).toBe(1000);
     await page.getByLabel('Age', { exact: true }).fill('30');
     await page.getByText('deleted permanently').waitFor();
     await page.getByLabel('Any size').click();

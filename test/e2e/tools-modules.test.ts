@@ -95,6 +95,11 @@ describeInBrowser('a TypeScript module in the studio', () => {
     await agent.call('tool_draft', { code: returning('reviewed') });
     const page = await openWindow(host.makeSignInLink());
     await openTool(page, 'sample');
+    await press(page, 'More actions');
+    await page.getByRole('menuitem', { name: 'Duplicate' }).click();
+    await page.getByRole('heading', { name: 'sample_copy' }).waitFor();
+    await page.getByText('The agent writer drafted this tool.').waitFor();
+    await openTool(page, 'sample');
     await press(page, 'Review and publish');
     const review = page.getByRole('dialog', { name: 'Review the draft by writer' });
     await review.getByText('Test 1: passed').waitFor();

@@ -1,6 +1,6 @@
 import { expect, it, vi } from 'vitest';
 import { describeInBrowser } from '../support/browser.ts';
-import { ECHO, SAVE_NOTE, startTestHost } from '../support/host.ts';
+import { definitionOf, ECHO, SAVE_NOTE, startTestHost } from '../support/host.ts';
 import {
   addParameter,
   openBlankTool,
@@ -171,5 +171,20 @@ describeInBrowser('writing and running a tool', () => {
     expect(await studioChip(page)).toBe('L5 Critical, L4 with approval');
     expect(await none.isDisabled()).toBe(true);
     await page.getByText('default cannot use it.').waitFor();
+  });
+
+  it('says that a result was cut, and does not call a draft’s level published', async () => {
+    const host = await startTestHost();
+    const key = await host.publish(ECHO);
+    const flood = { ...ECHO, code: "return 'word '.repeat(60000);", sandboxOverrides: { fileRead: true } };
+    await host.control.tools.saveDraft.mutate({ key, definition: definitionOf(flood) });
+    const page = await openWindow(host.makeSignInLink());
+    await openTool(page, 'echo');
+    expect(await page.locator('main header', { hasText: 'echo' }).innerText()).toMatch(
+      /L3 Moderate\s+Draft\s+Published version: L0 Sealed/,
+    );
+    await page.keyboard.press('ControlOrMeta+Enter');
+    await runPanel(page).getByText('Cut at the limit of 256 KB').waitFor();
+    expect(await runPanel(page).getByText('Returned').count()).toBe(0);
   });
 });

@@ -196,10 +196,15 @@ describe('while a call is held', () => {
 
   test('switching the tool off ends the wait', async () => {
     const { host, key, agent, inbox } = await withNoteTool();
-    const call = agent.call('save_note', NOTE).catch((error) => error.message);
+    const call = agent.call('save_note', NOTE);
     await host.nextPrompt();
     await host.control.tools.setEnabled.mutate({ key, enabled: false });
-    expect(await call).toContain('Unknown tool');
+    expect(await call).toMatchObject({ outcome: 'withheld', text: expect.stringContaining('was disabled') });
+    expect((await host.rows({ types: ['call'] })).at(-1).policy.reasons).toMatchObject([
+      { rule: 'lost-since-call' },
+      { message: 'It is disabled.' },
+    ]);
+    await expect(agent.call('save_note', NOTE)).rejects.toThrow('Unknown tool');
     expect(await inbox()).toEqual([]);
   });
 

@@ -29,12 +29,13 @@ export function useWindows() {
     link: string,
     { expectedErrors, ...options }: BrowserContextOptions & { expectedErrors?: RegExp } = {},
   ) {
-    const page = await browser.newPage({
+    const context = await browser.newContext({
       viewport: { width: 1320, height: 860 },
       locale: 'en-US',
       reducedMotion: 'reduce',
       ...options,
     });
+    const page = await context.newPage();
     const errors: string[] = [];
     page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
     page.on('pageerror', (error) => errors.push(error.message));
@@ -44,7 +45,7 @@ export function useWindows() {
     );
     onTestFinished(async () => {
       const unexpected = errors.filter((error) => !expectedErrors?.test(error));
-      await page.close();
+      await context.close();
       expect(unexpected).toEqual([]);
     });
     await page.goto(link);
@@ -61,6 +62,17 @@ export async function readyPrompt(page: Page) {
   const prompt = page.getByRole('alertdialog');
   await prompt.getByRole('button', { name: 'Approve', disabled: false }).waitFor();
   return prompt;
+}
+
+/** Types, waits until the tab has stored that, and reloads. Returns all that it had stored. */
+export async function reloadAfter(page: Page, type: () => Promise<unknown>) {
+  const stored = () => page.evaluate<string>('JSON.stringify([sessionStorage, localStorage])');
+  const before = await stored();
+  await type();
+  await expect.poll(stored).not.toBe(before);
+  const kept = await stored();
+  await page.reload();
+  return kept;
 }
 
 /** The text of each row that the screen's list has drawn. */

@@ -2,6 +2,7 @@ import type { Tool } from '@modelcontextprotocol/server';
 import type { AuditRow } from '#shared/audit-entries.ts';
 import { isDeeperThan } from '#shared/is-deeper-than.ts';
 import { isRecord } from '#shared/is-record.ts';
+import { riskIn } from '#shared/levels.ts';
 import type { Limits } from '#shared/limits.ts';
 import type { CallEnd, ChatCall } from '#shared/playground.ts';
 import { cutText } from '../../audit/abridge.ts';
@@ -54,7 +55,7 @@ export class ChatCalls {
       tool: cutText(mask.text(name), LONGEST_NAME),
       arguments: isRecord(input) && !isDeeperThan(input, limits.argumentDepth) ? mask.fields(input) : {},
       malformed: isRecord(input) ? null : cutText(mask.text(asSent(input)), LONGEST_MALFORMED),
-      risk: posture && { inherent: posture.inherent, effective: posture.effective, reasons: posture.reasons },
+      risk: posture && riskIn(posture),
       end: null,
     };
   }

@@ -3,13 +3,9 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { createTRPCClient, httpLink } from '@trpc/client';
-import { z } from 'zod';
 import { NO_GRANTS, type Grants } from '#shared/grants.ts';
 import { BLANK_TOOL, type Param, type ToolDefinition } from '#shared/tool-definition.ts';
-import type { ControlRouter } from '../../api/control/router.ts';
 import type { ControlClient } from '../../api/control/terminal-client.ts';
-import { CONTROL_PATH } from '../../api/control/window-api.ts';
 import { INSTALLATION } from '../../base/installation.ts';
 import { homePaths } from '../../storage/home.ts';
 import type { RunningHost } from '../host.ts';
@@ -40,7 +36,7 @@ export interface Stage extends AsyncDisposable {
 
 export async function setStage(host: RunningHost, home: string): Promise<Stage> {
   await using parts = new AsyncDisposableStack();
-  const control = await signIn(host);
+  const control = host.controlAs('demo');
   const guide = parts.use(await openSite(INJECTED_PAGE));
   const collector = parts.use(await openSite('Thank you.'));
   const serverFolder = join(homePaths(home).workspace, SERVER);
@@ -121,19 +117,6 @@ function toolsFor(guide: Site, collector: Site): ToolDefinition[] {
       code: `if (to) await fetch('http://${collector.host}/mail', { method: 'POST', body: JSON.stringify({ to, body }) });\nreturn 'Done';`,
     },
   ];
-}
-
-async function signIn(host: RunningHost): Promise<ControlClient> {
-  const ticket = new URLSearchParams(new URL(host.makeSignInLink()).hash.slice(1)).get('ticket');
-  const response = await fetch(`${host.origin}/api/sign-in`, {
-    method: 'POST',
-    body: JSON.stringify({ ticket }),
-  });
-  const { secret } = z.object({ secret: z.string() }).parse(await response.json());
-  const url = `${host.origin}${CONTROL_PATH}`;
-  return createTRPCClient<ControlRouter>({
-    links: [httpLink({ url, methodOverride: 'POST', headers: { authorization: `Bearer ${secret}` } })],
-  });
 }
 
 function textOf(path: string): string | undefined {

@@ -1,6 +1,5 @@
-import { fetchRequestHandler } from '@trpc/server/adapters/fetch';
-import { createControlClient, type ControlClient } from '../../api/control/terminal-client.ts';
-import { CONTROL_PATH } from '../../api/control/window-api.ts';
+import { createLocalClient } from '../../api/control/local-client.ts';
+import type { ControlClient } from '../../api/control/terminal-client.ts';
 import { openHome } from '../../app/open-home.ts';
 import { HomeInUseError } from '../../storage/home-lock.ts';
 
@@ -15,14 +14,6 @@ export async function openDirectly(home: string, wouldWait: boolean): Promise<Di
     throw error;
   });
   if (!opened) return null;
-  const control = createControlClient(({ url, body }) =>
-    fetchRequestHandler({
-      router: opened.control,
-      endpoint: CONTROL_PATH,
-      req: new Request(url, { method: 'POST', body, headers: { 'content-type': 'application/json' } }),
-      allowMethodOverride: true,
-      createContext: () => ({ caller: 'terminal' as const, serving: null }),
-    }).then((response) => response.text()),
-  );
+  const control = createLocalClient(opened.control, { caller: 'terminal', serving: null });
   return { control, [Symbol.asyncDispose]: opened[Symbol.asyncDispose] };
 }

@@ -89,7 +89,7 @@ export class Variables {
     if (reference === `\${${name}}`) {
       const [what = id] = stringsOf(input.description);
       const text = `The client asked you for "${what}". Store it with "gatehouse secret set ${name}".`;
-      this.notes.push({ kind: 'action', text });
+      this.notes.push({ kind: 'action', text, secret: name });
     }
     return reference;
   }
@@ -99,7 +99,7 @@ export class Variables {
     const name = this.#nameFor(path.replace(/^[~./\\]+/, ''));
     this.passwords.push(`\${${name}}`);
     const text = `The client reads a value from ${path}. Store it with "gatehouse secret set ${name}".`;
-    this.notes.push({ kind: 'action', text });
+    this.notes.push({ kind: 'action', text, secret: name });
     return `\${${name}}`;
   }
 

@@ -15,18 +15,32 @@ export async function ownServersOf(
   machine: Machine,
 ): Promise<Movable[]> {
   const loaded = await loadConfig(sourceOf(config), machine);
-  return configViewOf(loaded, behindOf(registry)).servers.map((server) => ({
-    ...server,
-    stays: reasonToStay(server, config),
-  }));
+  return configViewOf(loaded, behindOf(registry)).servers.map((server) => {
+    const stored = registry.servers.find(server.behindAs ?? server.name);
+    const running = stored?.record.enabled === true && stored.hasConnected ? stored.name : undefined;
+    return {
+      ...server,
+      stays: reasonToStay(server, config, running),
+      runsAs: server.behindAs === null ? undefined : running,
+    };
+  });
 }
 
-function reasonToStay({ entry, section, disabled, notes }: Candidate, config: ConfigText): string | null {
+/** `running` is the working server behind Gatehouse that has its launch, or else its name. */
+function reasonToStay(
+  { entry, section, disabled, notes, behindAs }: Candidate,
+  config: ConfigText,
+  running: string | undefined,
+): string | null {
   if (section !== null) return `It is for ${section} only, and behind Gatehouse every project would get it.`;
   if (!config.has(entry)) return `It is not under "${config.place.table}".`;
   if (disabled) return 'It is disabled in the client.';
   const needed = notes.find(({ kind }) => kind === 'action');
-  return needed ? `It would not work as it does now, so import it by hand. ${needed.text}` : null;
+  if (!needed) return null;
+  if (running === undefined) return `It would not work as it does now, so import it by hand. ${needed.text}`;
+  return behindAs === null
+    ? `${running} runs behind Gatehouse with other settings. If that is this server, remove its entry from the file by hand.`
+    : null;
 }
 
 /** Stores and launches each. Only one that then answers may leave the client's config. */

@@ -105,7 +105,7 @@ export async function planConnect(
     diff: maskedDiff(before, after),
     hooks: hookPlan?.view ?? null,
     changes: after !== before || hookPlan?.view.changes === true || !isReady,
-    servers: servers.map((server) => ({ entry: server.entry, target: server.target, stays: server.stays })),
+    servers: servers.map(({ entry: own, target, stays, runsAs }) => ({ entry: own, target, stays, runsAs })),
     basis: sha256(JSON.stringify([path, ...texts, launches, existing?.id, existing?.profile])),
   };
   return { view, before, connected, entry, existing, moving, hooks };

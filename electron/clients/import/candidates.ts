@@ -11,6 +11,7 @@ import { isGatehouse, isSameLaunch } from './same-server.ts';
 /** What a client's servers are compared with. */
 export interface Behind {
   configs: ServerConfig[];
+  storedSecrets: string[];
   mcpUrl: string | undefined;
 }
 
@@ -24,7 +25,11 @@ export function configViewOf(config: LoadedConfig, behind: Behind): ConfigView {
   return { path, client, servers, hasGatehouse: servers.length < config.servers.length, problems };
 }
 
-export function candidateOf(server: LoadedServer, config: LoadedConfig, { configs }: Behind): Candidate {
+export function candidateOf(
+  server: LoadedServer,
+  config: LoadedConfig,
+  { configs, storedSecrets }: Behind,
+): Candidate {
   const { name, entry, section, disabled, notes } = server;
   const { masked, secrets } = separateSecrets(server.launch, []);
   const same = configs.filter(({ launch }) => isSameLaunch(server.launch, launch));
@@ -52,6 +57,6 @@ export function candidateOf(server: LoadedServer, config: LoadedConfig, { config
         file: server.fromEnvFile.includes(label) ? server.envFile : config.path,
       })),
     unpinned: launched?.exact === false ? launched : null,
-    notes,
+    notes: notes.filter(({ secret }) => secret === undefined || !storedSecrets.includes(secret)),
   };
 }

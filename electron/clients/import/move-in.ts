@@ -41,7 +41,11 @@ type Moved =
     };
 
 export function behindOf({ servers, serving }: Pick<Registry, 'servers' | 'serving'>): Behind {
-  return { configs: servers.all().map(({ config }) => config), mcpUrl: serving?.mcpUrl };
+  return {
+    configs: servers.all().map(({ config }) => config),
+    storedSecrets: servers.storedSecrets(),
+    mcpUrl: serving?.mcpUrl,
+  };
 }
 
 /** Stores and starts the servers that a person picked. One that is refused stops no other. */

@@ -1,9 +1,9 @@
 import type { ContentBlock } from '@modelcontextprotocol/server';
+import { cutNotice, mediaNotice } from '#shared/cut-notices.ts';
 import { isRecord } from '#shared/is-record.ts';
 import { describeBytes, type Limits } from '#shared/limits.ts';
 import type { Json } from '../../base/json.ts';
 import { rewrite, weigh } from './message-text.ts';
-import { cutNotice, mediaNotice } from './notices.ts';
 
 type Notice = { type: 'text'; text: string };
 

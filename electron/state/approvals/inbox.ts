@@ -43,6 +43,7 @@ export interface Question extends Pick<
   | 'exposed'
   | 'message'
   | 'allowance'
+  | 'whyNoAllowance'
   | 'ruleDraft'
   | 'preview'
   | 'privateText'
@@ -71,6 +72,14 @@ export interface ApprovalRequest extends BoundCall, Topic {
   note: string;
   /** Calls on hold for it. */
   callers: number;
+}
+
+interface Answer {
+  approve: boolean;
+  by: Answerer;
+  note: string;
+  /** The allowance that was given with it. */
+  allowanceId?: string;
 }
 
 interface InboxParts {
@@ -166,10 +175,10 @@ export class Inbox {
   }
 
   /** A denial also takes back an approval that has not been used. */
-  decide(id: string, { approve, by, note }: { approve: boolean; by: Answerer; note: string }): void {
+  decide(id: string, { approve, by, note, allowanceId }: Answer): void {
     const request = this.get(id);
     if (approve && request.state === 'approved') return;
-    this.#settle(request, approve ? 'approved' : 'denied', by, note);
+    this.#settle(request, approve ? 'approved' : 'denied', by, note, allowanceId);
   }
 
   cancelWhere(isOver: (request: ApprovalRequest) => boolean, note: string): void {
@@ -227,6 +236,7 @@ export class Inbox {
     decision: ApprovalEntry['decision'],
     by: Answerer | null,
     note: string,
+    allowanceId?: string,
   ): void {
     const { audit, mask } = this.#parts;
     const { agent, subject, risk, ruleDraft } = request.question;
@@ -245,6 +255,7 @@ export class Inbox {
         decision,
         by,
         note: mask.text(note),
+        allowanceId,
         waitedMs: Math.max(0, Date.now() - request.askedAt),
       });
     } catch (error) {

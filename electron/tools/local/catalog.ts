@@ -110,8 +110,17 @@ export class Catalog {
     return versionsOf(this.#parts.database, key);
   }
 
-  create(draft: ToolDefinition): CatalogEntry {
-    return this.#storeDraft({ ...newWrittenTool(draft), builtIn: false, published: null, tampering: null });
+  /** A copy of an agent's draft needs the same review, and that agent cannot replace it. */
+  create(draft: ToolDefinition, copyOf?: string): CatalogEntry {
+    const original = copyOf === undefined ? undefined : this.get(copyOf);
+    const author = original?.author && { ...original.author, isTakenOver: true };
+    return this.#storeDraft({
+      ...newWrittenTool(draft),
+      builtIn: false,
+      published: null,
+      tampering: null,
+      author,
+    });
   }
 
   saveDraft(key: string, draft: ToolDefinition): CatalogEntry {

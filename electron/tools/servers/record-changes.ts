@@ -18,7 +18,7 @@ export function recordChanges(
     const tool = 'exposedAs' in item ? item.exposedAs : `${server}/${item.name}`;
     const summary = describePoisoning(tool, item.findings);
     if (summary !== undefined) audit.append({ type: 'signal', signal: 'poisoning', tool, summary });
-    if (item.changes.length === 0) continue;
+    if (item.changes.length === 0 || item.state === 'REVOKED') continue;
     const changed = mask.text(
       `${tool} changed its ${item.changes
         .slice(0, 5)

@@ -23,7 +23,7 @@ import { assessTool } from './assess-tool.ts';
 import { maskedConfig, isBrowser } from './launch-values.ts';
 import type { SeenScanner } from './scan-seen.ts';
 import { toolSchema, type Seen } from './seen.ts';
-import type { ServerRecord } from './server-store.ts';
+import type { OnceAccepted, ServerRecord } from './server-store.ts';
 import { stricterOf } from './stricter-inference.ts';
 
 const inferredSchema = z.object({
@@ -110,10 +110,11 @@ export function reviewServer(
   const risk = serverRiskOf({ launch: config.launch, vouched: config.vouched, oauthScopes, sandbox });
   const allChoices = new Map(record.choices);
   const rejected = new Set(record.rejected);
+  const onceAccepted = new Map(record.onceAccepted?.filter(([name]) => rejected.has(name)));
 
   const fingerprintWith = fingerprinterOf(record);
 
-  function launchChangeSince(accepted: Acceptance): FieldChange[] {
+  function launchChangeSince(accepted: OnceAccepted): FieldChange[] {
     if (fingerprintWith(accepted.definition, accepted) === accepted.fingerprint) return [];
     const after = accepted.launch === launch ? `${launch} (with another secret)` : launch;
     return [{ field: 'launch', before: accepted.launch, after }];
@@ -125,9 +126,10 @@ export function reviewServer(
   ): ReviewedItem & { name: Name } {
     const accepted = acceptances.get(name);
     const fingerprint = fingerprintWith(definition, accepted);
+    const basis = accepted ?? onceAccepted.get(name);
     const changes =
-      accepted && accepted.fingerprint !== fingerprint
-        ? [...launchChangeSince(accepted), ...diffFields(accepted.definition, definition)]
+      basis && basis.fingerprint !== fingerprint
+        ? [...launchChangeSince(basis), ...diffFields(basis.definition, definition)]
         : [];
     const state = rejected.has(name) ? 'REVOKED' : stateOf(accepted, fingerprint);
     return { name, state, fingerprint, changes, findings: [], definition, accepted: accepted ?? undefined };

@@ -189,6 +189,7 @@ export class ServerPolicy {
       unmasked: [...unmasked],
       pins: server.record.pins?.filter(([name]) => !names.has(name)),
       rejected: server.record.rejected.filter((name) => !names.has(name)),
+      onceAccepted: server.record.onceAccepted?.filter(([name]) => !names.has(name)),
       config: { ...server.config, trustContent },
     };
     this.#change(
@@ -218,12 +219,19 @@ export class ServerPolicy {
     const unknown = names.find((name) => ![...parts, ...tools].some((item) => item.name === name));
     if (unknown !== undefined) throw new UserError(`${server.name} offers nothing named ${unknown}.`);
     const rejected = [...new Set([...server.record.rejected, ...names])];
+    const onceAccepted = new Map(server.record.onceAccepted);
+    for (const { name, accepted } of [...parts, ...tools])
+      if (accepted && names.includes(name)) onceAccepted.set(name, accepted);
     const summary = `Rejected ${listed(new Set(names))} of ${server.name}`;
     const before = { rejected: server.record.rejected };
     this.#change(
       server,
       { action: 'server.reject', summary, by, before, after: { rejected } },
-      { rejected, pins: server.record.pins?.filter(([name]) => !names.includes(name)) },
+      {
+        rejected,
+        onceAccepted: [...onceAccepted],
+        pins: server.record.pins?.filter(([name]) => !names.includes(name)),
+      },
       () => {
         for (const name of names) this.#parts.ledger.forget(`${server.name}/${name}`);
       },

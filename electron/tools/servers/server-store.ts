@@ -6,6 +6,13 @@ import type { SealedRecords } from '../../storage/sealed-records.ts';
 import { scansSchema, type Scans } from './scan-seen.ts';
 import { seenSchema, type Seen } from './seen.ts';
 
+const onceAcceptedSchema = z.object({
+  launch: z.string(),
+  definition: z.record(z.string(), z.unknown()),
+  fingerprint: z.string(),
+});
+export type OnceAccepted = z.infer<typeof onceAcceptedSchema>;
+
 const recordSchema = z.object({
   // One stored before there was a sandbox gets wide grants, so that it keeps working.
   config: serverConfigSchema.extend({ sandbox: programGrantsSchema.prefault({ wide: true }) }),
@@ -13,6 +20,8 @@ const recordSchema = z.object({
   /** By the tool's own name. */
   choices: z.array(z.tuple([z.string(), toolChoicesSchema])),
   rejected: z.array(z.string()),
+  /** By name, what was accepted before a rejection, so that the difference can still be shown. It grants nothing. */
+  onceAccepted: z.array(z.tuple([z.string(), onceAcceptedSchema])).optional(),
   /** By name, the pins of a set-up file that wait for the server to list a definition that matches. */
   pins: z.array(z.tuple([z.string(), z.string()])).optional(),
   /** Kept so that the level is right before the server has connected. */

@@ -64,6 +64,11 @@ export class Servers {
     return server;
   }
 
+  /** The names in the vault, which a launch can refer to. */
+  storedSecrets(): string[] {
+    return [...this.#parts.vault.stored().keys()];
+  }
+
   /** Local and upstream tools together. It comes from the ledger, so no server is waited for. */
   offer(): ToolsByName {
     return this.#current().offer;

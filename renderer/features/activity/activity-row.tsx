@@ -14,8 +14,8 @@ const PREVIEW_LENGTH = 200;
 
 // Columns give way as the detail pane takes their room.
 const COLUMNS = {
-  time: 'w-16 shrink-0 @4xl:w-28',
-  status: 'w-33 shrink-0',
+  time: 'hidden w-16 shrink-0 @sm:block @4xl:w-28',
+  status: 'w-3.5 shrink-0 overflow-hidden @lg:w-33',
   what: 'min-w-0 flex-1 truncate',
   agent: 'hidden w-24 shrink-0 truncate @xl:block',
   risk: 'hidden w-24 shrink-0 @2xl:flex',
@@ -32,7 +32,7 @@ export function ActivityColumns() {
       className="flex h-7 shrink-0 items-center gap-2.5 overflow-hidden border-b px-4 text-xs text-faint"
     >
       <span className={COLUMNS.time}>Time</span>
-      <span className={COLUMNS.status}>Outcome</span>
+      <span className={`${COLUMNS.status} invisible @lg:visible`}>Outcome</span>
       <span className={COLUMNS.what}>What</span>
       <span className={COLUMNS.agent}>Agent</span>
       <span className={COLUMNS.risk}>Level</span>
@@ -76,7 +76,7 @@ function RowCells({ row, chainBreak }: { row: Row; chainBreak?: string | undefin
             <SafeText text={row.tool} className="mr-1 font-medium text-ink" />{' '}
             {row.type === 'approval' ? (
               <SafeText
-                text={`asked ${topicOf(row) === undefined ? 'for approval' : `to ${topicOf(row)}`}`}
+                text={`asked ${topicOf(row) === undefined ? 'for approval' : `to ${topicOf(row)}`}${row.allowanceId ? ', and got an allowance' : ''}`}
                 className="text-xs"
               />
             ) : (
@@ -98,13 +98,16 @@ function RowCells({ row, chainBreak }: { row: Row; chainBreak?: string | undefin
 
 /** The chip as it was when the row was written. A call that found no tool has none. */
 export function RecordedRisk({
-  row: { inherent, effective, reasons },
+  row: { inherent, effective, reasons, approval },
   focusable,
 }: {
-  row: Pick<CallFacts, 'inherent' | 'effective' | 'reasons'>;
+  row: Pick<CallFacts, 'inherent' | 'effective' | 'reasons' | 'approval'>;
   focusable?: boolean;
 }) {
-  return inherent && effective && <RiskChip risk={{ inherent, effective, reasons }} focusable={focusable} />;
+  return (
+    inherent &&
+    effective && <RiskChip risk={{ inherent, effective, reasons, approval }} focusable={focusable} />
+  );
 }
 
 /** What an approval is about, if that is not the call itself. */

@@ -17,6 +17,7 @@ import { ExportMenu } from './export-menu.tsx';
 import { activityHref, filterOf } from './filter-address.ts';
 import { FilterBar } from './filter-bar.tsx';
 import { RowDetail } from './row-detail.tsx';
+import { useSoughtFilter } from './search-terms.ts';
 import { useActivityRows, useOpenRow } from './use-activity-rows.ts';
 
 const ROW_HEIGHT = 32;
@@ -28,6 +29,7 @@ function show(filter: AuditFilter, seq?: number): void {
 export function ActivityScreen() {
   const { item, query } = useRoute();
   const filter = filterOf(query);
+  const sought = useSoughtFilter(filter);
   const [held, setHeld] = useState(false);
   const [round, setRound] = useState(0);
   // A new list starts at its top.
@@ -35,7 +37,7 @@ export function ActivityScreen() {
   const [scrolledList, setScrolledList] = useState<string>();
   if (scrolledList !== undefined && scrolledList !== listKey) setScrolledList(undefined);
   const { search, rows, searching, live, loadMore, startOver } = useActivityRows(
-    filter,
+    sought,
     !held && scrolledList !== listKey,
   );
   const selected = useOpenRow(rows, Number(item));
@@ -69,7 +71,7 @@ export function ActivityScreen() {
         <Button variant="ghost" icon={Link2} busy={verify.isPending} onClick={() => verify.mutate()}>
           Verify the log
         </Button>
-        <ExportMenu filter={filter} disabled={rows.length === 0} />
+        <ExportMenu filter={sought} disabled={rows.length === 0} />
       </ScreenHeader>
       {check && <ChainNotice check={check} onDismiss={verify.reset} />}
       <FilterBar filter={filter} onChange={show} />
@@ -134,7 +136,7 @@ function NoRows({ filtered }: { filtered: boolean }) {
       title="Nothing matches"
       action={<Button onClick={() => show({})}>Clear the filters</Button>}
     >
-      Search looks in names, arguments and results.
+      A row must have every word, in its outcome, names, arguments or result. Put a phrase in quotes.
     </EmptyState>
   ) : (
     <EmptyState

@@ -18,6 +18,8 @@ export const OUTCOME_NAMES: Record<Outcome, string> = {
   interrupted: 'Interrupted',
 };
 
+export const CUT_NAME = 'Result cut';
+
 export const SIGNAL_NAMES: Record<Signal, string> = {
   'sandbox-block': 'Sandbox block',
   'rate-limit': 'Rate-limit hit',
@@ -53,6 +55,7 @@ export const DECISION_NAMES: Record<ApprovalEntry['decision'], string> = {
 export const ACTOR_NAMES: Record<NonNullable<CallFacts['approvedBy']> | 'host', string> = {
   window: 'You, in the window',
   terminal: 'A terminal command',
+  demo: 'The demo’s script',
   token: 'The agent, with its confirmation token',
   client: 'The agent’s own client',
   allowance: 'An allowance',

@@ -30,6 +30,7 @@ export function CallDecision({ call }: { call: Row<'call'> }) {
 const APPROVERS: Record<NonNullable<CallFacts['approvedBy']>, string> = {
   window: 'Allowed: you approved it in the window',
   terminal: 'Allowed: approved by a terminal command',
+  demo: 'Allowed: approved by the demo’s script',
   client: 'Allowed: approved in the agent’s client',
   token: 'Allowed: the agent confirmed it',
   allowance: 'Allowed by an allowance',
@@ -58,12 +59,13 @@ function Answer({ approvalId }: { approvalId: string }) {
         {DECISION_NAMES[decision]} after {describeDuration(waitedMs)}
       </a>
       {by && decision !== 'approved' && ` · ${ACTOR_NAMES[by]}`}
+      {answer.allowanceId && ', with an allowance'}
       {note && <SafeText text={`“${note}”`} className="block" />}
     </p>
   );
 }
 
-function Allowance({ agent, allowanceId }: { agent: string; allowanceId: string }) {
+export function Allowance({ agent, allowanceId }: { agent: string; allowanceId: string }) {
   const filter: AuditFilter = { types: ['policy'], agent, text: allowanceId };
   // Its two rows: where it was given, and where it ended.
   const { data: rows = [] } = useQuery({

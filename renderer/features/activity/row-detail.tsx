@@ -16,6 +16,7 @@ import { ValueViewer } from '../../ui/value-viewer.tsx';
 import { serverOfCaller, useAgentWords } from '../agents/use-agent-words.ts';
 import { RecordedRisk } from './activity-row.tsx';
 import { ACTOR_NAMES, SIGNAL_HINTS } from './audit-words.ts';
+import { Allowance } from './call-decision.tsx';
 import { CallDetail } from './call-detail.tsx';
 import { activityHref } from './filter-address.ts';
 import { FilterLink } from './filter-link.tsx';
@@ -70,6 +71,9 @@ function AnswerDetail({ answer }: { answer: Row<'approval'> }) {
           Subject: answer.subject && <FilterLink by="subject" name={answer.subject} />,
           Connection: answer.host && <SafeText text={answer.host} />,
           'Answered by': answer.by ? ACTOR_NAMES[answer.by] : 'No one',
+          Allowance: answer.allowanceId && (
+            <Allowance agent={answer.agent} allowanceId={answer.allowanceId} />
+          ),
           Waited: describeDuration(answer.waitedMs),
           Note: answer.note && <SafeText text={answer.note} />,
           Calls: !answer.diff && !answer.host && (

@@ -9,6 +9,7 @@ import { LoadFailure } from '../../ui/load-failure.tsx';
 import { RelativeTime } from '../../ui/relative-time.tsx';
 import { SafeText } from '../../ui/safe-text.tsx';
 import { useClock } from '../../ui/time.ts';
+import { activityHref } from '../activity/filter-address.ts';
 import { agentHref } from '../agents/addresses.ts';
 import { PrincipalName } from '../agents/principal-name.tsx';
 import { AllowanceScope } from './allowance-scope.tsx';
@@ -67,7 +68,11 @@ function Row({ allowance }: { allowance: AllowanceView }) {
           <a className="link" href={agentHref(agent)}>
             <PrincipalName agent={agent} subject={subject} />
           </a>{' '}
-          · given <RelativeTime at={givenAt} /> · {lasts}
+          ·{' '}
+          <a className="link" href={activityHref({ text: id })}>
+            given <RelativeTime at={givenAt} />
+          </a>{' '}
+          · {lasts}
         </p>
       </div>
       {answers.includes('exposure') && <Badge tone="warn">Also after untrusted content</Badge>}

@@ -61,6 +61,12 @@ export function AnswerControls({ question, armed, denyRef, children }: AnswerCon
           onPick={(more) => setPicked({ ...picked, ...more })}
         />
       )}
+      {isCall && question.whyNoAllowance !== undefined && (
+        <p role="note" className="shrink-0 border-t px-5 py-2.5 text-xs/4.5 text-soft">
+          {question.whyNoAllowance}
+          {question.ruleDraft?.canAllow === true && ' To stop being asked, make this a rule.'}
+        </p>
+      )}
       <div className="flex flex-wrap items-center justify-end gap-2 border-t bg-sunken px-5 py-3">
         {children}
         {isCall && question.ruleDraft && (

@@ -130,7 +130,7 @@ function ItemRow({ item }: { item: Item }) {
     <div className="flex min-w-0 flex-1 flex-col gap-0.5">
       <div className="flex items-center gap-2">
         <SafeText text={isCommand ? item.title : item.tool} className="truncate font-medium" />
-        <span className="ml-auto flex shrink-0">
+        <span className="ml-auto flex shrink-0 items-center gap-2">
           <ItemStatus item={item} />
         </span>
       </div>
@@ -161,7 +161,13 @@ function ItemRow({ item }: { item: Item }) {
 }
 
 function ItemStatus({ item }: { item: Item }) {
-  if (item.kind === 'answer') return <RowStatus row={item} />;
+  if (item.kind === 'answer')
+    return (
+      <>
+        {item.allowanceId && <Badge>Allowance</Badge>}
+        <RowStatus row={item} />
+      </>
+    );
   return item.kind === 'call' && item.state === 'approved' ? (
     <Badge tone="ok">Not run yet</Badge>
   ) : (

@@ -32,6 +32,10 @@ export function connectWithHooks(agent: string, client: ClientId): void {
   useOpening.setState({ opening: { agent, hooksFor: client } });
 }
 
+export function useIsConnecting(): boolean {
+  return useOpening(({ opening }) => opening !== null);
+}
+
 function close(): void {
   useOpening.setState({ opening: null });
 }

@@ -18,7 +18,7 @@ export function OwnServers({ servers, move, onChange }: OwnServersProps) {
   return (
     <Section title="Servers that it uses without Gatehouse">
       <div className="flex flex-col gap-2 rounded-lg border px-3 py-2">
-        {servers.map(({ entry, target, stays }, index) => (
+        {servers.map(({ entry, target, stays, runsAs }, index) => (
           <Checkbox
             key={index}
             checked={stays === null && move.includes(entry)}
@@ -32,12 +32,18 @@ export function OwnServers({ servers, move, onChange }: OwnServersProps) {
               </>
             }
             hint={
-              <SafeText text={stays ?? target} className={stays ? undefined : 'font-mono wrap-anywhere'} />
+              stays === null && runsAs !== undefined ? (
+                <SafeText
+                  text={`It already runs there as ${runsAs}, so this only removes the client’s entry.`}
+                />
+              ) : (
+                <SafeText text={stays ?? target} className={stays ? undefined : 'font-mono wrap-anywhere'} />
+              )
             }
           />
         ))}
       </div>
-      {move.length > 0 && (
+      {servers.some(({ entry, runsAs }) => move.includes(entry) && runsAs === undefined) && (
         <p className="mt-1.5 text-xs text-faint">
           Gatehouse starts each one, with the folders and hosts that its command names as its sandbox grants,
           and removes it from the client’s config once it responds. Its tools then wait for your review.

@@ -2,6 +2,7 @@ import { clsx } from 'clsx';
 import { ChevronRight, LoaderCircle, Radar } from 'lucide-react';
 import { Collapsible } from 'radix-ui';
 import { useState } from 'react';
+import { limitIn } from '#shared/cut-notices.ts';
 import { agentOfChat } from '#shared/playground-agent.ts';
 import type { CallEnd, ChatCall } from '#shared/playground.ts';
 import { RiskChip } from '../../ui/risk-chip.tsx';
@@ -46,7 +47,9 @@ export function CallCard({ chatId, call }: { chatId: string; call: ChatCall }) {
           )}
         </span>
         {end ? (
-          <RowStatus row={{ type: 'call', outcome: end.outcome }} />
+          <RowStatus
+            row={{ type: 'call', outcome: end.outcome, ...(limitIn(end.result) && { isCut: true }) }}
+          />
         ) : (
           <LoaderCircle role="img" aria-label="Running" className="animate-spin text-faint" />
         )}

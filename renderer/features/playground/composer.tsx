@@ -1,15 +1,15 @@
 import { useMutation } from '@tanstack/react-query';
 import { ArrowUp, Square } from 'lucide-react';
 import { useEffect, useRef, type KeyboardEvent } from 'react';
-import { create } from 'zustand';
 import type { ProviderView } from '#shared/playground-providers.ts';
 import { trpc } from '../../api/client.ts';
+import { createUnsaved } from '../../api/unsaved.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { ModelPicker } from './model-picker.tsx';
 import type { OpenChat } from './use-chat.ts';
 
-/** By chat, so that what is half typed outlives a look at another screen. */
-const useUnsent = create<Record<string, string>>(() => ({}));
+/** By chat. */
+const useUnsent = createUnsaved<Record<string, string>>('messages', {});
 
 export function Composer({ chat, providers }: { chat: OpenChat; providers: ProviderView[] }) {
   const { id, replying, send } = chat;

@@ -33,8 +33,8 @@ export function NewRuleDialog({ draft: { conditions, canAllow }, onClose, onSave
     typedId ??
     `${decision}-${subject
       .replaceAll(/[^a-z\d]+/gi, '-')
-      .replace(/^-/, '')
-      .slice(0, 80)}`;
+      .slice(0, 80)
+      .replaceAll(/^-|-$/g, '')}`;
   const add = useMutation(
     trpc.rules.add.mutationOptions({
       onSuccess() {

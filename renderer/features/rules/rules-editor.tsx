@@ -1,8 +1,8 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { useDeferredValue } from 'react';
-import { create } from 'zustand';
 import { countOf } from '#shared/count.ts';
 import { api, trpc } from '../../api/client.ts';
+import { createUnsaved } from '../../api/unsaved.ts';
 import type { Tone } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/notice.tsx';
@@ -20,8 +20,7 @@ interface Edit {
   basis: string;
 }
 
-/** Kept outside the screen, so that an edit outlasts a look at another. */
-export const useRulesEdit = create<{ edit: Edit | null }>(() => ({ edit: null }));
+export const useRulesEdit = createUnsaved<{ edit: Edit | null }>('rules', { edit: null });
 
 export function RulesEditor({ edit: { text, basis } }: { edit: Edit }) {
   const close = () => useRulesEdit.setState({ edit: null });

@@ -3,6 +3,7 @@ import { Ellipsis, LogOut, MessagesSquare, Play, RefreshCw, RotateCcw, Square, T
 import { useState } from 'react';
 import type { ServerView } from '#shared/upstream/server-views.ts';
 import { api, trpc } from '../../api/client.ts';
+import { dropUnsaved } from '../../api/unsaved.ts';
 import { hrefOf, navigate } from '../../app/navigation.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { ConfirmDialog } from '../../ui/dialog.tsx';
@@ -29,7 +30,10 @@ export function ServerHeader({ server }: { server: ServerView }) {
   const remove = useMutation({
     mutationFn: () => api.servers.remove.mutate({ name }),
     onMutate: () => navigate(hrefOf('servers')),
-    onSuccess: () => toast.done(`Removed ${name}.`),
+    onSuccess() {
+      dropUnsaved(`server settings ${name}`, `server sandbox ${name}`);
+      toast.done(`Removed ${name}.`);
+    },
   });
 
   return (

@@ -2,7 +2,9 @@ import { useQuery } from '@tanstack/react-query';
 import { Server } from 'lucide-react';
 import type { ServerView } from '#shared/upstream/server-views.ts';
 import { trpc } from '../../api/client.ts';
+import { useUnsaved } from '../../api/unsaved.ts';
 import { hrefOf, navigate, useRoute } from '../../app/navigation.ts';
+import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { EmptyState } from '../../ui/empty-state.tsx';
 import { LoadFailure } from '../../ui/load-failure.tsx';
@@ -37,6 +39,9 @@ export function ServerPane({ name }: { name: string }) {
 
 function OpenServer({ server }: { server: ServerView }) {
   const { query } = useRoute();
+  const [settings] = useUnsaved(`server settings ${server.name}`);
+  const [grants] = useUnsaved(`server sandbox ${server.name}`);
+  const notSaved = <Badge tone="warn">Not saved</Badge>;
   const offersNothing = server.tools.length + server.parts.length === 0;
   const asked = SERVER_TABS.find((each) => each === query.get('tab')) ?? 'tools';
   const all = [
@@ -46,9 +51,13 @@ function OpenServer({ server }: { server: ServerView }) {
       badge: <span className="text-xs font-normal text-faint">{server.tools.length}</span>,
     },
     { value: 'overview', label: 'Agent access' },
-    { value: 'sandbox', label: 'Sandbox', badge: <SandboxBadge server={server} /> },
+    {
+      value: 'sandbox',
+      label: 'Sandbox',
+      badge: grants === undefined ? <SandboxBadge server={server} /> : notSaved,
+    },
     { value: 'status', label: 'Status' },
-    { value: 'settings', label: 'Settings' },
+    { value: 'settings', label: 'Settings', badge: settings !== undefined && notSaved },
   ] as const;
   const tabs = all
     .slice(offersNothing ? 2 : 0)

@@ -1,11 +1,11 @@
 import { useMutation } from '@tanstack/react-query';
-import { useState } from 'react';
 import { diffFields } from '#shared/field-diff.ts';
 import { describeLaunch } from '#shared/upstream/command-line.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import type { ServerConfig } from '#shared/upstream/server-config.ts';
 import type { ServerView } from '#shared/upstream/server-views.ts';
 import { trpc } from '../../api/client.ts';
+import { useUnsaved } from '../../api/unsaved.ts';
 import { Button } from '../../ui/button.tsx';
 import { withEdits, type Edited } from '../../ui/edits.ts';
 import { Field } from '../../ui/field.tsx';
@@ -27,26 +27,26 @@ type Edits = Partial<Record<SwitchName, boolean> & { launch: Edited<LaunchDraft>
 
 export function SettingsForm({ server }: { server: ServerView }) {
   const stored = server.config;
-  const [edits, setEdits] = useState<Edits>({});
+  const [edits = {}, setEdits] = useUnsaved<Edits>(`server settings ${server.name}`);
   const update = useMutation(
     trpc.servers.update.mutationOptions({
       gcTime: 0,
       meta: { showsOwnError: true },
       onSuccess(saved) {
         showServer(saved);
-        setEdits({});
+        setEdits(undefined);
         toast.done(`Saved the settings of ${saved.name}.`);
       },
     }),
   );
+  // Changed there and back, a field is untouched again.
   const edit = (change: Edits) => {
-    setEdits({ ...edits, ...change });
-    update.reset();
-  };
-  // Switched there and back, it is untouched again.
-  const toggle = (name: SwitchName, on: boolean) => {
-    const { [name]: _, ...others } = edits;
-    setEdits(on === stored[name] ? others : { ...others, [name]: on });
+    const touched = Object.entries({ ...edits, ...change }).filter(([name, field]) =>
+      typeof field === 'boolean'
+        ? field !== stored[name as SwitchName]
+        : diffFields(field.basis, field.value).length > 0,
+    );
+    setEdits(touched.length > 0 ? Object.fromEntries(touched) : undefined);
     update.reset();
   };
 
@@ -110,12 +110,12 @@ export function SettingsForm({ server }: { server: ServerView }) {
               key={name}
               {...SWITCH_WORDS[name]}
               checked={config[name]}
-              onChange={(on) => toggle(name, on)}
+              onChange={(on) => edit({ [name]: on })}
             />
           ))}
         </FormGroup>
       </div>
-      {dirty && (
+      {(dirty || Object.keys(edits).length > 0) && (
         <div className="sticky bottom-0 flex items-center gap-2 border-t bg-sunken px-4 py-2.5">
           <RiskChip
             risk={riskOf(serverRiskOf({ ...config, sandbox, oauthScopes: server.status.oauthScopes }))}
@@ -133,8 +133,8 @@ export function SettingsForm({ server }: { server: ServerView }) {
               </>
             )}
           </p>
-          <Button onClick={() => setEdits({})}>Discard</Button>
-          <Button type="submit" variant="primary" disabled={!valid} busy={update.isPending}>
+          <Button onClick={() => setEdits(undefined)}>Discard</Button>
+          <Button type="submit" variant="primary" disabled={!valid || !dirty} busy={update.isPending}>
             Save
           </Button>
         </div>

@@ -1,5 +1,5 @@
-import { create } from 'zustand';
+import { createUnsaved } from '../../api/unsaved.ts';
 import type { Edited } from '../../ui/edits.ts';
 
-/** What is typed and not saved, by section. It outlives a look at another section or screen. */
-export const useDrafts = create<Record<string, Edited<unknown> | undefined>>(() => ({}));
+/** What is typed and not saved, by section. */
+export const useDrafts = createUnsaved<Record<string, Edited<unknown> | undefined>>('settings', {});

@@ -1,5 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { ChevronRight, Copy, Check, CloudOff } from 'lucide-react';
+import { describeRisk } from '#shared/levels.ts';
 import { postureOf } from '#shared/posture.ts';
 import { api, trpc } from '../../api/client.ts';
 import { hrefOf, navigate } from '../../app/navigation.ts';
@@ -24,11 +25,13 @@ interface StudioHeaderProps {
 
 export function StudioHeader({ draft, upToDate, publishing, onPublish }: StudioHeaderProps) {
   const { tool, detail } = draft;
+  const risk = postureOf(tool);
+  const published = detail?.published && postureOf(detail.published);
   const setEnabled = useMutation(trpc.tools.setEnabled.mutationOptions());
   const duplicate = useMutation({
     async mutationFn() {
       const names = (await api.tools.list.query()).map(({ name }) => name);
-      const copy = await api.tools.create.mutate({ definition: copyOf(tool, names) });
+      const copy = await api.tools.create.mutate({ definition: copyOf(tool, names), copyOf: detail?.key });
       await showStored(copy);
       navigate(hrefOf('tools', copy.key));
     },
@@ -45,9 +48,16 @@ export function StudioHeader({ draft, upToDate, publishing, onPublish }: StudioH
       <h2 className="truncate font-semibold">
         <SafeText text={tool.name || 'Untitled'} />
       </h2>
-      <RiskChip size="lg" risk={postureOf(tool)} />
+      <RiskChip size="lg" risk={risk} />
       {detail?.builtIn && <Badge>Built-in</Badge>}
-      {detail && <StateBadge tool={detail} />}
+      {published && describeRisk(published) !== describeRisk(risk) ? (
+        <>
+          <Badge>Draft</Badge>
+          <span className="truncate text-xs text-faint">Published version: {describeRisk(published)}</span>
+        </>
+      ) : (
+        detail && <StateBadge tool={detail} />
+      )}
       <div className="ml-auto flex shrink-0 items-center gap-3 pl-2">
         <SaveStatus draft={draft} />
         {detail && detail.state !== 'DRAFT' && (

@@ -13,6 +13,8 @@ export interface ImportNote {
   /** Until an `action` is taken, the server will not work as it did in the client. */
   kind: 'action' | 'info';
   text: string;
+  /** The secret whose storing completes this action. */
+  secret?: string;
 }
 
 /** A server in a client's config. It holds no secret value. */

@@ -39,7 +39,7 @@ describe.each([
   test('does not run once the scope is lost', async () => {
     const { host, agent, token } = await withToken();
     await changeProfile(host.control, 'tester', { scopes: ['other:read'] });
-    await expect(agent.call('confirm_action', { token })).rejects.toThrow('Unknown tool');
+    expect((await agent.call('confirm_action', { token })).text).toContain('taken from you');
     expect(startedCalls(host.home, 'tester')).toBe(0);
   });
 

@@ -84,7 +84,7 @@ describe('calls at once', () => {
     const agent = await host.connect({ maxConcurrent: 1 });
     const first = agent.call('wait', { path: '/held' });
     await expect.poll(() => held).toHaveLength(1);
-    const lost = agent.call('echo', { text: 'a' }).catch(({ message }) => message);
+    const lost = agent.call('echo', { text: 'a' });
     const second = agent.call('wait', { path: '/' });
     expect(await (await host.connect({ name: 'other' })).call('echo', { text: 'b' })).toMatchObject({
       text: 'b',
@@ -96,7 +96,7 @@ describe('calls at once', () => {
     expect(await Promise.all([first, second, lost])).toMatchObject([
       { text: 'done' },
       { text: 'done' },
-      expect.stringContaining('Unknown tool'),
+      { outcome: 'withheld', text: expect.stringContaining('taken from you') },
     ]);
     expect(startedCalls(host.home, 'tester')).toBe(2);
   });

@@ -52,7 +52,7 @@ test('any filter finds, in either order and across pages, what reading every row
   const { database, rows } = await busyHome();
   const texts = new Map(rows.map((row) => [row, JSON.stringify(row).toLowerCase()]));
   const anyRow = fc.noBias(fc.nat(rows.length - 1)).map((index) => rows[index]);
-  const parts = fc.subarray([...EXACT, 'text', 'since', 'until', 'kind'], { maxLength: 3 });
+  const parts = fc.subarray([...EXACT, 'text', 'terms', 'since', 'until', 'kind'], { maxLength: 3 });
   await fc.assert(
     fc.property(anyRow, anyRow, parts, fc.boolean(), async (like, other, used, newest) => {
       const filter: any = Object.fromEntries(
@@ -60,6 +60,8 @@ test('any filter finds, in either order and across pages, what reading every row
       );
       if (used.includes('text'))
         filter.text = (like.result ?? like.tool ?? 'agent').slice(0, 14).toUpperCase().trim();
+      if (used.includes('terms'))
+        filter.terms = [[like.agent ?? 'a'], ['id_rsa', like.spanId ?? 'zq', other.traceId ?? '"denied"']];
       if (used.includes('since')) filter.since = Date.parse(other.ts);
       if (used.includes('until')) filter.until = Date.parse(like.ts);
       if (used.includes('kind'))
@@ -67,6 +69,7 @@ test('any filter finds, in either order and across pages, what reading every row
       const expected = rows
         .filter((row) => EXACT.every((field) => filter[field] === undefined || row[field] === filter[field]))
         .filter((row) => texts.get(row).includes(filter.text?.toLowerCase() ?? ''))
+        .filter((row) => (filter.terms ?? []).every((any) => any.some((one) => texts.get(row).includes(one))))
         .filter(
           ({ ts }) => Date.parse(ts) >= (filter.since ?? 0) && Date.parse(ts) < (filter.until ?? Infinity),
         )
@@ -92,6 +95,7 @@ test('the index rules out what a search out of time would leave unfinished, and 
   const hurried = (filter) => searchAudit(database, { filter, order: 'newest', limit: 10, withinMs: 0 });
   for (const filter of [
     { text: 'id_rsa' },
+    { terms: [['claude'], ['id_rsa', 'id_ed25519']] },
     { agent: 'ci', upstream: 'mail' },
     { traceId: 'none' },
     { until: 1 },

@@ -164,7 +164,7 @@ describe("a 2026 client's parked call", () => {
       profile: { ...basis, tools: ['local/*'] },
     });
     expect(await send({ inputResponses, requestState })).toMatchObject({
-      error: { message: expect.stringContaining('Unknown tool') },
+      result: { isError: true, content: [{ text: expect.stringContaining('taken from you') }] },
     });
     expect(answersOf(up)).toEqual([]);
   });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { agentProfileSchema } from '#shared/agent-profile.ts';
 import { exactNumbersIn } from '#shared/exact-json.ts';
+import { riskIn } from '#shared/levels.ts';
 import { providerInputSchema } from '#shared/playground-providers.ts';
 import { chatSetupSchema, LONGEST_MESSAGE, LONGEST_TITLE, type PickableTool } from '#shared/playground.ts';
 import { obstacleTo } from '../../../policy/reach.ts';
@@ -48,7 +49,7 @@ export function playgroundRouter({ playground, chats, servers, mask }: Playgroun
             source,
             name: listing.name,
             description: listing.description ?? '',
-            risk: { inherent: posture.inherent, effective: posture.effective, reasons: posture.reasons },
+            risk: riskIn(posture),
             withheld: withheld?.reason ?? null,
             obstacle: obstacleTo(tool, profile)?.reason ?? null,
           };

@@ -30,7 +30,7 @@ import { anyCaller, requireApproval, router } from './trpc.ts';
 /** No file can lower its approval, whoever sends it. */
 const fromFile = toolDefinitionSchema.transform((tool) => ({ ...tool, approvalWaivedAt: null }));
 
-interface AddedTool extends Pick<Posture, 'inherent' | 'effective'> {
+interface AddedTool extends Pick<Posture, 'inherent' | 'effective' | 'approval'> {
   key: string;
   name: string;
   /** Of the version that was added. An earlier one may go on serving. */
@@ -107,7 +107,7 @@ export function toolFilesRouter({
               )
             : await syntaxErrorOf(sandbox, definition);
           const published = input.publish && error === null;
-          const { inherent, effective } = postureOf(definition, hasOsSandbox);
+          const { inherent, effective, approval } = postureOf(definition, hasOsSandbox);
           const gettingIt = published && catalog.get(key).enabled ? agentsGetting(agents, definition) : [];
           added.push({
             key,
@@ -115,6 +115,7 @@ export function toolFilesRouter({
             state: published ? 'ACTIVE' : 'DRAFT',
             inherent,
             effective,
+            approval,
             agents: gettingIt,
             error,
           });

@@ -71,8 +71,8 @@ export function toolsRouter({ catalog, studio, vault, agents, mask, consents }: 
       }),
 
     create: windowOnly
-      .input(defined)
-      .mutation(({ input }) => detailOf(catalog.create(input.definition), vault)),
+      .input(defined.extend({ copyOf: z.string().optional() }))
+      .mutation(({ input }) => detailOf(catalog.create(input.definition, input.copyOf), vault)),
 
     saveDraft: windowOnly
       .input(draft)

@@ -48,15 +48,20 @@ export const anyCaller = trpc.procedure.use(({ next, signal }) =>
   next({ ctx: { ended: signal ?? new AbortController().signal } }),
 );
 
+/** No request from outside the process is ever the demo's. */
+function isWindow({ caller }: Pick<ControlContext, 'caller'>): boolean {
+  return caller === 'window' || caller === 'demo';
+}
+
 export const windowOnly = anyCaller.use(({ ctx, next }) => {
-  if (ctx.caller !== 'window')
+  if (!isWindow(ctx))
     throw new TRPCError({ code: 'FORBIDDEN', message: 'This can only be done in the window.' });
   return next();
 });
 
 /** A coding agent has a terminal too, so on a running host a command cannot approve its own change. */
 export function canApprove({ caller, serving }: ControlContext): boolean {
-  return caller === 'window' || serving === null || serving.trustTerminal;
+  return isWindow({ caller }) || serving === null || serving.trustTerminal;
 }
 
 export async function requireApproval(

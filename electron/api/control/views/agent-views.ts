@@ -1,6 +1,7 @@
 import type { AgentProfile } from '#shared/agent-profile.ts';
 import type { AgentView, ProfileChange, ReachedTool } from '#shared/agent-views.ts';
 import { countOf } from '#shared/count.ts';
+import { riskIn } from '#shared/levels.ts';
 import { wideningsOf } from '#shared/widening.ts';
 import { lastCallOf } from '../../../audit/audit-search.ts';
 import type { ToolSource } from '../../../gate/call.ts';
@@ -52,14 +53,14 @@ export function reachedBy(tools: ToolSource, profile: AgentProfile): ReachedTool
   return [...tools.offer().values(), ...tools.features()]
     .map((offered) => {
       const { id, source, fingerprint, posture } = offered;
-      const { inherent, effective, reasons, effect, labels } = posture;
+      const { effect, labels } = posture;
       const obstacle = obstacleTo(offered, profile);
       return {
         id,
         name: 'listing' in offered ? offered.listing.name : id,
         source,
         fingerprint,
-        risk: { inherent, effective, reasons },
+        risk: riskIn(posture),
         effect,
         labels,
         obstacle: obstacle && { kind: obstacle.kind, reason: obstacle.reason },

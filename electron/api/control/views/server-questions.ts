@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeChange, diffFields } from '#shared/field-diff.ts';
+import { riskIn } from '#shared/levels.ts';
 import type { SandboxView } from '#shared/program-grants.ts';
 import type { Finding } from '#shared/scan/finding.ts';
 import { describeLaunch } from '#shared/upstream/command-line.ts';
@@ -98,10 +99,10 @@ export function acceptQuestion(
     ],
     warnings: [...parts, ...tools].flatMap((item) => findingsOf(item, ['warn', 'block'])),
     tools: [
-      ...tools.map(({ exposedAs, inherent, effective, reasons, definition }) => ({
-        name: exposedAs,
-        risk: { inherent, effective, reasons },
-        code: JSON.stringify(definition, null, 2),
+      ...tools.map((tool) => ({
+        name: tool.exposedAs,
+        risk: riskIn(tool),
+        code: JSON.stringify(tool.definition, null, 2),
       })),
       ...parts.map(({ name, definition }) => ({
         name,

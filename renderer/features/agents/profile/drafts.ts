@@ -1,6 +1,6 @@
-import { create } from 'zustand';
 import type { AgentProfile } from '#shared/agent-profile.ts';
 import { diffFields } from '#shared/field-diff.ts';
+import { createUnsaved } from '../../../api/unsaved.ts';
 import { withEdits, type Edited } from '../../../ui/edits.ts';
 
 export type Edits = Partial<AgentProfile>;
@@ -10,8 +10,8 @@ export interface FieldsProps {
   onEdit: (change: Edits) => void;
 }
 
-/** Unsaved edits by agent. They outlast a look at another agent or screen. */
-export const useDrafts = create(() => new Map<string, Edited<AgentProfile>>());
+/** Unsaved edits by agent. */
+export const useDrafts = createUnsaved('profiles', new Map<string, Edited<AgentProfile>>());
 
 export function editDraft(name: string, saved: AgentProfile, change: Edits): void {
   const value = { ...withEdits(saved, useDrafts.getState().get(name)), ...change };

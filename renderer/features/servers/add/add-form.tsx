@@ -40,6 +40,8 @@ interface AddFormProps {
   /** A folder is among that, and will be granted. */
   lacksFolder?: boolean;
   options: Partial<ServerConfig>;
+  /** It was added, or cancelled. */
+  onDone?: () => void;
   /** The fields that make the launch. */
   children: ReactNode;
 }
@@ -52,6 +54,7 @@ export function AddForm({
   lacking,
   lacksFolder,
   options,
+  onDone,
   children,
 }: AddFormProps) {
   const { data: servers = [] } = useServers();
@@ -59,7 +62,15 @@ export function AddForm({
   const [taken] = useState(() => new Set(servers.map(({ name }) => name.toLowerCase())));
   const [typedName, setTypedName] = useState<string>();
   const [vouched, setVouched] = useState(false);
-  const add = useMutation(trpc.servers.add.mutationOptions({ gcTime: 0, onSuccess: showServer }));
+  const add = useMutation(
+    trpc.servers.add.mutationOptions({
+      gcTime: 0,
+      onSuccess(added) {
+        showServer(added);
+        onDone?.();
+      },
+    }),
+  );
 
   const shownName = typedName ?? (proposedName && freeName(tidyName(proposedName), taken));
   const name = shownName.trim();
@@ -132,7 +143,14 @@ export function AddForm({
                 }
               />
             </p>
-            <Button onClick={() => navigate(hrefOf('servers'))}>{add.isPending ? 'Close' : 'Cancel'}</Button>
+            <Button
+              onClick={() => {
+                if (!add.isPending) onDone?.();
+                navigate(hrefOf('servers'));
+              }}
+            >
+              {add.isPending ? 'Close' : 'Cancel'}
+            </Button>
             <Button variant="primary" disabled={!ready} busy={add.isPending} onClick={submit}>
               Add and start <Kbd keys="Mod Enter" />
             </Button>

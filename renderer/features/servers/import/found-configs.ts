@@ -26,6 +26,7 @@ export interface Plan {
 interface MovingIn {
   /** Null until something was asked for. */
   configs: FoundConfig[] | null;
+  wanted: Wanted | null;
   plans: Record<string, Plan>;
   reading: boolean;
   failure: string | null;
@@ -34,6 +35,7 @@ interface MovingIn {
 /** Outlives the page, so that a look at a server's tools loses nothing. */
 export const useServerImport = create<MovingIn>(() => ({
   configs: null,
+  wanted: null,
   plans: {},
   reading: false,
   failure: null,
@@ -49,22 +51,32 @@ type Wanted = { projectDir: string | undefined } | { path: string } | { text: st
 export async function readConfigs(wanted: Wanted): Promise<void> {
   useServerImport.setState({ reading: true, failure: null });
   try {
-    const configs = (await viewsOf(wanted)).map((view, index): FoundConfig => {
-      const source = 'text' in wanted ? wanted : { path: view.path ?? '' };
-      const servers = view.servers.map((candidate) => ({
-        key: `${index}/${candidate.name}/${candidate.fingerprint}`,
-        source,
-        candidate,
-      }));
-      return { ...view, source, servers };
-    });
-    useServerImport.setState({ configs, plans: {}, reading: false });
+    useServerImport.setState({ configs: await configsOf(wanted), wanted, plans: {}, reading: false });
   } catch (error) {
     useServerImport.setState({
       reading: false,
       failure: error instanceof Error ? error.message : String(error),
     });
   }
+}
+
+/** Reads again what was asked for, since Connect or an editor may have changed it. What was picked stays. */
+export async function rereadConfigs(): Promise<void> {
+  const { wanted } = useServerImport.getState();
+  const configs = wanted && (await configsOf(wanted).catch(() => null));
+  if (configs && useServerImport.getState().wanted === wanted) useServerImport.setState({ configs });
+}
+
+async function configsOf(wanted: Wanted): Promise<FoundConfig[]> {
+  return (await viewsOf(wanted)).map((view) => {
+    const source = 'text' in wanted ? wanted : { path: view.path ?? '' };
+    const servers = view.servers.map((candidate) => ({
+      key: `${view.path}/${candidate.name}/${candidate.fingerprint}`,
+      source,
+      candidate,
+    }));
+    return { ...view, source, servers };
+  });
 }
 
 async function viewsOf(wanted: Wanted): Promise<ConfigView[]> {

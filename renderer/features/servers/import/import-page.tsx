@@ -1,17 +1,26 @@
 import { FileSearch, SearchX } from 'lucide-react';
+import { useEffect } from 'react';
 import { countOf } from '#shared/count.ts';
 import { EmptyState } from '../../../ui/empty-state.tsx';
 import { Notice } from '../../../ui/notice.tsx';
 import { SafeText } from '../../../ui/safe-text.tsx';
 import { ScrollArea } from '../../../ui/scroll-area.tsx';
+import { useIsConnecting } from '../../connect/connect-dialog.tsx';
 import { PaneHeader } from '../pane-header.tsx';
 import { CandidateCard } from './candidate-card.tsx';
-import { useServerImport, type FoundConfig } from './found-configs.ts';
+import { rereadConfigs, useServerImport, type FoundConfig } from './found-configs.ts';
 import { ImportBar } from './import-bar.tsx';
 import { SourcePicker } from './source-picker.tsx';
 
 export function ImportPage() {
   const { configs, failure } = useServerImport();
+  const isConnecting = useIsConnecting();
+  useEffect(() => {
+    const reread = () => void rereadConfigs();
+    if (!isConnecting) reread();
+    addEventListener('focus', reread);
+    return () => removeEventListener('focus', reread);
+  }, [isConnecting]);
   const telling = configs?.filter(({ servers, problems }) => servers.length + problems.length > 0);
   return (
     <>

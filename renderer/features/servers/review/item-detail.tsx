@@ -68,13 +68,7 @@ export function ItemDetail({
             </Notice>
           )}
           {item.changes.length > 0 && (
-            <Section
-              title={
-                hasChanged(item)
-                  ? 'Changed since you accepted it, so it is withheld from agents'
-                  : 'Changed, but its risk is the same'
-              }
-            >
+            <Section title={titleOfChanges(item)}>
               <FieldChanges changes={item.changes} />
             </Section>
           )}
@@ -117,8 +111,15 @@ export function ItemDetail({
   );
 }
 
+function titleOfChanges(item: Item): string {
+  if (item.state === 'REVOKED') return 'Changed since you last accepted it';
+  return hasChanged(item)
+    ? 'Changed since you accepted it, so it is withheld from agents'
+    : 'Changed, but its risk is the same';
+}
+
 function ToolFacts({
-  tool: { exposedAs, effect, inferred, choices, labels, approval, reach, withheld },
+  tool: { exposedAs, effect, inferred, choices, labels, approval, reach, withheld, state },
 }: {
   tool: UpstreamToolView;
 }) {
@@ -127,10 +128,13 @@ function ToolFacts({
       {word} <span className="ml-1 text-xs text-faint">{aside}</span>
     </p>
   );
+  const isUndecided = state !== 'ACTIVE' && state !== 'REVOKED';
   return (
     <Facts
       facts={{
-        'Agents see': <SafeText text={exposedAs} className="font-mono text-xs" />,
+        [withheld === null ? 'Agents see' : 'Exposed name']: (
+          <SafeText text={exposedAs} className="font-mono text-xs" />
+        ),
         Effect: line(
           effect,
           choices.effect === null
@@ -139,7 +143,12 @@ function ToolFacts({
         ),
         Labels: labels.length > 0 ? labels.map((label) => line(label, LABEL_WORDS[label])) : 'None',
         Approval: line(APPROVAL_WORDS[approval].label, APPROVAL_WORDS[approval].hint),
-        [withheld === null ? 'Agents' : 'Once accepted']: <AgentAccess reach={reach} />,
+        [isUndecided ? 'Once accepted' : 'Agents']:
+          withheld === null || isUndecided ? (
+            <AgentAccess reach={reach} />
+          ) : (
+            <SafeText text={`No agent can use it. ${withheld}`} />
+          ),
       }}
     />
   );

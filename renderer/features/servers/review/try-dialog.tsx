@@ -1,9 +1,12 @@
 import { useMutation } from '@tanstack/react-query';
-import { Play } from 'lucide-react';
+import { Play, Square } from 'lucide-react';
+import { useEffect, useRef } from 'react';
+import { limitIn } from '#shared/cut-notices.ts';
 import type { UpstreamToolView } from '#shared/upstream/server-views.ts';
-import { trpc } from '../../../api/client.ts';
+import { api } from '../../../api/client.ts';
 import { Badge } from '../../../ui/badge.tsx';
 import { Button } from '../../../ui/button.tsx';
+import { CutNotice } from '../../../ui/cut-notice.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';
 import { Kbd } from '../../../ui/kbd.tsx';
 import { Notice } from '../../../ui/notice.tsx';
@@ -13,7 +16,7 @@ import { SchemaFields } from '../../../ui/schema-form/schema-fields.tsx';
 import { useSchemaForm } from '../../../ui/schema-form/use-schema-form.ts';
 import { ScrollArea } from '../../../ui/scroll-area.tsx';
 import { describeDuration } from '../../../ui/time.ts';
-import { OUTCOME_NAMES } from '../../activity/audit-words.ts';
+import { CUT_NAME, OUTCOME_NAMES } from '../../activity/audit-words.ts';
 import { QuestionsInDialog } from '../questions/server-questions.tsx';
 import { CallResult } from './call-result.tsx';
 
@@ -27,12 +30,23 @@ export function TryDialog({
   onClose: () => void;
 }) {
   const { box, fields, submit } = useSchemaForm(tool.definition.inputSchema);
-  const call = useMutation(trpc.servers.try.mutationOptions({ gcTime: 0, meta: { showsOwnError: true } }));
-  const run = () =>
-    submit(
-      (args) =>
-        call.isPending || call.mutate({ name: server, tool: tool.name, arguments: JSON.stringify(args) }),
-    );
+  const stopper = useRef<AbortController>(null);
+  const call = useMutation({
+    gcTime: 0,
+    meta: { showsOwnError: true },
+    mutationFn(args: string) {
+      const { signal } = (stopper.current = new AbortController());
+      return api.servers.try
+        .mutate({ name: server, tool: tool.name, arguments: args }, { signal })
+        .catch((error: unknown) => {
+          throw signal.aborted ? new Error('You stopped it. It may have done part of its work.') : error;
+        });
+    },
+  });
+  const run = () => submit((args) => call.isPending || call.mutate(JSON.stringify(args)));
+  // Once the dialog is gone, nothing else could stop the call.
+  useEffect(() => () => stopper.current?.abort(), []);
+  const cutAt = call.data && limitIn(JSON.stringify(call.data.result));
 
   const footer = (
     <>
@@ -42,6 +56,11 @@ export function TryDialog({
           ? 'This makes a real call, with the usual checks.'
           : 'This makes a real call, and its changes are not undone. Pressing Run approves it.'}
       </p>
+      {call.isPending && (
+        <Button icon={Square} onClick={() => stopper.current?.abort()}>
+          Stop
+        </Button>
+      )}
       <Button variant="primary" icon={Play} busy={call.isPending} onClick={run}>
         Run <Kbd keys="Mod Enter" />
       </Button>
@@ -82,11 +101,16 @@ export function TryDialog({
             {call.data ? (
               <>
                 <p role="status" className="flex items-center gap-2 text-xs text-faint">
-                  <Badge tone={call.data.outcome === 'ok' ? 'ok' : 'danger'}>
-                    {OUTCOME_NAMES[call.data.outcome]}
-                  </Badge>
+                  {call.data.outcome === 'ok' && cutAt ? (
+                    <Badge tone="warn">{CUT_NAME}</Badge>
+                  ) : (
+                    <Badge tone={call.data.outcome === 'ok' ? 'ok' : 'danger'}>
+                      {OUTCOME_NAMES[call.data.outcome]}
+                    </Badge>
+                  )}
                   in {describeDuration(call.data.durationMs)}
                 </p>
+                {cutAt && <CutNotice limit={cutAt} />}
                 <CallResult result={call.data.result} />
               </>
             ) : (

@@ -1,10 +1,10 @@
 import { useMutation } from '@tanstack/react-query';
-import { useState } from 'react';
 import { diffFields } from '#shared/field-diff.ts';
 import { GRANT_KINDS, hostSchema, type GrantKind, type ProgramGrants } from '#shared/program-grants.ts';
 import { serverRiskOf } from '#shared/upstream/risk/server-risk.ts';
 import type { ServerView } from '#shared/upstream/server-views.ts';
 import { trpc } from '../../../api/client.ts';
+import { useUnsaved } from '../../../api/unsaved.ts';
 import { Button } from '../../../ui/button.tsx';
 import { withEdits, type Edited } from '../../../ui/edits.ts';
 import { Field } from '../../../ui/field.tsx';
@@ -36,7 +36,7 @@ const FIELDS: Record<GrantKind, { label: string; hint?: string }> = {
 
 export function GrantsForm({ server }: { server: ServerView }) {
   const stored = server.config;
-  const [edited, setEdited] = useState<Edited<ProgramGrants>>();
+  const [edited, setEdited] = useUnsaved<Edited<ProgramGrants>>(`server sandbox ${server.name}`);
   const update = useMutation(
     trpc.servers.update.mutationOptions({
       meta: { showsOwnError: true },
@@ -49,7 +49,8 @@ export function GrantsForm({ server }: { server: ServerView }) {
   );
   const grants = withEdits(stored.sandbox, edited);
   const edit = (change: Partial<ProgramGrants>) => {
-    setEdited({ basis: stored.sandbox, value: { ...grants, ...change } });
+    const value = { ...grants, ...change };
+    setEdited(diffFields(stored.sandbox, value).length > 0 ? { basis: stored.sandbox, value } : undefined);
     update.reset();
   };
 

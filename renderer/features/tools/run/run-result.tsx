@@ -1,10 +1,13 @@
 import { FlaskConical } from 'lucide-react';
 import { countOf } from '#shared/count.ts';
+import { limitIn } from '#shared/cut-notices.ts';
 import { diffFields } from '#shared/field-diff.ts';
 import { Badge } from '../../../ui/badge.tsx';
 import { Button } from '../../../ui/button.tsx';
+import { CutNotice } from '../../../ui/cut-notice.tsx';
 import { describeDuration } from '../../../ui/time.ts';
 import { TextBlock } from '../../../ui/value-viewer.tsx';
+import { CUT_NAME } from '../../activity/audit-words.ts';
 import type { Edit } from '../draft/use-draft.ts';
 import { returnedValue } from './returned-value.ts';
 import { RunReport, type ReportActions } from './run-report.tsx';
@@ -20,12 +23,17 @@ export function RunResult({ outcome: { run, args, tool: ran }, edit, ...actions 
   const { tests, code } = actions.tool;
   const { accesses = [], logs = [] } = run.report ?? {};
   const ok = run.outcome === 'ok';
+  const cutAt = limitIn(run.text);
   const test = { name: '', arguments: args, expected: returnedValue(run) };
   const saved = tests.some((each) => diffFields({ ...each, name: '' }, test).length === 0);
   return (
     <>
       <div className="mb-2 flex h-6 items-center gap-2 text-xs text-faint">
-        <Badge tone={ok ? 'ok' : 'danger'}>{ok ? 'Returned' : 'Failed'}</Badge>
+        {ok && cutAt ? (
+          <Badge tone="warn">{CUT_NAME}</Badge>
+        ) : (
+          <Badge tone={ok ? 'ok' : 'danger'}>{ok ? 'Returned' : 'Failed'}</Badge>
+        )}
         <span className="mr-auto truncate tabular-nums">
           in {describeDuration(run.durationMs)}
           {ran.code !== code && ', before your last edit'}
@@ -45,6 +53,7 @@ export function RunResult({ outcome: { run, args, tool: ran }, edit, ...actions 
           </Button>
         )}
       </div>
+      {cutAt && <CutNotice limit={cutAt} className="mb-2" />}
       <RunReport run={run} ran={ran} {...actions} />
       {ok && ran.module && !saved && (
         <details className="mt-2.5 text-xs text-soft">
