@@ -13,6 +13,8 @@ describeInBrowser('importing from an API', () => {
     const page = await openWindow(host.makeSignInLink());
     await goTo(page, 'Tools');
     await press(page, 'Import tools');
+    await pickFile(page, 'tool.ts', 'export default defineTool({});');
+    await page.getByText('is a TypeScript tool').waitFor();
     await pickFile(page, 'api.yaml', readFileSync(new URL('../fixtures/notes-api.yaml', import.meta.url)));
     await page.getByLabel('Search operations').fill('delete');
     await page.getByLabel('Pick all 1').click();

@@ -299,6 +299,19 @@ test('a module that sends DELETE is L5, and one in a JSON file has the same dept
   expect(readToolFile(JSON.stringify(file)).errors).toEqual(['input: is nested over 128 levels deep']);
 });
 
+test('a draft is not exported with grants that its code has given up', async () => {
+  const host = await startTestHost();
+  const definition = await read(host, 'grants: { fileWrite: true }, run() {}');
+  const { key } = await host.control.tools.create.mutate({ definition });
+  const exported = () => host.control.toolFiles.forServer.query({ key, draft: true });
+  expect((await exported()).grants.fileWrite).toBe(true);
+  await host.control.tools.saveDraft.mutate({
+    key,
+    definition: { ...definition, code: toolText('run() {}') },
+  });
+  await expect(exported()).rejects.toThrow('no longer matches');
+});
+
 test('a worker keeps many modules apart', async () => {
   const host = await startTestHost();
   const numbers = [...Array(10).keys()];

@@ -21,7 +21,7 @@ import type { Mask } from '../../../scanning/masking/mask.ts';
 import type { Agents } from '../../../state/agents/agents.ts';
 import type { Consents } from '../../../state/approvals/consents.ts';
 import type { Catalog } from '../../../tools/local/catalog.ts';
-import { describeSandboxError } from '../../../tools/local/local-tool.ts';
+import { describeSandboxError, localFingerprint } from '../../../tools/local/local-tool.ts';
 import { specOf } from '../../../tools/local/write-tool-file.ts';
 import { agentsGetting, toolQuestion } from '../views/tool-questions.ts';
 import { publishFromFile } from './publish-from-file.ts';
@@ -151,25 +151,36 @@ export function toolFilesRouter({
       }),
 
     /** What an exported server runs: no test data, and no waiver of its approval. */
-    forServer: anyCaller.input(z.object({ key: z.string(), draft: z.boolean() })).query(({ input }) => {
-      const { draft, published, tampering, author } = catalog.get(input.key);
-      if (tampering !== null) throw new UserError(`${draft.name} cannot be exported. ${tampering}`);
-      if (author)
-        throw new UserError(`${draft.name} is an agent's draft. Review and publish it in the window first.`);
-      const chosen = input.draft ? draft : published?.definition;
-      if (!chosen)
-        throw new UserError(`${draft.name} is a draft. Publish it, or add --draft to export it untested.`);
-      const [problem] = input.draft ? findProblems(chosen) : [];
-      if (problem) throw new UserError(`${chosen.name} cannot run. ${problem.field}: ${problem.message}`);
-      const params = chosen.params.map((param) => ({ ...param, testValue: null }));
-      const tool: ToolDefinition = { ...chosen, params, tests: [], extras: {}, approvalWaivedAt: null };
-      const masked = JSON.stringify(mask.fields(tool));
-      if (masked === JSON.stringify(tool)) return tool;
-      const names = mask.names().filter((name) => masked.includes(`[secret:${name}]`));
-      throw new UserError(
-        `${tool.name} holds the value of the secret ${names.join(', ')}, so it was not exported. Refer to the secret by its name.`,
-      );
-    }),
+    forServer: anyCaller
+      .input(z.object({ key: z.string(), draft: z.boolean() }))
+      .query(async ({ ctx, input }) => {
+        const { draft, published, tampering, author } = catalog.get(input.key);
+        if (tampering !== null) throw new UserError(`${draft.name} cannot be exported. ${tampering}`);
+        if (author)
+          throw new UserError(
+            `${draft.name} is an agent's draft. Review and publish it in the window first.`,
+          );
+        const chosen = input.draft ? draft : published?.definition;
+        if (!chosen)
+          throw new UserError(`${draft.name} is a draft. Publish it, or add --draft to export it untested.`);
+        const [problem] = input.draft ? findProblems(chosen) : [];
+        if (problem) throw new UserError(`${chosen.name} cannot run. ${problem.field}: ${problem.message}`);
+        // The window saves code at once, and its grants only after it has read them.
+        const { code, module } = chosen;
+        const read = input.draft && module ? await studio.read({ code, module }, ctx.ended) : chosen;
+        if (localFingerprint(read) !== localFingerprint(chosen))
+          throw new UserError(
+            `The code of ${chosen.name} no longer matches its stored fields. Open it in the Tools screen first.`,
+          );
+        const params = chosen.params.map((param) => ({ ...param, testValue: null }));
+        const tool: ToolDefinition = { ...chosen, params, tests: [], extras: {}, approvalWaivedAt: null };
+        const masked = JSON.stringify(mask.fields(tool));
+        if (masked === JSON.stringify(tool)) return tool;
+        const names = mask.names().filter((name) => masked.includes(`[secret:${name}]`));
+        throw new UserError(
+          `${tool.name} holds the value of the secret ${names.join(', ')}, so it was not exported. Refer to the secret by its name.`,
+        );
+      }),
 
     /** The published version, unless the draft is asked for or there is none. */
     export: anyCaller

@@ -57,6 +57,10 @@ async function readFile(file: File): Promise<NamedToolFile> {
   const text = new TextDecoder().decode(bytes);
   const toolFile =
     file.size > DEFAULT_LIMITS.importBytes ? tooLarge(DEFAULT_LIMITS.importBytes) : readToolFile(text);
+  if (toolFile.tools.length === 0 && /^export default defineTool\b/m.test(text))
+    return refused(
+      'is a TypeScript tool. Add it with "gatehouse tool add FILE", which also gathers what it imports',
+    );
   if (toolFile.tools.length > 0 || !looksLikeApi(text)) return { name: file.name, ...toolFile };
   return readApi(text).then(
     (operations) => ({ ...refused('describes an API; import it by itself'), operations }),
