@@ -1,8 +1,7 @@
-import { useMutation } from '@tanstack/react-query';
-import { AppWindow, Unplug, TriangleAlert } from 'lucide-react';
+import { Unplug, TriangleAlert } from 'lucide-react';
 import { useEffect, useState, Component, Suspense, type ReactNode } from 'react';
 import { followHost } from '../api/live-updates.ts';
-import { answerTab, useOtherTabs } from '../api/other-tabs.ts';
+import { useOtherTabs } from '../api/other-tabs.ts';
 import { useSession } from '../api/session.ts';
 import { PauseBanner } from '../features/agents/pause.tsx';
 import { Prompt } from '../features/approvals/prompt.tsx';
@@ -13,6 +12,7 @@ import { Button } from '../ui/button.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
 import { SafeText } from '../ui/safe-text.tsx';
 import { useRoute } from './navigation.ts';
+import { OtherTabBanner } from './other-tab-banner.tsx';
 import { Palette } from './palette.tsx';
 import { Rail } from './rail.tsx';
 import { screenOf } from './screens.ts';
@@ -21,6 +21,7 @@ import { useShortcuts } from './shortcuts.ts';
 export function Frame() {
   const { id, title, Screen } = screenOf(useRoute().screen);
   const reachable = useSession((session) => session.reachable);
+  const askingTab = useOtherTabs(({ asking }) => asking);
   const waiting = useWaiting().length;
   const [paletteOpen, setPaletteOpen] = useState(false);
   useShortcuts(() => setPaletteOpen(true));
@@ -45,7 +46,7 @@ export function Frame() {
             </span>
           </p>
         )}
-        <OtherTabBanner />
+        {askingTab !== null && <OtherTabBanner key={askingTab} tab={askingTab} />}
         <PauseBanner />
         <ScreenBoundary key={id}>
           <Screen />
@@ -55,26 +56,6 @@ export function Frame() {
       {paletteOpen && <Palette onClose={() => setPaletteOpen(false)} />}
       <ConnectDialog />
       <Prompt />
-    </div>
-  );
-}
-
-function OtherTabBanner() {
-  const tab = useOtherTabs(({ asking }) => asking);
-  const answer = useMutation({ mutationFn: (isAllowed: boolean) => answerTab(tab ?? '', isAllowed) });
-  if (tab === null) return null;
-  return (
-    // At the foot, so that it moves nothing under the pointer.
-    <div role="alert" className="order-last flex items-center gap-2 border-t bg-l3-fill/12 py-1.5 pr-2 pl-4">
-      <AppWindow className="text-warn" />
-      <span className="font-medium">Another tab asks to be signed in.</span>
-      <span className="mr-auto text-soft">Agree only if you opened it.</span>
-      <Button size="sm" onClick={() => answer.mutate(false)}>
-        Refuse
-      </Button>
-      <Button size="sm" onClick={() => answer.mutate(true)}>
-        Sign it in
-      </Button>
     </div>
   );
 }

@@ -6,7 +6,7 @@ import { LIMIT_NAMES } from '#shared/settings/host-settings.ts';
 import { describeInBrowser } from '../support/browser.ts';
 import { ECHO, scratchFolder, startTestHost } from '../support/host.ts';
 import { startIssuer } from '../support/issuer.ts';
-import { goTo, READ_NOTE, useWindows } from '../support/window.ts';
+import { goTo, READ_NOTE, reloadAfter, useWindows } from '../support/window.ts';
 
 const saveButton = (page) => page.getByRole('button', { name: 'Save', exact: true });
 const openSection = (page, name) =>
@@ -78,7 +78,8 @@ describeInBrowser('Settings', () => {
 
   it('sets retention, with a warning before rows are lost', async () => {
     const { page, stored } = await start('Retention');
-    await page.getByLabel('Age', { exact: true }).fill('');
+    // A mistyped number must not come back from a reload as no limit.
+    await reloadAfter(page, () => page.getByLabel('Age', { exact: true }).fill(''));
     await page.getByText('It must be a whole number from 1 to 36,500.').waitFor();
     await page.getByLabel('Age', { exact: true }).fill('1,5');
     await page.getByText('It must be a whole number from 1 to 36,500.').waitFor();

@@ -180,9 +180,8 @@ describeInBrowser('writing and running a tool', () => {
     await host.control.tools.saveDraft.mutate({ key, definition: definitionOf(flood) });
     const page = await openWindow(host.makeSignInLink());
     await openTool(page, 'echo');
-    expect(await page.locator('main header', { hasText: 'echo' }).innerText()).toMatch(
-      /L3 Moderate\s+Draft\s+Published version: L0 Sealed/,
-    );
+    expect(await page.locator('main header', { hasText: 'echo' }).innerText()).toMatch(/L3 Moderate\s+Draft/);
+    await page.getByText('Agents keep the published version (L0 Sealed)').waitFor();
     await page.keyboard.press('ControlOrMeta+Enter');
     await runPanel(page).getByText('Cut at the limit of 256 KB').waitFor();
     expect(await runPanel(page).getByText('Returned').count()).toBe(0);

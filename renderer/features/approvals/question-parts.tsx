@@ -107,7 +107,7 @@ function CallBody({ call }: { call: ApprovalView }) {
 function Reset({ call: { agent, subject } }: { call: ApprovalView }) {
   const view = useAgents().data?.find(({ name }) => name === agent);
   if (!view || exposuresOf(view).some((each) => each.subject === subject))
-    return <ResetButton agent={agent} subject={subject} />;
+    return <ResetButton agent={agent} subject={subject} isQuiet />;
   return (
     <p role="status" className="text-xs/6 text-faint">
       The agent has been reset. This call still needs approval.

@@ -51,10 +51,7 @@ export function StudioHeader({ draft, upToDate, publishing, onPublish }: StudioH
       <RiskChip size="lg" risk={risk} />
       {detail?.builtIn && <Badge>Built-in</Badge>}
       {published && describeRisk(published) !== describeRisk(risk) ? (
-        <>
-          <Badge>Draft</Badge>
-          <span className="truncate text-xs text-faint">Published version: {describeRisk(published)}</span>
-        </>
+        <Badge>Draft</Badge>
       ) : (
         detail && <StateBadge tool={detail} />
       )}

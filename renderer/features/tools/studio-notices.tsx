@@ -1,5 +1,6 @@
 import { Bot, GitCompareArrows } from 'lucide-react';
 import { useState } from 'react';
+import { describeRisk } from '#shared/levels.ts';
 import type { ToolDetail } from '#shared/tool-views.ts';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/notice.tsx';
@@ -49,7 +50,7 @@ export function DraftNotice({ draft, onPublish }: { draft: Draft; onPublish: () 
       >
         <span className="font-medium text-ink">You are editing a draft.</span>{' '}
         {detail.withheld === null
-          ? 'Agents keep the published version until this one passes.'
+          ? `Agents keep the published version (${describeRisk(detail)}) until this one passes.`
           : 'The published version stays as it was.'}
       </Notice>
       {comparing && (

@@ -94,7 +94,7 @@ test('taking a tool away withdraws its waiting call', async () => {
   await host.nextPrompt();
   await host.control.playground.configure.mutate({ id: chat.id, setup: { tools: [] } });
   await chat.settled();
-  expect(await outcomesOf(chat)).toEqual(['unreachable']);
+  expect(await outcomesOf(chat)).toEqual(['withheld']);
   expect(host.file('notes/a.txt')).toBeUndefined();
 });
 
