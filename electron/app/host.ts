@@ -96,8 +96,13 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
   };
   const mcp = started.adopt(opened.createEndpoint(), (endpoint) => endpoint.close());
   const { hooks, exec } = started.use(opened.createHooks());
-  const controlFor = (caller: Decider) =>
-    createControlHandler(opened.control, { caller, serving }, opened.limits);
+  function controlFor(caller: Decider): ReturnType<typeof createControlHandler> {
+    const handle = createControlHandler(opened.control, { caller, serving }, opened.limits);
+    return (...request) => {
+      audit.flush();
+      return handle(...request);
+    };
+  }
   const windowApi = createWindowApi(controlFor('window'), signIn, installation.windowDir);
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -33,7 +33,7 @@ export async function unlockHome(home: string, changes: Changes): Promise<Unlock
   using opened = new DisposableStack();
   const database = opened.adopt(openHomeDatabase(home), (db) => void db.close());
   const keys = await openHomeKeys(paths.key, database, OS_KEY_STORE);
-  const audit = new AuditLog(database, keys.audit, changes, paths.checkpoint);
+  const audit = opened.use(new AuditLog(database, keys.audit, changes, paths));
   // Asked of the key, because whoever edits the database can also make it look like one from before seals.
   const sealedBefore = await hasSealedBefore(paths.key, OS_KEY_STORE);
   try {

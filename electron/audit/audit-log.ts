@@ -4,30 +4,38 @@ import { logFailure } from '../base/user-error.ts';
 import type { Database } from '../storage/database.ts';
 import { Chain, type Link } from './chain.ts';
 import { CheckpointFile } from './checkpoint-file.ts';
+import { Journal } from './journal.ts';
 import type { Redact } from './redaction.ts';
 import { verifyChain } from './verify-chain.ts';
 
+const FLUSH_AFTER_MS = 50;
+
+type Content = AuditEntry & { ts: string };
+
 /** Each row's MAC covers the row before. Callers mask secrets in what they add; personal data is redacted here. */
-export class AuditLog {
+export class AuditLog implements Disposable {
   readonly chain: Chain;
   readonly checkpoints: CheckpointFile;
   readonly #database: Database;
   readonly #changes: Changes;
   readonly #insert;
+  readonly #journal: Journal;
+  #flushing: NodeJS.Timeout | undefined;
   readonly #listeners = new Set<(row: AuditRow) => void>();
   /** Rows of this tick, by `seq`. One without a `mac` was written outside a transaction, so it is stored for certain. */
   readonly #unsettled = new Map<number, { row: AuditRow; mac: string | undefined }>();
   /** The last row known to have been committed, whether or not it is still there. */
   #committed: Link;
-  /** Saves reading the head for each row, until one is written inside a transaction. */
+  /** The last write was committed at once, so the head is known and the database takes rows. */
   #endsAtCommitted = false;
   #redact: Redact = (entry) => entry;
 
-  constructor(database: Database, key: Buffer, changes: Changes, checkpointPath: string) {
+  constructor(database: Database, key: Buffer, changes: Changes, paths: { checkpoint: string; journal: string }) {
     this.#database = database;
     this.#changes = changes;
     this.chain = new Chain(database, key);
-    this.checkpoints = new CheckpointFile(checkpointPath, database, this.chain);
+    this.#journal = new Journal(paths.journal, database, this.chain);
+    this.checkpoints = new CheckpointFile(paths.checkpoint, database, this.chain);
     this.#committed = this.checkpoints.latest;
     this.#insert = database.prepare<[number, string, string]>(
       'INSERT INTO audit (seq, mac, body) VALUES (?, ?, ?) ON CONFLICT (seq) DO NOTHING',
@@ -36,23 +44,40 @@ export class AuditLog {
 
   /** Throws if the row cannot be written. */
   append(entry: AuditEntry): void {
-    const stamp = { type: entry.type, ts: new Date().toISOString() };
-    const content = Object.assign(stamp, this.#redact(entry));
-    const body = JSON.stringify(content);
-    const link =
-      (this.#endsAtCommitted ? this.#store(this.#committed, body) : undefined) ??
-      this.#store(this.#head(), body);
-    if (!link) throw new Error('Another program is writing to the audit log');
+    this.#commit(this.#contentOf(entry));
+  }
 
-    const certain = !this.#database.inTransaction;
-    this.#endsAtCommitted = certain;
-    if (certain) this.#committed = link;
-    if (!certain || this.#listeners.size > 0) {
-      if (this.#unsettled.size === 0) queueMicrotask(() => this.#settle());
-      const row = Object.assign(content, { seq: link.seq });
-      this.#unsettled.set(link.seq, { row, mac: certain ? undefined : link.mac });
+  /**
+   * The same for the rows that every call waits for, which go by way of the journal. Once the database has refused a
+   * batch they are committed one by one again, so that no more calls run while it takes no rows.
+   */
+  appendQuickly(entry: AuditEntry): void {
+    const content = this.#contentOf(entry);
+    if (!this.#endsAtCommitted) return this.#commit(content);
+    const previous = this.#journal.last ?? this.#committed;
+    const body = JSON.stringify(content);
+    const row = { seq: previous.seq + 1, mac: this.chain.macAfter(previous, body), body };
+    if (!this.#journal.tryAdd(previous, row)) return this.#commit(content);
+    this.#flushing ??= setTimeout(() => this.flush(), FLUSH_AFTER_MS).unref();
+    this.#tellSoon(content, row.seq, undefined);
+  }
+
+  /** Call it before reading rows from the database. A failure is left for the next append to report. */
+  flush(): void {
+    clearTimeout(this.#flushing);
+    this.#flushing = undefined;
+    try {
+      this.#moveJournalRows();
+    } catch (error) {
+      if (this.#endsAtCommitted) logFailure('move the newest audit rows to the database', error);
+      this.#endsAtCommitted = false;
     }
-    this.#changes.announce('audit');
+  }
+
+  [Symbol.dispose](): void {
+    this.flush();
+    this.#endsAtCommitted = false;
+    this.#journal[Symbol.dispose]();
   }
 
   /** For what each failed start finds, since a client may try to start the host again and again. */
@@ -85,12 +110,50 @@ export class AuditLog {
   }
 
   checkpoint(): Promise<void> {
+    this.flush();
     this.#committed = this.#head();
     return this.checkpoints.save(this.#committed);
   }
 
   verify(): Promise<ChainCheck> {
+    this.flush();
     return verifyChain(this.chain, () => this.#committed, this.checkpoints.latest.lostAfter);
+  }
+
+  #contentOf(entry: AuditEntry): Content {
+    return Object.assign({ type: entry.type, ts: new Date().toISOString() }, this.#redact(entry));
+  }
+
+  #commit(content: Content): void {
+    const isHeadKnown = this.#endsAtCommitted;
+    this.#endsAtCommitted = false;
+    const moved = this.#moveJournalRows();
+    const body = JSON.stringify(content);
+    const link =
+      (isHeadKnown ? this.#store(moved ?? this.#committed, body) : undefined) ?? this.#store(this.#head(), body);
+    if (!link) throw new Error('Another program is writing to the audit log');
+
+    const certain = !this.#database.inTransaction;
+    this.#endsAtCommitted = certain;
+    if (certain) this.#committed = link;
+    this.#tellSoon(content, link.seq, certain ? undefined : link.mac);
+    this.#changes.announce('audit');
+  }
+
+  /** Returns the last of them. */
+  #moveJournalRows(): Link | undefined {
+    const { last } = this.#journal;
+    if (!last) return undefined;
+    this.#journal.moveRows();
+    if (!this.#database.inTransaction && last.seq > this.#committed.seq)
+      this.#committed = { seq: last.seq, mac: last.mac };
+    this.#changes.announce('audit');
+    return last;
+  }
+
+  #tellSoon(content: Content, seq: number, mac: string | undefined): void {
+    if (this.#unsettled.size === 0) queueMicrotask(() => this.#settle());
+    this.#unsettled.set(seq, { row: Object.assign(content, { seq }), mac });
   }
 
   /** Undefined if the place is taken. */

@@ -73,6 +73,7 @@ export function settleInterruptedCalls(database: Database, audit: AuditLog): () 
   });
   return () => {
     try {
+      audit.flush();
       if (open.size === 0 && lastStaged?.hasPassed !== false) markSettled();
     } catch (error) {
       logFailure('note that no call is running', error);

@@ -146,7 +146,7 @@ export class CallRecord {
   /** Throws if it cannot be written, and then the tool does not run. */
   start(): void {
     this.#hasStarted = true;
-    this.#audit.append({ type: 'call-start', ...this.#allFacts() });
+    this.#audit.appendQuickly({ type: 'call-start', ...this.#allFacts() });
   }
 
   refused({ outcome, message, meta }: Refusal): ToolRun {
@@ -163,7 +163,7 @@ export class CallRecord {
     const entry = this.#entryOf(run);
     let told = run;
     try {
-      this.#audit.append(entry);
+      this.#audit.appendQuickly(entry);
     } catch (error) {
       const effect =
         entry.runMs === null ? 'The tool did not run.' : 'The tool ran, but its result is held back.';

@@ -23,6 +23,8 @@ export function homePaths(home: string) {
     database: join(home, 'gatehouse.db'),
     /** The head of the audit chain. */
     checkpoint: join(home, 'audit.checkpoint'),
+    /** The newest audit rows, on their way to the database. */
+    journal: join(home, 'audit.journal'),
     backups: join(home, 'backups'),
     /** What a recovery replaced. */
     setAside: join(home, 'set-aside'),

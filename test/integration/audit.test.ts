@@ -1,3 +1,5 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { gatehouse, serve, toolFile } from '../support/cli.ts';
 import { ECHO, inDatabase, SAVE_NOTE, scratchFolder, startedCalls, startTestHost } from '../support/host.ts';
@@ -70,9 +72,34 @@ describe('when a row cannot be written', () => {
       ),
     );
 
-  test.each(['call-start', 'approval'])('for %s, the tool does not run', async (type) => {
+  async function withoutJournal(tool) {
+    const first = await startTestHost();
+    await first.publish(tool);
+    await first.close();
+    const host = await startTestHost({ home: first.home });
+    mkdirSync(join(host.home, 'audit.journal'));
+    return host;
+  }
+
+  test('in the database, the journal keeps it, and no other call runs until it has been moved', async () => {
     const host = await startTestHost();
-    await host.publish(SAVE_NOTE);
+    await host.publish(ECHO);
+    const agent = await host.connect();
+    await agent.call('echo', { text: 'before' });
+    failOn(host, 'call');
+    expect(await agent.call('echo', { text: 'first' })).toMatchObject({ outcome: 'ok' });
+    expect(startedCalls(host.home, 'tester')).toBe(1);
+    expect(readFileSync(join(host.home, 'audit.journal'), 'utf8')).toContain('"result":"first"');
+    expect((await agent.call('echo', { text: 'second' })).text).toMatch(/disk full.*The tool did not run/);
+
+    inDatabase(host.home, (database) => database.exec('DROP TRIGGER full'));
+    expect(await agent.call('echo', { text: 'third' })).toMatchObject({ outcome: 'ok' });
+    expect(startedCalls(host.home, 'tester')).toBe(3);
+    expect(await host.control.audit.verify.mutate()).toMatchObject({ ok: true });
+  });
+
+  test.each(['call-start', 'approval'])('for %s, the tool does not run', async (type) => {
+    const host = await withoutJournal(SAVE_NOTE);
     const agent = await host.connect({ holdSeconds: 0 });
     const { token } = await agent.call('save_note', { file: 'a.txt', text: 'a' });
     failOn(host, type);
@@ -84,8 +111,7 @@ describe('when a row cannot be written', () => {
   });
 
   test('for its end, the result is held back', async () => {
-    const host = await startTestHost();
-    await host.publish(ECHO);
+    const host = await withoutJournal(ECHO);
     const agent = await host.connect();
     failOn(host, 'call');
     const { outcome, text } = await agent.call('echo', { text: 'unrecorded' });

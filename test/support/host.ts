@@ -7,6 +7,7 @@ import { withExactJson } from '#shared/exact-json.ts';
 import { readTool } from '#shared/tool-file/read.ts';
 import type { ControlRouter } from '../../electron/api/control/router.ts';
 import { startHost } from '../../electron/app/host.ts';
+import { AuditLog } from '../../electron/audit/audit-log.ts';
 import { connectClient } from './mcp-clients.ts';
 import { scratchFolder } from './scratch-folder.ts';
 
@@ -37,8 +38,19 @@ export function definitionOf(spec) {
   return tool;
 }
 
-/** Reaches into a home's database from outside, as a person with an SQLite shell could. */
+/** The logs of this process that may have rows in their journals. */
+const unflushed = new Set<AuditLog>();
+// oxlint-disable-next-line typescript/unbound-method -- it is called with its `this` below
+const { appendQuickly } = AuditLog.prototype;
+AuditLog.prototype.appendQuickly = function (this: AuditLog, entry) {
+  unflushed.add(this);
+  appendQuickly.call(this, entry);
+};
+
+/** Reaches into a home's database from outside, as a person with an SQLite shell could a moment later. */
 export function inDatabase(home, work) {
+  for (const log of unflushed) log.flush();
+  unflushed.clear();
   const database = new Sqlite(join(home, 'gatehouse.db'));
   try {
     return work(database);

@@ -83,6 +83,7 @@ export class ChatCalls {
       claims: { client: `Playground (${model})`, conversation: chatId, requestId: call.id },
     });
     const text = textOf(result) || (result.structuredContent ? JSON.stringify(result.structuredContent) : '');
+    audit.flush();
     return { outcome, result: text, record: recordOf(database, callId, lastBefore) };
   }
 }

@@ -45,6 +45,7 @@ export async function resetKey(home: string, backup?: string): Promise<Lost & { 
   const paths = homePaths(home);
   const setAside = replaceDatabase(home, staging.database);
   moveInto(setAside, paths.backups);
+  moveInto(setAside, paths.journal);
   // The key comes last: until then it is still lost, and this can be run again.
   for (const file of ['checkpoint', 'key'] as const) {
     moveInto(setAside, paths[file]);

@@ -15,6 +15,8 @@ import { type ConnectionJudge, type RunningCall } from './connections.ts';
 import type { ProtectedChanges } from './protected-changes.ts';
 
 const MOST_NOTICES = 8;
+/** Made once, since the default reason takes a stack trace for every call. */
+const ENDED = new DOMException('The call has ended.', 'AbortError');
 
 /** Follows what a sandboxed program does in one call, and gathers what its agent must be told of that. */
 export class CallWatch implements CallGuard, Disposable {
@@ -126,13 +128,13 @@ export class CallWatch implements CallGuard, Disposable {
 
   /** Ends the call's connections, and returns what happened in it. */
   async finish(): Promise<Notice[]> {
-    this.#ended.abort();
+    this.#ended.abort(ENDED);
     if (this.#verdicts.size > 0) await Promise.all(this.#verdicts.values());
     return [...this.#notices.values()];
   }
 
   [Symbol.dispose](): void {
-    this.#ended.abort();
+    this.#ended.abort(ENDED);
   }
 
   #forPage(connection: ConnectionFacts, page: Page): Verdict {
