@@ -28,9 +28,15 @@ export class AuditLog implements Disposable {
   #committed: Link;
   /** The last write was committed at once, so the head is known and the database takes rows. */
   #endsAtCommitted = false;
+  #isClosed = false;
   #redact: Redact = (entry) => entry;
 
-  constructor(database: Database, key: Buffer, changes: Changes, paths: { checkpoint: string; journal: string }) {
+  constructor(
+    database: Database,
+    key: Buffer,
+    changes: Changes,
+    paths: { checkpoint: string; journal: string },
+  ) {
     this.#database = database;
     this.#changes = changes;
     this.chain = new Chain(database, key);
@@ -76,6 +82,7 @@ export class AuditLog implements Disposable {
 
   [Symbol.dispose](): void {
     this.flush();
+    this.#isClosed = true;
     this.#endsAtCommitted = false;
     this.#journal[Symbol.dispose]();
   }
@@ -130,7 +137,8 @@ export class AuditLog implements Disposable {
     const moved = this.#moveJournalRows();
     const body = JSON.stringify(content);
     const link =
-      (isHeadKnown ? this.#store(moved ?? this.#committed, body) : undefined) ?? this.#store(this.#head(), body);
+      (isHeadKnown ? this.#store(moved ?? this.#committed, body) : undefined) ??
+      this.#store(this.#head(), body);
     if (!link) throw new Error('Another program is writing to the audit log');
 
     const certain = !this.#database.inTransaction;
@@ -174,7 +182,7 @@ export class AuditLog implements Disposable {
   #settle(): void {
     const unsettled = [...this.#unsettled.values()];
     this.#unsettled.clear();
-    if (!this.#database.open) return;
+    if (this.#isClosed) return;
     for (const { row, mac } of unsettled) {
       if (mac !== undefined && this.chain.macAt(row.seq) !== mac) continue;
       if (mac !== undefined && row.seq > this.#committed.seq) this.#committed = { seq: row.seq, mac };

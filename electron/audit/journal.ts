@@ -24,7 +24,9 @@ export class Journal implements Disposable {
     this.#path = path;
     this.#database = database;
     // A row that another program put in the place of one of these must not drive it out.
-    const insert = database.prepare<JournalRow>('REPLACE INTO audit (seq, mac, body) VALUES (:seq, :mac, :body)');
+    const insert = database.prepare<JournalRow>(
+      'REPLACE INTO audit (seq, mac, body) VALUES (:seq, :mac, :body)',
+    );
     this.#insertAll = database.transaction((rows: JournalRow[]) => {
       for (const row of rows) insert.run(row);
     });
@@ -75,6 +77,8 @@ function genuineRowsIn(text: string, chain: Chain): JournalRow[] {
   return text.split('\n').flatMap((line) => {
     const [, number, macBefore = '', mac = '', body = ''] = LINE.exec(line) ?? [];
     const seq = Number(number);
-    return seq > end && mac === chain.macAfter({ seq: seq - 1, mac: macBefore }, body) ? [{ seq, mac, body }] : [];
+    return seq > end && mac === chain.macAfter({ seq: seq - 1, mac: macBefore }, body)
+      ? [{ seq, mac, body }]
+      : [];
   });
 }

@@ -7,6 +7,8 @@ const SIZING = {
   /** A call that lasts this long gets a spare started behind it. */
   spareAfterMs: 50,
   retireAfterMs: 20_000,
+  /** After a call a worker makes its next isolate, so calls that follow more closely take turns on two. */
+  preparingMs: 2,
 };
 
 export class PoolBusy extends Error {}
@@ -17,8 +19,8 @@ export class WorkerPool {
   readonly #spawn: () => WorkerProcess;
   readonly #sizing: typeof SIZING;
   readonly #all = new Set<WorkerProcess>();
-  /** With the timer that retires each, the longest idle first. */
-  readonly #idle = new Map<WorkerProcess, NodeJS.Timeout>();
+  /** The longest idle first. */
+  readonly #idle = new Map<WorkerProcess, { since: number; retirement: NodeJS.Timeout }>();
   readonly #queue = new Set<Waiter>();
   #starting = 0;
   #closed = false;
@@ -59,13 +61,18 @@ export class WorkerPool {
   }
 
   #takeIdle(): WorkerProcess | undefined {
-    const worker = [...this.#idle.keys()].findLast(({ alive }) => alive);
-    if (worker) this.#leaveIdle(worker);
+    const idle = [...this.#idle].filter(([{ alive }]) => alive);
+    const preparedBy = performance.now() - this.#sizing.preparingMs;
+    const prepared = idle.findLast(([, { since }]) => since <= preparedBy);
+    const [worker] = prepared ?? idle[0] ?? [];
+    if (!worker) return undefined;
+    this.#leaveIdle(worker);
+    if (!prepared && this.#all.size === 1) this.warm();
     return worker;
   }
 
   #leaveIdle(worker: WorkerProcess): void {
-    clearTimeout(this.#idle.get(worker));
+    clearTimeout(this.#idle.get(worker)?.retirement);
     this.#idle.delete(worker);
   }
 
@@ -133,6 +140,7 @@ export class WorkerPool {
       this.#leaveIdle(worker);
       worker.kill();
     };
-    this.#idle.set(worker, setTimeout(retire, this.#sizing.retireAfterMs).unref());
+    const retirement = setTimeout(retire, this.#sizing.retireAfterMs).unref();
+    this.#idle.set(worker, { since: performance.now(), retirement });
   }
 }

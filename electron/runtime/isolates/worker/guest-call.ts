@@ -14,6 +14,8 @@ import { compileTool, positionInStack } from './tool-source.ts';
 /** Above this after a call, the leftovers would count against the next one. */
 const SPENT_RESIDENT_BYTES = 192 * MB;
 const WATCH_MS = 20;
+/** The isolate need not wait for these. They still arrive before the end of the task that called them. */
+const ENDINGS = new Set(['returned', 'threw']);
 
 type Failure = Omit<CallMessage & { type: 'failed' }, 'type' | 'call' | 'spent'>;
 type Ending = Failure | { text: string; isJson: boolean };
@@ -93,7 +95,9 @@ export class GuestCall {
       [
         prelude.derefInto(),
         new ivm.Reference(async (...args: Parameters<typeof wait>) => transferable(await wait(...args))),
-        ...Object.values(callbacks).map((callback) => new ivm.Callback(callback)),
+        ...Object.entries(callbacks).map(
+          ([name, callback]) => new ivm.Callback(callback, ENDINGS.has(name) ? { ignored: true } : {}),
+        ),
       ],
       { result: { reference: true } },
     );
