@@ -33,6 +33,11 @@ const URL_START = /^(?:(?:https?|ftps?|wss?):|(?:[a-z][a-z\d+.-]*:)?\/\/\S|[^\s@
 const NAMED_EMAIL = /<[^\s@<>]+@[^\s@<>]+>$/;
 const LEAVING_PATH = /^(?:[/\\]|~[\w.-]*[/\\]|[a-z]:[/\\])|(?:^|[/\\])\.\.(?:[/\\]|$)/i;
 
+/** One call has each of its names read dozens of times. */
+const wordsOfNames = new Map<string, string>();
+const MOST_NAMES_KEPT = 2000;
+const LONGEST_NAME_KEPT = 64;
+
 /** Known by an argument's name where that says enough, and otherwise by the look of its value. */
 export function* placesIn(value: unknown, key = ''): Generator<Place> {
   if (Array.isArray(value)) for (const item of value) yield* placesIn(item, key);
@@ -122,10 +127,15 @@ export function unpack(text: string): unknown {
 
 /** In lower-case words, whatever the naming style, and without the number of `path2`. */
 export function wordsOf(name: string): string {
-  return name
+  const known = wordsOfNames.get(name);
+  if (known !== undefined) return known;
+  const words = name
     .replace(/([a-z\d])([A-Z])/g, '$1 $2')
     .replace(/[\s_.-]+/g, ' ')
     .replace(/\d{1,3}$/, '')
     .trim()
     .toLowerCase();
+  if (wordsOfNames.size >= MOST_NAMES_KEPT) wordsOfNames.clear();
+  if (name.length <= LONGEST_NAME_KEPT) wordsOfNames.set(name, words);
+  return words;
 }

@@ -1,4 +1,4 @@
-import { createHmac } from 'node:crypto';
+import { createHmac, createSecretKey, type KeyObject } from 'node:crypto';
 import { MB } from '#shared/limits.ts';
 import type { Database } from '../storage/database.ts';
 import { readFact, writeFact } from '../storage/facts.ts';
@@ -37,7 +37,7 @@ const BEFORE_FIRST: Anchor = { seq: 0, mac: '', ts: '', bytes: 0 };
 export class Chain {
   readonly columns: Columns;
   readonly #database: Database;
-  readonly #key: Buffer;
+  readonly #key: KeyObject;
   readonly #selectLast;
   readonly #selectMac;
   readonly #selectUpTo;
@@ -45,7 +45,7 @@ export class Chain {
 
   constructor(database: Database, key: Buffer) {
     this.#database = database;
-    this.#key = key;
+    this.#key = createSecretKey(key);
     this.columns = new Columns(database);
     this.#selectLast = database.prepare<[], Link>('SELECT seq, mac FROM audit ORDER BY seq DESC LIMIT 1');
     this.#selectMac = database.prepare<[number], string>('SELECT mac FROM audit WHERE seq = ?').pluck();

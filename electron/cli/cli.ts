@@ -5,7 +5,7 @@ import { fail, Output } from './common/output.ts';
 
 const WRONG_USAGE = 2;
 
-type AddCommands = (program: Command, output: Output) => void;
+type AddCommands = (program: Command, output: Output, subcommand: string) => void | Promise<void>;
 
 /** Each file of commands, in the order of the help, under the commands that it adds. */
 const COMMAND_FILES: Record<string, () => Promise<AddCommands>> = {
@@ -40,8 +40,8 @@ export async function runCli(argv: string[]): Promise<void> {
   process.stdout.on('error', () => process.exit());
   // Nor is a full disk or a closed pipe behind stderr a reason for the host to end.
   process.stderr.on('error', () => undefined);
-  const command = argv.find((word) => word !== '--json');
-  const { program, output } = await createProgram(command);
+  const [command, subcommand] = argv.filter((word) => word !== '--json');
+  const { program, output } = await createProgram(command, subcommand);
   // With an action of its own, the program would take a misspelt command for its argument.
   if (command === undefined)
     program.action(async () => (await import('./commands/serve.ts')).openApp(output));
@@ -54,7 +54,10 @@ export async function runCli(argv: string[]): Promise<void> {
 }
 
 /** Loads only the file of `command`, if it names one, since loading takes longer than most commands do. */
-export async function createProgram(command = ''): Promise<{ program: Command; output: Output }> {
+export async function createProgram(
+  command = '',
+  subcommand = '',
+): Promise<{ program: Command; output: Output }> {
   const program = new Command('gatehouse')
     .description('One guarded MCP endpoint for your agents. With no command, opens the app.')
     .version(VERSION)
@@ -66,6 +69,9 @@ export async function createProgram(command = ''): Promise<{ program: Command; o
   const output = new Output(() => program.opts().json === true);
   const files = Object.entries(COMMAND_FILES);
   const named = files.find(([names]) => names.split(' ').includes(command));
-  for (const [, load] of named ? [named] : files) (await load())(program, output);
+  for (const [, load] of named ? [named] : files)
+    await (
+      await load()
+    )(program, output, named ? subcommand : '');
   return { program, output };
 }

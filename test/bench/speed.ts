@@ -86,7 +86,7 @@ const PARTS = {
   async command(stack) {
     const { home } = await startGatehouse(stack, {});
     const env = { ...process.env, GATEHOUSE_HOME: home };
-    const commands = ['approvals list', 'server list', 'agent list', 'tool list', 'audit list'];
+    const commands = ['approvals list', 'server list', 'agent list', 'tool list', 'secret list'];
     const { node, ...times } = await sideBySide(
       {
         node: ['-e', '0'],

@@ -3,16 +3,18 @@ import { describeRisk } from '#shared/levels.ts';
 import type { ToolSummary } from '#shared/tool-views.ts';
 import { notify, table, type Output } from '../common/output.ts';
 import { awaitingApproval, withControl } from '../common/with-control.ts';
-import { addToolAuthoringCommands } from './tool-authoring.ts';
 import { addToolExportCommand } from './tool-export.ts';
-import { addToolFileCommands } from './tool-file.ts';
-import { addToolImportCommand } from './tool-import.ts';
 
-export function addToolCommands(program: Command, output: Output): void {
+/** These do without the readers of files and the scanner, which are slow to load. */
+const NEED_NO_FILE = new Set(['list', 'export', 'enable', 'disable', 'remove']);
+
+export async function addToolCommands(program: Command, output: Output, subcommand: string): Promise<void> {
   const tool = program.command('tool').description('write, test, add and manage sandboxed tools');
-  addToolAuthoringCommands(tool, output);
-  addToolFileCommands(tool, output);
-  addToolImportCommand(tool, output);
+  if (!NEED_NO_FILE.has(subcommand)) {
+    (await import('./tool-authoring.ts')).addToolAuthoringCommands(tool, output);
+    (await import('./tool-file.ts')).addToolFileCommands(tool, output);
+    (await import('./tool-import.ts')).addToolImportCommand(tool, output);
+  }
 
   tool
     .command('list')

@@ -15,9 +15,16 @@ export interface Parameter {
 }
 
 const LONGEST_TEXT = 400;
+const parametersOfSchemas = new WeakMap<object, Parameter[]>();
 
 /** Every parameter at any depth, also those behind `$ref`, `items` and `anyOf`. */
 export function parametersOf(inputSchema: Record<string, unknown>): Parameter[] {
+  const parameters = parametersOfSchemas.get(inputSchema) ?? readParameters(inputSchema);
+  parametersOfSchemas.set(inputSchema, parameters);
+  return parameters;
+}
+
+function readParameters(inputSchema: Record<string, unknown>): Parameter[] {
   const parameters: Parameter[] = [];
   // Generated servers give each tool the definitions of their whole API, so only those referred to count.
   const definitions = new Map(entriesOf(inputSchema.$defs ?? inputSchema.definitions));

@@ -1,4 +1,4 @@
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gatherModule } from '../../../electron/cli/authoring/gather-module.ts';
 import { newHome } from './gatehouse.ts';
@@ -9,6 +9,12 @@ const LIBRARIES = ['yaml', 'parse5', 're2js', 'diff', 'papaparse', 'smol-toml', 
 
 const MODULES = {
   bare: { what: 'no package', imports: '', input: JSON_INPUT, work: '' },
+  large: {
+    what: 'a package that does nothing as it loads',
+    imports: "import * as steps from 'large';",
+    input: JSON_INPUT,
+    work: 'steps[`step${message.length}`](message);',
+  },
   zod: {
     what: 'zod',
     imports: "import { z } from 'zod';",
@@ -23,10 +29,26 @@ const MODULES = {
   },
 };
 
-/** Publishes an echo tool with each set of real packages. */
+/** It tells the cost of a bundle's size from that of what real packages do as they load. */
+function writeLargePackage(folder) {
+  const steps = Array.from({ length: 500 }, (_, n) => {
+    const lines = Array.from(
+      { length: 21 },
+      (_line, k) => `if (text.length === ${100 + k}) text = text.replaceAll('${n}', '${k}');`,
+    );
+    return `export function step${n}(text) { ${lines.join(' ')} return text; }`;
+  });
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, 'package.json'), JSON.stringify({ name: 'large', version: '1.0.0' }));
+  writeFileSync(join(folder, 'index.js'), steps.join('\n'));
+}
+
+/** Publishes an echo tool with each set of packages. */
 export async function publishModules(stack, control) {
-  const folder = newHome(stack);
-  symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
+  const outer = newHome(stack);
+  const folder = join(outer, 'tools');
+  symlinkSync(join(ROOT, 'node_modules'), join(outer, 'node_modules'));
+  writeLargePackage(join(folder, 'node_modules/large'));
   const published = [];
   for (const [name, { what, imports, input, work }] of Object.entries(MODULES)) {
     const file = join(folder, `${name}.ts`);

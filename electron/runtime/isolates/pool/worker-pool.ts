@@ -7,8 +7,6 @@ const SIZING = {
   /** A call that lasts this long gets a spare started behind it. */
   spareAfterMs: 50,
   retireAfterMs: 20_000,
-  /** After a call a worker makes its next isolate, so calls that follow more closely take turns on two. */
-  preparingMs: 2,
 };
 
 export class PoolBusy extends Error {}
@@ -19,8 +17,8 @@ export class WorkerPool {
   readonly #spawn: () => WorkerProcess;
   readonly #sizing: typeof SIZING;
   readonly #all = new Set<WorkerProcess>();
-  /** The longest idle first. */
-  readonly #idle = new Map<WorkerProcess, { since: number; retirement: NodeJS.Timeout }>();
+  /** With the timer that retires each, the longest idle first. */
+  readonly #idle = new Map<WorkerProcess, NodeJS.Timeout>();
   readonly #queue = new Set<Waiter>();
   #starting = 0;
   #closed = false;
@@ -61,18 +59,13 @@ export class WorkerPool {
   }
 
   #takeIdle(): WorkerProcess | undefined {
-    const idle = [...this.#idle].filter(([{ alive }]) => alive);
-    const preparedBy = performance.now() - this.#sizing.preparingMs;
-    const prepared = idle.findLast(([, { since }]) => since <= preparedBy);
-    const [worker] = prepared ?? idle[0] ?? [];
-    if (!worker) return undefined;
-    this.#leaveIdle(worker);
-    if (!prepared && this.#all.size === 1) this.warm();
+    const worker = [...this.#idle.keys()].findLast(({ alive }) => alive);
+    if (worker) this.#leaveIdle(worker);
     return worker;
   }
 
   #leaveIdle(worker: WorkerProcess): void {
-    clearTimeout(this.#idle.get(worker)?.retirement);
+    clearTimeout(this.#idle.get(worker));
     this.#idle.delete(worker);
   }
 
@@ -140,7 +133,6 @@ export class WorkerPool {
       this.#leaveIdle(worker);
       worker.kill();
     };
-    const retirement = setTimeout(retire, this.#sizing.retireAfterMs).unref();
-    this.#idle.set(worker, { since: performance.now(), retirement });
+    this.#idle.set(worker, setTimeout(retire, this.#sizing.retireAfterMs).unref());
   }
 }

@@ -25,7 +25,7 @@ export class GuestCall {
   readonly prepared: Promise<{ context: ivm.Context; guest: ivm.Reference<Guest> }>;
   readonly #heapBytes: number;
   readonly #send: (message: CallMessage, body?: Uint8Array) => void;
-  readonly #onOver: () => void;
+  readonly #onOver: (dispose: () => void) => void;
   readonly #isolate: ivm.Isolate;
   readonly #timers = new Map<number, NodeJS.Timeout>();
   readonly #requests = new HostRequests((id, request, body) => {
@@ -42,7 +42,7 @@ export class GuestCall {
   constructor(
     heapBytes: number,
     send: (message: CallMessage, body?: Uint8Array) => void,
-    onOver: () => void,
+    onOver: (dispose: () => void) => void,
   ) {
     this.#heapBytes = heapBytes;
     this.#send = send;
@@ -174,9 +174,10 @@ export class GuestCall {
     else this.#send({ type: 'returned', call, spent, isJson: ending.isJson }, Buffer.from(ending.text));
     // Disposing of an exhausted isolate can crash. The host kills a spent worker.
     if (spent) return;
-    if (!('kind' in ending)) this.#keepBytecode?.();
-    this.#isolate.dispose();
-    this.#onOver();
+    this.#onOver(() => {
+      if (!('kind' in ending)) this.#keepBytecode?.();
+      this.#isolate.dispose();
+    });
   }
 }
 

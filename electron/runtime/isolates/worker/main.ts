@@ -1,6 +1,6 @@
 import { frameReader, writeFrame } from '../../frames.ts';
 import { WORKER_FRAME } from '../bounds.ts';
-import type { HostMessage, WorkerMessage } from '../protocol.ts';
+import type { HostMessage, StartMessage, WorkerMessage } from '../protocol.ts';
 import { GuestCall } from './guest-call.ts';
 
 const heapBytes = Number(process.argv[2]);
@@ -17,10 +17,32 @@ function die(): void {
 process.stdin.on('end', die).on('error', die);
 process.stdout.on('error', die);
 
+/** Making an isolate takes longer than a call, and would take the processor from the answer on its way to the client. */
+const ANSWER_MS = 3;
+let endedAt = -Infinity;
+let isInBurst = false;
+let renewal: { timer: NodeJS.Timeout; renew(): void } | undefined;
+
 function prepare(): GuestCall {
-  return new GuestCall(heapBytes, send, () => (current = prepare()));
+  return new GuestCall(heapBytes, send, (dispose) => {
+    function renew(): void {
+      clearTimeout(renewal?.timer);
+      renewal = undefined;
+      dispose();
+      current = prepare();
+    }
+    endedAt = performance.now();
+    if (isInBurst) renew();
+    else renewal = { timer: setTimeout(renew, ANSWER_MS), renew };
+  });
 }
 let current = prepare();
+
+function start(message: StartMessage, bindings: string): void {
+  isInBurst = performance.now() - endedAt < 2 * ANSWER_MS;
+  renewal?.renew();
+  void current.start(message, bindings);
+}
 
 const most = { headBytes: WORKER_FRAME.bodyBytes, bodyBytes: Infinity };
 process.stdin.on(
@@ -28,7 +50,7 @@ process.stdin.on(
   frameReader(most, (head, body) => {
     const message = head as HostMessage;
     if (message.type === 'reply') current.hear(message, body);
-    else void current.start(message, body.toString());
+    else start(message, body.toString());
   }),
 );
 
