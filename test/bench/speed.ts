@@ -63,7 +63,7 @@ const PARTS = {
     const plain = await callerOf(stack, { ...gatehouse, era: '2026' }, 'echo', HELLO);
     for (const { name, about } of await publishModules(stack, gatehouse.control)) {
       const callers = { plain, ours: await callerOf(stack, { ...gatehouse, era: '2026' }, name, HELLO) };
-      const times = await latencies(callers);
+      const times = await latencies(callers, 30);
       report(`${about}, against a plain tool`, times.ours, times.plain, 'ms', { most: 2 });
     }
   },

@@ -10,10 +10,10 @@ const LIBRARIES = ['yaml', 'parse5', 're2js', 'diff', 'papaparse', 'smol-toml', 
 const MODULES = {
   bare: { what: 'no package', imports: '', input: JSON_INPUT, work: '' },
   large: {
-    what: 'a package that does nothing as it loads',
-    imports: "import * as steps from 'large';",
+    what: 'a package that only defines functions',
+    imports: "import { steps } from 'large';",
     input: JSON_INPUT,
-    work: 'steps[`step${message.length}`](message);',
+    work: 'steps[message.length](message);',
   },
   zod: {
     what: 'zod',
@@ -33,14 +33,14 @@ const MODULES = {
 function writeLargePackage(folder) {
   const steps = Array.from({ length: 500 }, (_, n) => {
     const lines = Array.from(
-      { length: 21 },
+      { length: 23 },
       (_line, k) => `if (text.length === ${100 + k}) text = text.replaceAll('${n}', '${k}');`,
     );
-    return `export function step${n}(text) { ${lines.join(' ')} return text; }`;
+    return `(text) => { ${lines.join(' ')} return text; }`;
   });
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, 'package.json'), JSON.stringify({ name: 'large', version: '1.0.0' }));
-  writeFileSync(join(folder, 'index.js'), steps.join('\n'));
+  writeFileSync(join(folder, 'index.js'), `export const steps = [${steps.join(',\n')}];`);
 }
 
 /** Publishes an echo tool with each set of packages. */

@@ -98,7 +98,7 @@ test.skipIf(process.platform === 'win32')(
       const { confirmed } = seen;
       const loading = load(host, await connectToHost(home), token, seen);
       await Promise.race([loading, expect.poll(() => seen.confirmed).toBeGreaterThan(confirmed)]);
-      await Promise.race([loading, delay(1.5 * late)]);
+      await Promise.race([loading, delay(late / 2)]);
       seen.children.push(...(await killAndListDescendants(host)));
       await Promise.all([loading, host.done]);
     }
