@@ -61,7 +61,7 @@ async function killAndListDescendants({ child }) {
 }
 
 test.skipIf(process.platform === 'win32')(
-  `after each of ${KILLS} kills under load, no answer is unrecorded, no yes was used twice and no child is left`,
+  `after each of ${KILLS} kills under load, no answer is unrecorded, no write lacks its snapshot, no yes was used twice and no child is left`,
   { timeout: 60_000 + KILLS * 15_000 },
   async () => {
     const setUp = await startTestHost();
@@ -127,6 +127,14 @@ test.skipIf(process.platform === 'win32')(
     ];
     expect(new Set(ran).size).toBe(ran.length);
     expect(ran.filter((text) => !yeses.has(text) || !started.has(text))).toEqual([]);
+
+    const changes = await last.control.changes.list.query({ agent: 'tester', limit: 100_000 });
+    const snapshotted = new Set(changes.flatMap(({ callId, files }) => (files.length === 1 ? [callId] : [])));
+    const writes = column(
+      "SELECT call_id FROM audit WHERE type = 'call' AND kind = 'ok' AND tool = 'append' AND agent = 'tester'",
+    );
+    expect(writes.filter((callId) => !snapshotted.has(callId))).toEqual([]);
+
     const [interrupted] = column("SELECT count(*) FROM audit WHERE kind = 'interrupted'");
     if (process.env.GATEHOUSE_KILLS)
       process.stdout.write(
