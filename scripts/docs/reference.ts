@@ -53,7 +53,7 @@ const LIMITS: Record<LimitName, string> = {
 
 /** Each page that has a generated part, as it is stored and as the code would have it. */
 export function referencePages(): Promise<{ path: string; stored: string; current: string }[]> {
-  const parts = { commands, settings, limits, rules, 'built-in-tools': builtInTools };
+  const parts = { commands, settings, rules, 'built-in-tools': builtInTools };
   return Promise.all(
     Object.entries(parts).map(async ([name, generate]) => {
       const path = join(INSTALLATION.root, 'docs', 'reference', `${name}.md`);
@@ -115,7 +115,7 @@ function settings(): string {
       throw new Error(`Describe the setting ${key.name} in ${import.meta.filename}.`);
     return [`\`${key.name}\``, `\`${describeValue(key, valueAt(DEFAULTS, key))}\``, meaning];
   });
-  return table(['Key', 'Default', 'Meaning'], rows);
+  return `${table(['Key', 'Default', 'Meaning'], rows)}\n\n## Limits\n\n${limits()}`;
 }
 
 function limits(): string {
