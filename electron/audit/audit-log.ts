@@ -4,7 +4,7 @@ import { logFailure } from '../base/user-error.ts';
 import type { Database } from '../storage/database.ts';
 import { Chain, type Link } from './chain.ts';
 import { CheckpointFile } from './checkpoint-file.ts';
-import { Journal } from './journal.ts';
+import { AuditJournal } from './journal.ts';
 import type { Redact } from './redaction.ts';
 import { verifyChain } from './verify-chain.ts';
 
@@ -19,7 +19,7 @@ export class AuditLog implements Disposable {
   readonly #database: Database;
   readonly #changes: Changes;
   readonly #insert;
-  readonly #journal: Journal;
+  readonly #journal: AuditJournal;
   #flushing: NodeJS.Timeout | undefined;
   readonly #listeners = new Set<(row: AuditRow) => void>();
   /** Rows of this tick, by `seq`. One without a `mac` was written outside a transaction, so it is stored for certain. */
@@ -40,7 +40,7 @@ export class AuditLog implements Disposable {
     this.#database = database;
     this.#changes = changes;
     this.chain = new Chain(database, key);
-    this.#journal = new Journal(paths.journal, database, this.chain);
+    this.#journal = new AuditJournal(paths.journal, database, this.chain);
     this.checkpoints = new CheckpointFile(paths.checkpoint, database, this.chain);
     this.#committed = this.checkpoints.latest;
     this.#insert = database.prepare<[number, string, string]>(

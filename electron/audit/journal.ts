@@ -11,7 +11,7 @@ const LINE = /^(\d+) (\w*) (\w+) (.*)$/s;
  * The newest rows of the log, one to a line, until they are moved to the database in a batch. A line takes one write,
  * which outlives a killed process as a commit does, at a tenth of the cost.
  */
-export class Journal implements Disposable {
+export class AuditJournal implements Disposable {
   readonly #path: string;
   readonly #database: Database;
   readonly #insertAll: (rows: JournalRow[]) => void;
@@ -31,7 +31,7 @@ export class Journal implements Disposable {
       for (const row of rows) insert.run(row);
     });
     if (!existsSync(path)) return;
-    this.#insertAll(genuineRowsIn(readFileSync(path, 'utf8'), chain));
+    this.#insertAll(rowsLeftIn(readFileSync(path, 'utf8'), chain));
     rmSync(path);
   }
 
@@ -71,14 +71,13 @@ export class Journal implements Disposable {
   }
 }
 
-/** Only those past the end of the log: the others were moved before the host died. */
-function genuineRowsIn(text: string, chain: Chain): JournalRow[] {
-  const end = (chain.last() ?? chain.anchor()).seq;
+/** Without those that were moved before the host died. The log's last row is no guide, since anyone can add one. */
+function rowsLeftIn(text: string, chain: Chain): JournalRow[] {
+  const pruned = chain.anchor().seq;
   return text.split('\n').flatMap((line) => {
     const [, number, macBefore = '', mac = '', body = ''] = LINE.exec(line) ?? [];
     const seq = Number(number);
-    return seq > end && mac === chain.macAfter({ seq: seq - 1, mac: macBefore }, body)
-      ? [{ seq, mac, body }]
-      : [];
+    const isGenuine = mac === chain.macAfter({ seq: seq - 1, mac: macBefore }, body);
+    return isGenuine && seq > pruned && !chain.fitsAt(seq) ? [{ seq, mac, body }] : [];
   });
 }

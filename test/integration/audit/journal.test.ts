@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { restoreHome } from '../../../electron/app/recovery/restore.ts';
 import { openAuditHome } from '../../support/audit-home.ts';
-import { scratchFolder } from '../../support/host.ts';
+import { inDatabase, scratchFolder } from '../../support/host.ts';
 
 const note = (summary) => ({ type: 'signal', signal: 'rate-limit', summary }) as const;
 const notesOf = (log) => log.stored().flatMap(({ type, summary }) => (type === 'signal' ? [summary] : []));
@@ -66,6 +66,19 @@ test('a row that another program adds meanwhile does not drive one out', async (
   log.quickly('genuine');
   log.database.exec(`INSERT INTO audit (seq, mac, body) SELECT max(seq) + 1, '', '{}' FROM audit`);
   await expect.poll(() => notesOf(log)).toEqual(['committed', 'genuine']);
+});
+
+test.each([
+  ['in their place', 1],
+  ['past them', 1000],
+])('a row that is put %s after a kill does not drive them out', async (_place, step) => {
+  const log = await logWithJournal();
+  log.quickly('one', 'two');
+  const { home } = copyOf(log);
+  inDatabase(home, (database) =>
+    database.exec(`INSERT INTO audit (seq, mac, body) SELECT max(seq) + ${step}, '', '{}' FROM audit`),
+  );
+  expect(notesOf(await openAuditHome(home))).toEqual(['committed', 'one', 'two']);
 });
 
 test('a restore keeps its rows', async () => {
