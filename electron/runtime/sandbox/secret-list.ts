@@ -1,6 +1,6 @@
 import { closeSync, constants, existsSync, openSync, readSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, isAbsolute, join } from 'node:path';
 import { isWithin } from '../../base/paths.ts';
 import { realPathOf } from '../../base/real-path.ts';
 
@@ -21,6 +21,15 @@ const IN_USER_FOLDER = `
       (name) => `Library/Application Support/${name}`,
     ),
   );
+/** A variable, the start of the entries above that it moves, and what those start with in its folder. */
+const MOVED_BY = [
+  ['XDG_CONFIG_HOME', '.config/', ''],
+  ['XDG_DATA_HOME', '.local/share/', ''],
+  ['CLAUDE_CONFIG_DIR', '.claude/', ''],
+  ['CLAUDE_CONFIG_DIR', '.claude.json', '.claude.json'],
+  ['CODEX_HOME', '.codex/', ''],
+  ['GEMINI_CLI_HOME', '.gemini/', '.gemini/'],
+] as const;
 const IN_SYSTEM = ['/etc/shadow', '/etc/gshadow', '/etc/ssl/private', '/etc/sudoers'];
 
 /** Written so that Seatbelt's regular expressions can take them too. */
@@ -37,19 +46,24 @@ const BYTES_READ = 16_384;
 
 /** The files and folders that no program may read, whatever folder it is granted. */
 export class SecretList {
-  /** Those with a fixed place, as written and with links followed. */
-  readonly places: string[];
-  readonly #places: Set<string>;
+  readonly #places = new Set<string>();
+  #listed: string[] = [];
+  #variables = '';
 
   constructor(userFolder = homedir()) {
-    const named = [...IN_USER_FOLDER.map((path) => join(realPathOf(userFolder), path)), ...IN_SYSTEM];
-    this.#places = new Set([...named, ...named.map(realPathOf)]);
-    this.places = [...this.#places];
+    this.#add([...IN_USER_FOLDER.map((path) => join(realPathOf(userFolder), path)), ...IN_SYSTEM]);
+  }
+
+  /** Those with a fixed place, as written and with links followed. */
+  get places(): string[] {
+    this.#followVariables();
+    return this.#listed;
   }
 
   /** For one entry of a folder that is not secret itself. */
   has(path: string): boolean {
     const name = basename(path);
+    this.#followVariables();
     if (this.#places.has(path)) return true;
     // A Python environment is often named .env.
     if (SECRET.test(name)) return !TEMPLATE.test(name) && !existsSync(join(path, 'pyvenv.cfg'));
@@ -62,6 +76,23 @@ export class SecretList {
     return (
       this.places.find((place) => isWithin(place, path)) ?? folder ?? (this.has(path) ? path : undefined)
     );
+  }
+
+  /** Not just once, since a host can get them from the login shell after it has started. */
+  #followVariables(): void {
+    const variables = MOVED_BY.map(([name]) => process.env[name]).join('\0');
+    if (variables === this.#variables) return;
+    this.#variables = variables;
+    for (const [name, usual, moved] of MOVED_BY) {
+      const folder = process.env[name] ?? '';
+      const paths = isAbsolute(folder) ? IN_USER_FOLDER.filter((path) => path.startsWith(usual)) : [];
+      this.#add(paths.map((path) => join(realPathOf(folder), path.replace(usual, moved))));
+    }
+  }
+
+  #add(named: string[]): void {
+    for (const path of [...named, ...named.map(realPathOf)]) this.#places.add(path);
+    this.#listed = [...this.#places];
   }
 }
 

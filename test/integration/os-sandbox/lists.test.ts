@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { isHarmlessEdit, isProtected } from '../../../electron/runtime/sandbox/protected-list.ts';
 import { SecretList } from '../../../electron/runtime/sandbox/secret-list.ts';
 import { putFiles } from '../../support/sandbox.ts';
@@ -46,6 +46,24 @@ test.each([
   const path = join(user, name);
   const found = [new SecretList(user).holding(path) && 'secret', isProtected(path) && 'protected'];
   expect(found.filter(Boolean).join(' and ')).toBe(lists);
+});
+
+test.each([
+  ['GEMINI_CLI_HOME', '.gemini/policies/gatehouse.toml'],
+  ['CODEX_HOME', 'auth.json'],
+  ['CLAUDE_CONFIG_DIR', '.credentials.json'],
+  ['CLAUDE_CONFIG_DIR', '.claude.json'],
+  ['XDG_CONFIG_HOME', 'gh/hosts.yml'],
+  ['XDG_DATA_HOME', 'keyrings/login.keyring'],
+])('$%s/%s is secret, also if the login shell sets the variable later', (variable, name) => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const [user, moved] = [scratchFolder(), scratchFolder()];
+  const list = new SecretList(user);
+  expect(list.holding(join(moved, name))).toBeUndefined();
+  vi.stubEnv(variable, moved);
+  expect(list.holding(join(moved, name))).toBeDefined();
+  expect(list.holding(join(moved, 'notes.md'))).toBeUndefined();
+  expect(list.holding(join(user, '.codex/auth.json'))).toBeDefined();
 });
 
 test.each([
