@@ -47,7 +47,8 @@ async function run(): Promise<void> {
   await app.whenReady();
 
   let host: RunningHost | undefined;
-  const window = createAppWindow();
+  // A page that unloads stores a ticket in case it is a reload, and Chromium may write that to the disk.
+  const window = createAppWindow(() => host?.voidTickets());
   const showWindow = (running: RunningHost) => window.show(() => running.makeSignInLink());
   const open = () => {
     if (host) void showWindow(host).catch(fallBackToBrowser(host));

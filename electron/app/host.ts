@@ -48,6 +48,8 @@ export interface RunningHost {
   origin: string;
   mcpUrl: string;
   makeSignInLink(): string;
+  /** Ends every ticket that has not been used. Pages that are signed in stay so. */
+  voidTickets(): void;
   /** The control API for this process, whose changes are logged as that caller's. */
   controlAs(caller: Decider): ControlClient;
   /** Set if it was started with a set-up file. */
@@ -145,7 +147,8 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     return tally.summary(shortfalls);
   }
   const controlAs = (caller: Decider) => createLocalClient(opened.control, { caller, serving });
-  return { origin, mcpUrl: serving.mcpUrl, makeSignInLink, controlAs, fromFile, close, finish };
+  const voidTickets = () => signIn.voidTickets();
+  return { origin, mcpUrl: serving.mcpUrl, makeSignInLink, voidTickets, controlAs, fromFile, close, finish };
 }
 
 /** With no host running, a command holds the home for a moment, which is no reason to refuse to start. */

@@ -66,6 +66,36 @@ describe('the app with a real host', () => {
     expect(session.fromPartition().flushStorageData).toHaveBeenCalled();
   });
 
+  test('voids the ticket that a closed window left in its storage, but not that of the next window', async () => {
+    const { ready } = await start();
+    await ready();
+    const post = (url, body, headers = {}) =>
+      fetch(url, {
+        method: 'POST',
+        body: JSON.stringify(body),
+        headers: { 'content-type': 'application/json', ...headers },
+      });
+    const first = BrowserWindow.all.at(-1);
+    const { origin } = new URL(first.loadURL.mock.calls[0][0]);
+    const redeem = (ticket) => post(`${origin}/api/sign-in`, { ticket });
+    const ticketOf = (window) => window.loadURL.mock.calls[0][0].split('#ticket=')[1];
+    const { secret } = await (await redeem(ticketOf(first))).json();
+    const spare = await post(`${origin}/api/trpc/session.ticket`, {}, { authorization: `Bearer ${secret}` });
+    const { ticket } = (await spare.json()).result.data;
+
+    first.emit('closed');
+    expect((await redeem(ticket)).status).toBe(401);
+
+    app.emit('activate');
+    const crashed = BrowserWindow.all.at(-1);
+    crashed.webContents.emit('render-process-gone');
+    await expect.poll(() => BrowserWindow.all.at(-1)).not.toBe(crashed);
+    crashed.emit('closed');
+    expect((await redeem(ticketOf(BrowserWindow.all.at(-1)))).status).toBe(200);
+    app.emit('will-quit', cancellable());
+    await exited(0);
+  });
+
   test.each([
     ['the command that started it', true, 0],
     ['a dialog', false, 1],

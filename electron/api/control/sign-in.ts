@@ -25,6 +25,10 @@ export class SignIn {
     return expiry?.hasPassed === false ? this.#secret : undefined;
   }
 
+  voidTickets(): void {
+    this.#ticketExpiries.clear();
+  }
+
   prove(challenge: string): string {
     return proofOf(this.#secret, challenge);
   }

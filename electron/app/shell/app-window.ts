@@ -10,7 +10,7 @@ import { backgroundColor, PARTITION, windowOptions } from './window-policy.ts';
 const CRASH_LOOP_MS = 10_000;
 
 /** The app's one window, made when it is asked for and gone when it is closed. */
-export function createAppWindow() {
+export function createAppWindow(onClosed: () => void) {
   let current: BrowserWindow | undefined;
   let lastCrashAt = -Infinity;
 
@@ -32,7 +32,9 @@ export function createAppWindow() {
     confirmDiscardingEdits(window);
     window.once('ready-to-show', () => bringForward(window));
     window.once('closed', () => {
-      if (current === window) current = undefined;
+      if (current !== window) return;
+      current = undefined;
+      onClosed();
     });
     // The sign-in is lost with the page, so a reload would not do: a new window gets a new link.
     window.webContents.once('render-process-gone', () => {
