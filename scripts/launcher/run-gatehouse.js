@@ -1,6 +1,6 @@
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { ALL_INPUTS, outputFolder, TARGETS } from './build-targets.js';
+import { dirname, join } from 'node:path';
+import { ALL_INPUTS, outputFolder, readBuildRecord, TARGETS } from './build-targets.js';
 import { isCheckout, readRecord, ROOT, WORK_FOLDER } from './checkout.js';
 import { errorCode } from './messages.js';
 import { ensureBuilt } from './prepare.js';
@@ -19,7 +19,8 @@ export async function runGatehouse(args) {
 async function ensureBuiltIfTouched() {
   const times = [
     ...ALL_INPUTS.flatMap((path) => changeTimesUnder(join(ROOT, path))),
-    ...[...TARGETS.map(outputFolder), join(ROOT, 'node_modules')].map(changeTimeOf),
+    ...TARGETS.flatMap(builtFoldersOf).map(changeTimeOf),
+    ...['node_modules', 'node_modules/.package-lock.json'].map((path) => changeTimeOf(join(ROOT, path))),
   ].join();
   if (times === readRecord(LAST_CHECKED)) return;
   await ensureBuilt();
@@ -29,6 +30,15 @@ async function ensureBuiltIfTouched() {
     // A checkout that cannot be written, as in the sandbox, is checked in full each time.
     if (errorCode(error) === undefined) throw error;
   }
+}
+
+/**
+ * To remove a file changes the time of its own folder only.
+ * @param {import('./build-targets.js').Target} target
+ */
+function builtFoldersOf(target) {
+  const folders = new Set(readBuildRecord(target)?.files.map(dirname));
+  return [...folders].map((folder) => join(outputFolder(target), folder));
 }
 
 /**

@@ -53,6 +53,7 @@ const builder = (target, name) => `${HELPERS}
 export function ${name}(outDir) {
   step('${target}');
   if (fs.existsSync('fail-${target}')) throw new Error('a syntax error');
+  write(outDir + '/assets/part.js', '');
   write(outDir + '/cli.js', ${JSON.stringify(CLI)});
 }`;
 

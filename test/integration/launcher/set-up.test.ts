@@ -43,6 +43,8 @@ it('redoes only what a change made stale', async () => {
   expect(await stepsAfter(() => write('renderer/app.tsx', 'b'))).toEqual(['window']);
   expect(await stepsAfter(() => write('electron/runtime/pool.ts'))).toEqual(['worker', 'host']);
   expect(await stepsAfter(() => remove('dist/host'))).toEqual(['host']);
+  expect(await stepsAfter(() => remove('dist/window/assets/part.js'))).toEqual(['window']);
+  expect(await stepsAfter(() => write('node_modules/.package-lock.json', '{}'))).toEqual(['install']);
   expect(await stepsAfter(() => remove('node_modules/library'))).toEqual(['install']);
   expect(await stepsAfter(() => lock('2.0.0'))).toEqual(EVERYTHING);
 });
