@@ -114,6 +114,27 @@ describeInBrowser('a TypeScript module in the studio', () => {
     expect((await agent.call('sample')).text).toContain('reviewed');
   });
 
+  it('asks for a review of an edit to an agent’s draft that is recovered as a tool of its own', async () => {
+    const host = await startTestHost();
+    await host.control.tools.setEnabled.mutate({ key: 'built-in:tool_draft', enabled: true });
+    const agent = await host.connect({ name: 'writer', maxRisk: 'L5' });
+    const returning = (word) => toolText(`tests: [{}], run: () => '${word}'`);
+    await agent.call('tool_draft', { code: returning('first') });
+    const page = await openWindow(host.makeSignInLink(), { expectedErrors: /ERR_FAILED/ });
+    await openTool(page, 'sample');
+    await page.route(/tools\.saveDraft/, (route) => route.abort());
+    await writeCode(page, returning('edited'));
+    await page.getByText('Not saved yet').waitFor();
+    await page.goto('about:blank');
+    await agent.call('tool_draft', { code: returning('second') });
+
+    await page.goto(host.makeSignInLink());
+    await goTo(page, 'Tools');
+    await expect
+      .poll(() => writtenTools(host))
+      .toMatchObject([{ draftedBy: 'writer' }, { draftedBy: 'writer' }]);
+  });
+
   it('keeps the fixtures of a JSON tool’s test that is made to expect an error', async () => {
     const host = await startTestHost();
     const test = {

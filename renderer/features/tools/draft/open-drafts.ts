@@ -41,8 +41,8 @@ export async function showStored(detail: ToolDetail): Promise<void> {
   void queryClient.invalidateQueries({ queryKey });
 }
 
-async function store(key: string | null, definition: ToolDefinition): Promise<string> {
-  const create = () => api.tools.create.mutate({ definition });
+async function store(key: string | null, definition: ToolDefinition, copyOf?: string): Promise<string> {
+  const create = () => api.tools.create.mutate({ definition, copyOf });
   const detail =
     key === null
       ? await create()
@@ -63,7 +63,7 @@ async function recover(): Promise<void> {
   for (const { id, key, unsaved, at } of readJournal()) {
     const stored = key !== null && (await exists(key)) ? await api.tools.get.query({ key }) : null;
     if (diffFields(stored?.draft, unsaved).length > 0)
-      await store(stored && stored.updatedAt <= at ? key : null, unsaved);
+      await store(stored && stored.updatedAt <= at ? key : null, unsaved, stored?.key);
     writeJournal(id, { key, unsaved: null });
   }
 }
