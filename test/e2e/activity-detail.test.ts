@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { describeInBrowser } from '../support/browser.ts';
 import { startEventfulHost } from '../support/eventful-home.ts';
@@ -45,6 +46,18 @@ describeInBrowser('a row of Activity', () => {
 
     await factOf(page, 'Session').getByRole('link').click();
     await expect.poll(() => listedRows(page)).toHaveLength(4);
+  });
+
+  it('marks the step at which a rule blocked a call', async () => {
+    const host = await startTestHost();
+    const tools = [upstreamTool('get_page', 'Gets a page.')];
+    await addAcceptedServer(host, { name: 'pages', launch: scriptedServer({ tools }).launch });
+    const agent = await host.connect({ holdSeconds: 0 });
+    await agent.call('pages_get_page', { path: join(host.home, 'key.json') });
+    const page = await openWindow(host.makeSignInLink());
+    await goTo(page, 'Activity');
+    await page.getByRole('option', { name: /Blocked pages_get_page/ }).click();
+    await expect.poll(() => detailsOf(page).innerText()).toContain('Apply rules: stopped here');
   });
 
   it('leads from a call to the allowance that let it run', async () => {

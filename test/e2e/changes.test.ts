@@ -49,6 +49,7 @@ describeInBrowser('the Changes screen', () => {
     putFiles(project, { 'node_modules/left/index.js': '' });
     const run = (command) => call('shell_run_command', { command, workdir: project }, 'once');
     await run('echo a > a.txt; echo b > b.txt; rm README.md');
+    await details.getByText('echo a > a.txt').waitFor();
     await details.getByRole('list', { name: 'Not in snapshots' }).getByText('node_modules').waitFor();
     await run('git branch draft');
     await page.getByRole('option', { name: /branch draft/ }).waitFor();

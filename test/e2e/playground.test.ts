@@ -194,6 +194,14 @@ describeInBrowser('the Playground', () => {
     expect(await button(page, 'Save as a test…').count()).toBe(0);
   });
 
+  it('says that only the list failed if a provider lists no models', SLOW, async () => {
+    const started = await startChat();
+    started.provider.state.listAnswer = { status: 404 };
+    const page = await openChat(started, { expectedErrors: /Failed to load resource/ });
+    await page.getByText(/^The models could not be listed, so type a name.*404/).waitFor();
+    expect(await page.getByRole('textbox', { name: 'Model' }).inputValue()).toBe('scripted-large');
+  });
+
   it('starts from a tool or a server, and saves a card as a test', SLOW, async () => {
     const { host } = await startChat({ script: [ECHOES, { text: 'Done.' }] });
     const key = await host.publish(ECHO);

@@ -1,3 +1,4 @@
+import { lstatSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { ChangeDetail, ChangedFile, ChangeView, UndoResult } from '#shared/change-views.ts';
@@ -97,8 +98,18 @@ function describeUndo({ id, restored, conflicts }: UndoResult, agent: string | u
           `Nothing to undo in this conversation. For earlier ones, see: gatehouse changes list --agent ${oneLine(agent)}`,
         ];
   return [
-    ...restored.map((path) => `Restored ${oneLine(path)}`),
+    ...restored.map((path) => `${exists(path) ? 'Restored' : 'Removed'} ${oneLine(path)}`),
     ...conflicts.map(({ path, reason }) => `Conflict: ${oneLine(path)} was left as it is: ${reason}.`),
     ...(id === null ? [] : [`To take this back: gatehouse changes undo ${id}`]),
   ];
+}
+
+/** A link counts, even if it leads nowhere. */
+function exists(path: string): boolean {
+  try {
+    lstatSync(path);
+    return true;
+  } catch {
+    return false;
+  }
 }

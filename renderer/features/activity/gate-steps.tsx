@@ -7,7 +7,7 @@ const STEP_NAMES: Record<GateStep, string> = {
   identify: 'Identify agent',
   meter: 'Rate limit',
   resolve: 'Find tool',
-  check: 'Check arguments',
+  check: 'Apply rules',
   ask: 'Approval',
   record: 'Log start',
   run: 'Run',
@@ -19,7 +19,8 @@ export function GateSteps({ call: { steps, outcome } }: { call: Row<'call'> }) {
   const elapsed = (count: number) => steps.slice(0, count).reduce((sum, { ms }) => sum + ms, 0);
   const total = elapsed(steps.length) || 1;
   // The sandbox's refusal still passes inspection on its way out.
-  const lastSay = outcome === 'blocked' ? steps.findIndex(({ step }) => step === 'run') : steps.length - 1;
+  const ranAt = steps.findIndex(({ step }) => step === 'run');
+  const lastSay = outcome === 'blocked' && ranAt >= 0 ? ranAt : steps.length - 1;
   const stoppedAt = BLOCKED_OUTCOMES.includes(outcome) ? lastSay : -1;
   return (
     <ol className="flex flex-col text-xs">
@@ -28,7 +29,7 @@ export function GateSteps({ call: { steps, outcome } }: { call: Row<'call'> }) {
           key={index}
           className={clsx('flex h-5.5 items-center gap-3', index === stoppedAt && 'font-medium text-danger')}
         >
-          <span className="w-40 shrink-0 truncate">
+          <span className="w-44 shrink-0 truncate">
             {STEP_NAMES[step]}
             {index === stoppedAt && ': stopped here'}
           </span>

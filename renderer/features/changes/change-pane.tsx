@@ -14,6 +14,7 @@ import { SafeText } from '../../ui/safe-text.tsx';
 import { ScrollArea } from '../../ui/scroll-area.tsx';
 import { Section } from '../../ui/section.tsx';
 import { describeMoment } from '../../ui/time.ts';
+import { ValueViewer } from '../../ui/value-viewer.tsx';
 import { activityHref } from '../activity/filter-address.ts';
 import { PrincipalName } from '../agents/principal-name.tsx';
 import { conversationHref } from './addresses.ts';
@@ -92,6 +93,7 @@ export function ChangePane({ id }: { id: string }) {
             <Files label="Late files" change={change} isLate undo={undo} />
           </Section>
         )}
+        {callId !== null && <CallArguments callId={callId} />}
         {leftOut.length > 0 && (
           <Section title="Not in snapshots">
             <p className="mb-1 text-soft">Changes in these are not shown, and cannot be undone.</p>
@@ -106,6 +108,23 @@ export function ChangePane({ id }: { id: string }) {
         )}
       </ScrollArea>
     </section>
+  );
+}
+
+/** A tool's name alone, such as `Bash`, does not say what was run. */
+function CallArguments({ callId }: { callId: string }) {
+  const { data } = useQuery({
+    ...trpc.audit.search.queryOptions({ filter: { callId, types: ['call'] }, limit: 1 }),
+    // The row is written once, when the call ends.
+    enabled: ({ state }) => !state.data?.rows.length,
+  });
+  const [call] = data?.rows ?? [];
+  return (
+    call?.type === 'call' && (
+      <Section title="The call’s arguments">
+        <ValueViewer value={call.arguments} />
+      </Section>
+    )
   );
 }
 

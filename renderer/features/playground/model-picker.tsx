@@ -22,8 +22,8 @@ export function ModelPicker({ providers, setup: { providerId, model }, configure
   const provider = providers.find(({ id }) => id === providerId);
   const models = useQuery(trpc.providers.models.queryOptions(provider ? { id: provider.id } : skipToken));
   const listed = models.data ?? [];
-  const problem =
-    models.error?.message ?? (models.data?.length === 0 ? 'This provider has no model yet.' : '');
+  const unlisted = models.error && `The models could not be listed, so type a name. ${models.error.message}`;
+  const problem = unlisted ?? (models.data?.length === 0 ? 'This provider has no model yet.' : '');
 
   // A hosted provider's first model may be dear, or no chat model at all.
   const firstModel = model === '' && provider && isOnThisMachine(provider.baseUrl) ? listed[0] : undefined;

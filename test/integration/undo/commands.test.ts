@@ -8,7 +8,7 @@ import { answerConsent, scratchFolder, startTestHost } from '../../support/host.
 import { driving, shell, writeFiles } from '../../support/undo.ts';
 
 /** A stopped data folder in which the agent `tester` has made one call. */
-async function setUp() {
+async function setUp(command = 'echo new > a; echo new > b') {
   const home = scratchFolder();
   const project = writeFiles(scratchFolder(), { a: 'old\n', b: 'old\n' });
   await using opened = await openHome({ home, nodePath: process.execPath }, () => null);
@@ -21,7 +21,7 @@ async function setUp() {
     undefined,
     opened.conversations.idOf(opened.agents.named('tester')),
   );
-  shell(project, 'echo new > a; echo new > b');
+  shell(project, command);
   await recording.end();
   const [{ id }] = await snapshots.list();
   const [a, b] = ['a', 'b'].map((name) => join(project, name));
@@ -51,6 +51,11 @@ test('changes are listed, shown and undone from a terminal', { timeout: 90_000 }
     by: 'terminal',
     after: { paths: [a] },
   });
+});
+
+test('an undo says which files it removed', async () => {
+  const { id, a, run } = await setUp('rm a; echo new > a.new');
+  expect((await run('undo', id)).stdout).toContain(`Restored ${a}\nRemoved ${a}.new\n`);
 });
 
 test('on a running host, an undo from a terminal needs approval in the window', async () => {
