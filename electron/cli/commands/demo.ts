@@ -31,7 +31,7 @@ export function addDemoCommand(program: Command, output: Output): void {
         fail('The demo was stopped before its last step.');
       else if (process.exitCode !== 1 && status !== 0 && status !== null)
         fail(`The demo's host ended with status ${status}.`);
-      output.printForPeople(['', 'The throw-away home is removed. "gatehouse" opens your own.']);
+      output.printForPeople(['', 'The temporary data folder is removed. "gatehouse" opens your own.']);
     });
 }
 
@@ -45,7 +45,7 @@ function narrate(event: Exclude<DemoEvent, { event: 'failed' }>, step: number): 
       return [
         '',
         `Window (one use)   ${event.uiUrl}`,
-        'Safety counts these calls, and each figure opens its rows. Ctrl-C ends the demo.',
+        'Safety counts these calls, and Changes shows the undo. Ctrl-C ends the demo.',
       ];
     case 'asking':
       return ['', 'Your turn: assistant wants to save another note. Approve or deny it in the window.'];
