@@ -4,8 +4,8 @@ const SIZING = {
   most: 8,
   /** Starting is slower than most calls, so a burst is better served by the workers that are there. */
   startingAtOnce: 2,
-  /** A call that lasts this long gets a spare started behind it. */
-  spareAfterMs: 50,
+  /** A call that lasts this long gets a spare started behind it. A new worker's first call can take half of it. */
+  spareAfterMs: 250,
   retireAfterMs: 20_000,
 };
 
