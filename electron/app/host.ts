@@ -146,7 +146,7 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     ).finally(close);
     return tally.summary(shortfalls);
   }
-  const controlAs = (caller: Decider) => createLocalClient(opened.control, { caller, serving });
+  const controlAs = (caller: Decider) => createLocalClient(opened.control, { caller, serving }, audit);
   const voidTickets = () => signIn.voidTickets();
   return { origin, mcpUrl: serving.mcpUrl, makeSignInLink, voidTickets, controlAs, fromFile, close, finish };
 }

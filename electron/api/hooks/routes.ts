@@ -25,7 +25,8 @@ const messageSchema = z.discriminatedUnion('type', [
 /** Serves `gatehouse hook` and `gatehouse exec`, each on a connection of its own to the terminal's socket. */
 export function serveStream(hooks: Hooks, exec: Exec, socket: Duplex): void {
   const gone = new AbortController();
-  const send = (message: HostMessage, body?: Buffer) => writeFrame(socket, message, body);
+  const send = async (message: HostMessage, body?: Buffer) =>
+    socket.writableEnded ? undefined : writeFrame(socket, message, body);
   let alive: NodeJS.Timeout | undefined;
   const started = Promise.withResolvers<RunningCommand>();
   let [isRunning, isAnswered] = [false, false];
@@ -53,7 +54,9 @@ export function serveStream(hooks: Hooks, exec: Exec, socket: Duplex): void {
   function end(last: HostMessage | undefined): void {
     if (!last) return;
     isAnswered = true;
-    void send(last).then(() => socket.destroy());
+    void send(last);
+    // Were it closed outright, input that the command still sends would break its socket before it had read this.
+    socket.end();
   }
   const fail = (error: unknown) =>
     end({

@@ -14,6 +14,6 @@ export async function openDirectly(home: string, wouldWait: boolean): Promise<Di
     throw error;
   });
   if (!opened) return null;
-  const control = createLocalClient(opened.control, { caller: 'terminal', serving: null });
+  const control = createLocalClient(opened.control, { caller: 'terminal', serving: null }, opened.audit);
   return { control, [Symbol.asyncDispose]: opened[Symbol.asyncDispose] };
 }
