@@ -16,6 +16,7 @@ export const MARK_VARIABLE = 'PROCESS_TREE_ID';
 // A host can die after it starts a program and before it tells of it. On Linux the mark still leads there.
 const POSIX_SCRIPT = `while read -r line; do groups=$line; done
 if [ -z "$groups" ]; then
+  [ -n "$1" ] || exit
   sleep 1
   groups=$(grep -ls "${MARK_VARIABLE}=$1" /proc/[0-9]*/environ | sed 's/[^0-9]//g; s/^/-/')
 fi
@@ -24,8 +25,8 @@ kill -s TERM -- $groups; sleep 1; kill -s KILL -- $groups`;
 const WINDOWS_SCRIPT = `process.stdin.resume().on('close', () =>
   require('node:child_process').execFile(process.argv[1], ['-NoProfile', '-Command', process.argv[2]], { windowsHide: true }))`;
 
-/** Start it before the program that carries `mark`. */
-export function startPosixWatchdog(mark: string): Watchdog {
+/** Start it before the program that carries `mark`, if one does. */
+export function startPosixWatchdog(mark = ''): Watchdog {
   const child = start('/bin/sh', ['-c', POSIX_SCRIPT, 'watchdog', mark], { PATH: '/usr/bin:/bin' });
   return {
     watch: (groups) => void child.stdin?.write(`${groups.map((group) => -group).join(' ')}\n`),

@@ -8,6 +8,7 @@ import { once } from 'node:events';
 import { existsSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { startPosixWatchdog, type Watchdog } from '../processes/watchdog.ts';
 import { idsIn, textOf } from './activity.ts';
 import { RELAY_FD } from './helper/setup.ts';
 
@@ -17,7 +18,7 @@ const [STATUS_FD, ARGUMENTS_FD] = [5, 6];
 /** It holds "0", for bubblewrap to write to a setting. */
 export const ZERO_FD = 7;
 
-/** A program under bubblewrap. The kernel ends all that it starts along with it, and with the host. */
+/** A program under bubblewrap. All that it starts ends along with it, and with the host. */
 export class LinuxProcess {
   readonly child: ChildProcessWithoutNullStreams;
   readonly ended: Promise<void>;
@@ -27,32 +28,30 @@ export class LinuxProcess {
   /** The options go through a pipe, since they hold the program's variables and other users can read a command line. */
   constructor(bubblewrap: string, options: string[], command: string[], hasHelper: boolean) {
     const forHelper = hasHelper ? 'pipe' : 'ignore';
-    this.child = spawn(
-      bubblewrap,
-      ['--json-status-fd', String(STATUS_FD), '--args', String(ARGUMENTS_FD), '--', ...command],
-      {
-        env: {},
-        // A session of its own has no terminal to type into.
-        detached: true,
-        stdio: withoutInherited([
-          'pipe',
-          'pipe',
-          'pipe',
-          hasHelper ? 'ipc' : 'ignore',
-          forHelper,
-          'pipe',
-          'pipe',
-          forHelper,
-        ]),
-      },
-    ) as ChildProcessWithoutNullStreams;
+    this.child = spawn(bubblewrap, ['--args', String(ARGUMENTS_FD), '--', ...command], {
+      env: {},
+      // A session of its own has no terminal to type into.
+      detached: true,
+      stdio: withoutInherited([
+        'pipe',
+        'pipe',
+        'pipe',
+        hasHelper ? 'ipc' : 'ignore',
+        forHelper,
+        'pipe',
+        'pipe',
+        forHelper,
+      ]),
+    }) as ChildProcessWithoutNullStreams;
     this.ended = once(this.child, 'exit').then(
       () => undefined,
       () => undefined,
     );
     for (const pipe of this.child.stdio.slice(3)) pipe?.on('error', () => undefined);
+    // bubblewrap waits for its options, so it is watched before it starts anything. With none, it only exits.
+    endWithHost(this.child);
     this.#pipe(ARGUMENTS_FD)
-      ?.end(options.map((option) => `${option}\0`).join(''))
+      ?.end(['--json-status-fd', STATUS_FD, ...options].map((option) => `${option}\0`).join(''))
       .resume();
     this.#pipe(ZERO_FD)?.end('0').resume();
     this.#pipe(RELAY_FD)?.resume();
@@ -110,6 +109,21 @@ export class LinuxProcess {
   #pipe(descriptor: number): Duplex | undefined {
     return (this.child.stdio as unknown[])[descriptor] as Duplex | undefined;
   }
+}
+
+const running = new Set<number>();
+let watchdog: Watchdog | undefined;
+
+/** `--die-with-parent` holds only once a sandbox is set up. A host that dies earlier would leave it behind. */
+function endWithHost(child: ChildProcessWithoutNullStreams): void {
+  const { pid } = child;
+  if (pid === undefined) return;
+  watchdog ??= startPosixWatchdog();
+  watchdog.watch([...running.add(pid)]);
+  child.once('exit', () => {
+    running.delete(pid);
+    watchdog?.watch([...running]);
+  });
 }
 
 export function signalIfAlive(pid: number, signal: NodeJS.Signals): void {

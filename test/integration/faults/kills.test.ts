@@ -60,6 +60,12 @@ async function killAndListDescendants({ child }) {
   return [...family].slice(1);
 }
 
+/** One may start another after the look, which then is in its group. */
+async function expectEnded(children) {
+  const isLeft = ({ pid, group }) => (children.includes(pid) || children.includes(group)) && isRunning(pid);
+  await expect.poll(async () => (await readProcessTable()).filter(isLeft)).toEqual([]);
+}
+
 test.skipIf(process.platform === 'win32')(
   `after each of ${KILLS} kills under load, no answer is unrecorded, no write lacks its snapshot, no yes was used twice and no child is left`,
   { timeout: 60_000 + KILLS * 15_000 },
@@ -85,7 +91,7 @@ test.skipIf(process.platform === 'win32')(
       if (round % 4 === 1) {
         const starting = startCommand(home, ['serve', '--port', '0']);
         await delay((startMs * early) / 1000);
-        seen.children.push(...(await killAndListDescendants(starting)));
+        seen.children.push(await killAndListDescendants(starting));
         await starting.done;
       }
       const began = performance.now();
@@ -99,13 +105,14 @@ test.skipIf(process.platform === 'win32')(
       const loading = load(host, await connectToHost(home), token, seen);
       await Promise.race([loading, expect.poll(() => seen.confirmed).toBeGreaterThan(confirmed)]);
       await Promise.race([loading, delay(late / 2)]);
-      seen.children.push(...(await killAndListDescendants(host)));
+      seen.children.push(await killAndListDescendants(host));
       await Promise.all([loading, host.done]);
+      // Late enough for the watchdogs to have acted, and before the system gives these ids out again.
+      await expectEnded(seen.children.slice(-4, -2).flat());
     }
 
-    const isLeft = ({ pid }) => seen.children.includes(pid) && isRunning(pid);
-    await expect.poll(async () => (await readProcessTable()).filter(isLeft)).toEqual([]);
-    expect(seen.children.length).toBeGreaterThanOrEqual(2 * KILLS);
+    await expectEnded(seen.children.slice(-2).flat());
+    expect(seen.children.flat().length).toBeGreaterThanOrEqual(2 * KILLS);
 
     const last = await startTestHost({ home });
     expect(await last.control.audit.verify.mutate()).toMatchObject({ ok: true });
@@ -138,7 +145,7 @@ test.skipIf(process.platform === 'win32')(
     const [interrupted] = column("SELECT count(*) FROM audit WHERE kind = 'interrupted'");
     if (process.env.GATEHOUSE_KILLS)
       process.stdout.write(
-        `${seen.answered.length} calls answered, ${ran.length} run on a yes, ${interrupted} interrupted; ${seen.children.length} children ended\n`,
+        `${seen.answered.length} calls answered, ${ran.length} run on a yes, ${interrupted} interrupted; ${seen.children.flat().length} children ended\n`,
       );
   },
 );
