@@ -98,13 +98,8 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
   };
   const mcp = started.adopt(opened.createEndpoint(), (endpoint) => endpoint.close());
   const { hooks, exec } = started.use(opened.createHooks());
-  function controlFor(caller: Decider): ReturnType<typeof createControlHandler> {
-    const handle = createControlHandler(opened.control, { caller, serving }, opened.limits);
-    return (...request) => {
-      audit.flush();
-      return handle(...request);
-    };
-  }
+  const controlFor = (caller: Decider) =>
+    createControlHandler(opened.control, { caller, serving, audit }, opened.limits);
   const windowApi = createWindowApi(controlFor('window'), signIn, installation.windowDir);
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -146,7 +141,7 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     ).finally(close);
     return tally.summary(shortfalls);
   }
-  const controlAs = (caller: Decider) => createLocalClient(opened.control, { caller, serving }, audit);
+  const controlAs = (caller: Decider) => createLocalClient(opened.control, { caller, serving, audit });
   const voidTickets = () => signIn.voidTickets();
   return { origin, mcpUrl: serving.mcpUrl, makeSignInLink, voidTickets, controlAs, fromFile, close, finish };
 }

@@ -1,24 +1,18 @@
 import { fetchRequestHandler } from '@trpc/server/adapters/fetch';
-import type { AuditLog } from '../../audit/audit-log.ts';
 import type { ControlRouter } from './router.ts';
-import type { ControlContext } from './routers/trpc.ts';
+import type { EntryContext } from './routers/trpc.ts';
 import { createControlClient, type ControlClient } from './terminal-client.ts';
 import { CONTROL_PATH } from './window-api.ts';
 
 /** A client of the control API in the same process. */
-export function createLocalClient(
-  router: ControlRouter,
-  context: ControlContext,
-  audit: AuditLog,
-): ControlClient {
-  return createControlClient(({ url, body }) => {
-    audit.flush();
-    return fetchRequestHandler({
+export function createLocalClient(router: ControlRouter, context: EntryContext): ControlClient {
+  return createControlClient(({ url, body }) =>
+    fetchRequestHandler({
       router,
       endpoint: CONTROL_PATH,
       req: new Request(url, { method: 'POST', body, headers: { 'content-type': 'application/json' } }),
       allowMethodOverride: true,
       createContext: () => context,
-    }).then((response) => response.text());
-  });
+    }).then((response) => response.text()),
+  );
 }

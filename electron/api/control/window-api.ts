@@ -8,7 +8,7 @@ import { KB, type Limits } from '#shared/limits.ts';
 import { bearerOf } from '../../base/tokens.ts';
 import { challengeOf } from './proof.ts';
 import type { ControlRouter } from './router.ts';
-import type { ControlContext } from './routers/trpc.ts';
+import type { EntryContext } from './routers/trpc.ts';
 import type { SignIn } from './sign-in.ts';
 
 export const CONTROL_PATH = '/api/trpc/';
@@ -28,11 +28,7 @@ const PAGE_HEADERS = new Map([
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => void;
 
-export function createControlHandler(
-  router: ControlRouter,
-  context: ControlContext,
-  limits: Limits,
-): Handler {
+export function createControlHandler(router: ControlRouter, context: EntryContext, limits: Limits): Handler {
   return createHTTPHandler({
     router,
     basePath: CONTROL_PATH,

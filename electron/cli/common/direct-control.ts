@@ -14,6 +14,10 @@ export async function openDirectly(home: string, wouldWait: boolean): Promise<Di
     throw error;
   });
   if (!opened) return null;
-  const control = createLocalClient(opened.control, { caller: 'terminal', serving: null }, opened.audit);
+  const control = createLocalClient(opened.control, {
+    caller: 'terminal',
+    serving: null,
+    audit: opened.audit,
+  });
   return { control, [Symbol.asyncDispose]: opened[Symbol.asyncDispose] };
 }

@@ -1,6 +1,7 @@
 import { initTRPC, TRPCError } from '@trpc/server';
 import { ZodError } from 'zod';
 import type { Decider } from '#shared/approval-views.ts';
+import type { AuditLog } from '../../../audit/audit-log.ts';
 import { messageOf, UserError } from '../../../base/user-error.ts';
 import type { ConsentQuestion, Consents } from '../../../state/approvals/consents.ts';
 
@@ -26,7 +27,11 @@ export interface RequestContext extends ControlContext {
   ended: AbortSignal;
 }
 
-const trpc = initTRPC.context<ControlContext>().create({
+export interface EntryContext extends ControlContext {
+  audit: Pick<AuditLog, 'flush'>;
+}
+
+const trpc = initTRPC.context<EntryContext>().create({
   isDev: false,
   sse: { ping: { enabled: true, intervalMs: 15_000 } },
   errorFormatter: ({ shape, error }) => ({
@@ -44,9 +49,11 @@ function describeInput({ issues }: ZodError): string {
 export const { router } = trpc;
 
 /** Open to the terminal too. One that widens access must call `requireApproval`. */
-export const anyCaller = trpc.procedure.use(({ next, signal }) =>
-  next({ ctx: { ended: signal ?? new AbortController().signal } }),
-);
+export const anyCaller = trpc.procedure.use(({ ctx, next, signal }) => {
+  // Routers read the log from the database, which the latest rows have not reached yet.
+  ctx.audit.flush();
+  return next({ ctx: { ended: signal ?? new AbortController().signal } });
+});
 
 /** No request from outside the process is ever the demo's. */
 function isWindow({ caller }: Pick<ControlContext, 'caller'>): boolean {
