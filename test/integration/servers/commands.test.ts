@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { gatehouse, startCommand } from '../../support/cli.ts';
@@ -187,13 +188,17 @@ describe('a terminal that is not trusted', () => {
     return question;
   }
 
-  test('has to say which secret it replaces', async () => {
+  test('has to say in words what it changes, and which secret it replaces', async () => {
     const host = await startTestHost();
     const env = [{ name: 'API_TOKEN', value: 'tok-7d41c09e55aa', secret: true }];
     const launch = { ...scriptedServer({ tools: TOOLS }).launch, env };
     await host.control.servers.add.mutate({ config: { name: 'notes', launch }, start: false });
     const { details } = await answer(host, ['set', 'notes', '--env', 'API_TOKEN=tok-90be12f7c3d4'], false);
     expect(details).toEqual(['The secret notes.API_TOKEN gets a new value.']);
+    const folder = realpathSync(scratchFolder());
+    expect((await answer(host, ['set', 'notes', '--write', folder], false)).details).toEqual([
+      `It will have read and write access to ${folder}.`,
+    ]);
   });
 
   test('launches, accepts and widens nothing without a yes', async () => {

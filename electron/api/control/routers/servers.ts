@@ -20,12 +20,8 @@ import type { Servers } from '../../../tools/servers/servers.ts';
 import type { UpstreamServer } from '../../../tools/servers/upstream-server.ts';
 import type { SetUp } from '../set-up/set-up.ts';
 import { forecastOf } from '../views/outlook.ts';
-import {
-  acceptQuestion,
-  changeQuestion,
-  launchQuestion,
-  settingsQuestion,
-} from '../views/server-questions.ts';
+import { describeToolChanges } from '../views/server-changes.ts';
+import { acceptQuestion, launchQuestion, settingsQuestion } from '../views/server-questions.ts';
 import { summaryOf, viewOf } from '../views/server-views.ts';
 import { requireUnchanged } from './require-unchanged.ts';
 import { anyCaller, requireApproval, router, servingOf, windowOnly } from './trpc.ts';
@@ -216,11 +212,11 @@ export function serversRouter({
         const tool = toolOf(server, input.tool);
         const what = `The settings of ${server.name}/${tool.name}`;
         requireUnchanged(what, input.basis, tool.choices);
-        await requireApproval(
-          consents,
-          ctx,
-          changeQuestion(`Change the settings of ${server.name}/${tool.name}`, tool.choices, input.choices),
-        );
+        await requireApproval(consents, ctx, {
+          title: `Change the settings of ${server.name}/${tool.name}`,
+          details: describeToolChanges(tool.choices, input.choices),
+          tools: [],
+        });
         requireUnchanged(what, tool.choices, toolOf(server, input.tool).choices);
         serverPolicy.choose(server, tool, input.choices, ctx.caller);
         return view(server);

@@ -12,6 +12,7 @@ import type { Mask } from '../../../scanning/masking/mask.ts';
 import type { ConsentQuestion } from '../../../state/approvals/consents.ts';
 import { maskedConfig, namedSecretsOf, referencesIn } from '../../../tools/servers/launch-values.ts';
 import type { AcceptRequest } from '../../../tools/servers/server-policy.ts';
+import { describeServerChanges } from './server-changes.ts';
 
 /** Shows the whole command, and all else that it is given, before a first launch. */
 export function launchQuestion(title: string, config: ServerConfig, sandbox: SandboxView): ConsentQuestion {
@@ -62,14 +63,18 @@ export function changeQuestion(title: string, before: unknown, after: unknown): 
 
 export function settingsQuestion(mask: Mask, before: ServerConfig, after: ServerConfig): ConsentQuestion {
   const title = `Change the server ${before.name}`;
-  const question = changeQuestion(title, maskedConfig(before), mask.fields(maskedConfig(after)));
+  // Only the values, since a masked key would drop its setting from the prompt.
+  const shown = JSON.parse(JSON.stringify(maskedConfig(after)), (key, value: unknown) =>
+    typeof value === 'string' ? mask.text(value, { key }) : value,
+  ) as ServerConfig;
+  const changes = describeServerChanges(maskedConfig(before), shown);
   // Both values have the same mask, so the difference does not show these.
   const earlier = namedSecretsOf(before);
   const replaced = namedSecretsOf(after)
     .filter(({ name, value }) => earlier.some((secret) => secret.name === name && secret.value !== value))
     .map(({ name }) => `The secret ${name} gets a new value.`);
   const hidden = isDeepStrictEqual(before.launch, after.launch) ? [] : factsBehindMasks(after);
-  return { ...question, details: [...question.details, ...replaced, ...hidden] };
+  return { title, details: [...changes, ...replaced, ...hidden], tools: [] };
 }
 
 export function acceptQuestion(
