@@ -45,6 +45,8 @@ export interface UndoResult {
   /** The undo's own change, by which it can be undone. Null if it changed nothing. */
   id: string | null;
   restored: string[];
+  /** Those of `restored` that were put back by removing them. */
+  removed: string[];
   /** What was left as it is. */
   conflicts: { path: string; reason: string }[];
 }

@@ -115,7 +115,7 @@ export class Snapshots {
 
   /** Waits for the calls that are writing in those folders. */
   async undo(selection: Selection, by: Decider, signal?: AbortSignal): Promise<UndoResult> {
-    if (selection.calls.length === 0) return { id: null, restored: [], conflicts: [] };
+    if (selection.calls.length === 0) return { id: null, restored: [], removed: [], conflicts: [] };
     try {
       return await this.#open().recordings.undo(selection, by, signal);
     } catch (error) {

@@ -56,7 +56,7 @@ describeInBrowser('the Changes screen', () => {
     putFiles(project, { 'b.txt': 'mine' });
 
     await pressIn(details, 'Undo shop/a.txt');
-    await details.getByText('Restored 1 file').waitFor();
+    await details.getByText('Removed 1 file', { exact: true }).waitFor();
     expect([read('a.txt'), read('README.md')]).toEqual([undefined, undefined]);
 
     await page.getByRole('listbox').press('Home');

@@ -1,4 +1,3 @@
-import { lstatSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { ChangeDetail, ChangedFile, ChangeView, UndoResult } from '#shared/change-views.ts';
@@ -90,26 +89,17 @@ function describeChange(detail: ChangeDetail): string[] {
   return [lines.join('\n').trim()];
 }
 
-function describeUndo({ id, restored, conflicts }: UndoResult, agent: string | undefined): string[] {
+function describeUndo({ id, restored, removed, conflicts }: UndoResult, agent: string | undefined): string[] {
   if (restored.length + conflicts.length === 0)
     return agent === undefined
       ? ['Nothing to undo.']
       : [
           `Nothing to undo in this conversation. For earlier ones, see: gatehouse changes list --agent ${oneLine(agent)}`,
         ];
+  const gone = new Set(removed);
   return [
-    ...restored.map((path) => `${exists(path) ? 'Restored' : 'Removed'} ${oneLine(path)}`),
+    ...restored.map((path) => `${gone.has(path) ? 'Removed' : 'Restored'} ${oneLine(path)}`),
     ...conflicts.map(({ path, reason }) => `Conflict: ${oneLine(path)} was left as it is: ${reason}.`),
     ...(id === null ? [] : [`To take this back: gatehouse changes undo ${id}`]),
   ];
-}
-
-/** A link counts, even if it leads nowhere. */
-function exists(path: string): boolean {
-  try {
-    lstatSync(path);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -99,14 +99,15 @@ export async function carryOut(
 
 function resultOf(id: string | null, plan: UndoPlan, failures: Map<string, string>): UndoResult {
   const written = plan.writes.filter(({ path }) => !failures.has(path));
-  const restored = worthListing(written).map(({ path }) => gitPathOf(path)?.folder ?? path);
+  const restored = new Set(worthListing(written).map(({ path }) => gitPathOf(path)?.folder ?? path));
   const conflicts = [...plan.conflicts, ...failures].map(([path, reason]) => {
     const git = gitPathOf(path);
     return [git && !['ref', 'head', 'index'].includes(git.role) ? git.folder : path, reason] as const;
   });
   return {
     id,
-    restored: [...new Set(restored)],
+    restored: [...restored],
+    removed: written.filter(({ path, after }) => !after && restored.has(path)).map(({ path }) => path),
     conflicts: Array.from(new Map(conflicts), ([path, reason]) => ({ path, reason })),
   };
 }

@@ -25,12 +25,19 @@ export function useUndo(of: { id: string } | { conversation: string }) {
 
 export type Undo = ReturnType<typeof useUndo>;
 
+function describeDone({ restored, removed }: UndoResult): string {
+  const putBack = restored.length - removed.length;
+  if (putBack === 0)
+    return removed.length > 0 ? `Removed ${countOf(removed.length, 'file')}` : 'Nothing was undone';
+  return `Restored ${countOf(putBack, 'file')}${removed.length > 0 ? ` and removed ${removed.length}` : ''}`;
+}
+
 export function UndoReport({ result, folders }: { result: UndoResult; folders: string[] }) {
-  const { id, restored, conflicts } = result;
+  const { id, conflicts } = result;
   // The button that had the focus is gone once there is nothing left for it to undo.
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => box.current?.focus(), []);
-  const done = restored.length > 0 ? `Restored ${countOf(restored.length, 'file')}` : 'Nothing was restored';
+  const done = describeDone(result);
   return (
     <div
       ref={box}

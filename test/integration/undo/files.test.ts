@@ -48,7 +48,7 @@ test('files, modes, links and empty folders come back, and rebuildable folders a
   expect((await undo(change)).conflicts).toEqual([]);
   expect(treeOf(project)).toEqual(before);
   expect(logged).toMatchObject([{ type: 'policy', action: 'changes.undo', by: 'window', agent: 'ada' }]);
-  expect(await undo(change)).toEqual({ id: null, restored: [], conflicts: [] });
+  expect(await undo(change)).toEqual({ id: null, restored: [], removed: [], conflicts: [] });
 });
 
 test('a later edit is merged, or named and left', async () => {
