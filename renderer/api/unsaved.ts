@@ -1,3 +1,4 @@
+import { useEffect, useRef, useState } from 'react';
 import { create } from 'zustand';
 import { isRecord } from '#shared/is-record.ts';
 import { useSession } from './session.ts';
@@ -48,8 +49,29 @@ export function useUnsaved<Value>(form: string) {
   return [value, (next: Value | undefined) => useForms.setState({ [form]: next })] as const;
 }
 
+/**
+ * `useState` that outlives a reload, but not its component: closing a dialog still discards what was typed in it.
+ * `form` is read once, as `initial` is. Not for a field that holds only a secret, which is easily pasted again.
+ */
+export function useTyped<Value>(form: string, initial: Value | (() => Value)) {
+  const [name] = useState(form);
+  const [untouched] = useState(initial);
+  const [value = untouched, setValue] = useUnsaved<Value>(name);
+  const isMounted = useRef(false);
+  useEffect(() => {
+    isMounted.current = true;
+    return () => {
+      isMounted.current = false;
+      // In development, React undoes each effect once and runs it again at once.
+      queueMicrotask(() => isMounted.current || dropUnsaved(name));
+    };
+  }, [name]);
+  return [value, (next: Value) => setValue(next)] as const;
+}
+
 export function dropUnsaved(...forms: string[]): void {
-  for (const form of forms) useForms.setState({ [form]: undefined });
+  for (const form of forms)
+    if (useForms.getState()[form] !== undefined) useForms.setState({ [form]: undefined });
 }
 
 async function sessionKey(): Promise<CryptoKey> {

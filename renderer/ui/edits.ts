@@ -1,6 +1,6 @@
-import { useState } from 'react';
 import { diffFields } from '#shared/field-diff.ts';
 import { isRecord } from '#shared/is-record.ts';
+import { useTyped } from '../api/unsaved.ts';
 
 /** A form's unsaved value, with the stored one that it was made from. */
 export interface Edited<Value> {
@@ -13,9 +13,9 @@ export function withEdits<Value>(stored: Value, edited: Edited<Value> | undefine
   return edited ? (merge(stored, edited.basis, edited.value) as Value) : stored;
 }
 
-/** `useState` for a form over a stored record. Fields that were not edited follow the store. */
-export function useEdits<Value>(stored: Value) {
-  const [edited, setEdited] = useState<Edited<Value>>();
+/** `useTyped` for a form over a stored record. Fields that were not edited follow the store. */
+export function useEdits<Value>(form: string, stored: Value) {
+  const [edited, setEdited] = useTyped<Edited<Value> | undefined>(form, undefined);
   const edit = (value: Value) => setEdited({ basis: stored, value });
   return [withEdits(stored, edited), edit] as const;
 }

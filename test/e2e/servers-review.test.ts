@@ -217,7 +217,7 @@ describeInBrowser('reviewing a server', () => {
       .toMatchObject([{ outcome: 'ok', isCut: true }, { outcome: 'cancelled' }]);
   });
 
-  it('keeps unsaved settings and grants over a change of tab and a reload, and stores them unreadably', async () => {
+  it("keeps unsaved settings, grants and a dialog's text over a reload, and stores them unreadably", async () => {
     const { host, page } = await review(
       { tools: [GET_NOTE] },
       { env: [{ name: 'MODE', value: 'on', secret: false }] },
@@ -226,9 +226,20 @@ describeInBrowser('reviewing a server', () => {
     await openTab('Sandbox');
     await page.getByLabel('Hosts').fill('api.example.com');
     await openTab('Settings');
-    const stored = await reloadAfter(page, () => page.getByLabel(/^Value/).fill('k7Qw93hfLm20'));
+    await page.getByLabel(/^Value/).fill('k7Qw93hfLm20');
+    await openTab('Tools');
+    await pressIn(page, 'Adjust');
+    const description = page.getByLabel('Your own description');
+    const stored = await reloadAfter(page, () => description.fill('Gets one note.'));
     for (const text of [stored, ...stored.match(/[\w+/]{40,}/g).map(atob)])
       expect(text).not.toContain('k7Qw93hfLm20');
+
+    await pressIn(page, 'Adjust');
+    await expect.poll(() => description.inputValue()).toBe('Gets one note.');
+    await pressIn(page, 'Cancel');
+    await pressIn(page, 'Adjust');
+    expect(await description.inputValue()).toBe('');
+    await pressIn(page, 'Cancel');
 
     await openTab('Sandbox Not saved');
     expect(await page.getByLabel('Hosts').inputValue()).toBe('api.example.com');

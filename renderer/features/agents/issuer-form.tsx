@@ -2,6 +2,7 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { useState, type ChangeEvent } from 'react';
 import { issuerSchema, type Issuer } from '#shared/issuer.ts';
 import { api, trpc } from '../../api/client.ts';
+import { useTyped } from '../../api/unsaved.ts';
 import { Button } from '../../ui/button.tsx';
 import { useEdits } from '../../ui/edits.ts';
 import { Field } from '../../ui/field.tsx';
@@ -15,8 +16,8 @@ import { useAgents } from './agent-status.ts';
 export function IssuerForm({ stored, onDone }: { stored: Issuer | null; onDone: () => void }) {
   const { data: status } = useQuery(trpc.host.status.queryOptions());
   const mapped = (useAgents().data ?? []).filter(({ subjects }) => subjects.length > 0);
-  const [typed, setTyped] = useState<{ issuer?: string; audience?: string; jwksUri?: string }>({});
-  const [ignoreScopes, setIgnoreScopes] = useEdits(stored?.ignoreScopes ?? false);
+  const [typed, setTyped] = useTyped<{ issuer?: string; audience?: string; jwksUri?: string }>('issuer', {});
+  const [ignoreScopes, setIgnoreScopes] = useEdits('issuer scopes', stored?.ignoreScopes ?? false);
   const [tried, setTried] = useState(false);
 
   const { issuer = stored?.issuer ?? '', audience = stored?.audience ?? '' } = typed;

@@ -2,6 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { Scale } from 'lucide-react';
 import { useState, type ReactNode, type RefObject } from 'react';
 import { api } from '../../api/client.ts';
+import { useTyped } from '../../api/unsaved.ts';
 import { Button } from '../../ui/button.tsx';
 import { Input } from '../../ui/input.tsx';
 import { toast } from '../../ui/toast.tsx';
@@ -23,7 +24,7 @@ interface AnswerControlsProps {
 
 /** The only place where a person approves, so that every approval is behind the stray-input guard. */
 export function AnswerControls({ question, armed, denyRef, children }: AnswerControlsProps) {
-  const [note, setNote] = useState('');
+  const [note, setNote] = useTyped(`note ${question.id}`, '');
   const [picked, setPicked] = useState<Partial<Terms>>({});
   const [isMakingRule, setMakingRule] = useState(false);
 

@@ -35,6 +35,7 @@ interface ProviderDialogProps {
 export function ProviderDialog({ provider, preset, onClose }: ProviderDialogProps) {
   const formId = useId();
   const [draft, setDraft] = useEdits<{ name: string; api: ProviderApi; baseUrl: string }>(
+    `provider ${provider?.id ?? preset}`,
     provider ??
       PROVIDER_PRESETS.find(({ name }) => name === preset) ?? { name: '', api: 'openai', baseUrl: '' },
   );

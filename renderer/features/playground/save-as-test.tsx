@@ -35,6 +35,7 @@ export function SaveAsTest({ toolId, args, end }: { toolId: string; args: Argume
       </Button>
       {opening.data && (
         <TestDialog
+          toolName={opening.data.draft.name}
           params={opening.data.draft.params}
           test={{
             name: 'From the Playground',

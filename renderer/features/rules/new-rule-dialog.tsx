@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
-import { useState } from 'react';
 import type { RuleDraft, Verdict } from '#shared/user-rules.ts';
 import { trpc } from '../../api/client.ts';
+import { useTyped } from '../../api/unsaved.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Field } from '../../ui/field.tsx';
@@ -25,9 +25,10 @@ interface NewRuleDialogProps {
 }
 
 export function NewRuleDialog({ draft: { conditions, canAllow }, onClose, onSaved }: NewRuleDialogProps) {
-  const [decision, setDecision] = useState<Verdict>(canAllow ? 'allow' : 'deny');
-  const [typedId, setTypedId] = useState<string>();
-  const [reason, setReason] = useState('');
+  const form = `rule ${JSON.stringify([conditions, canAllow])}`;
+  const [decision, setDecision] = useTyped<Verdict>(`${form} decision`, canAllow ? 'allow' : 'deny');
+  const [typedId, setTypedId] = useTyped<string | undefined>(`${form} id`, undefined);
+  const [reason, setReason] = useTyped(`${form} reason`, '');
   const subject = conditions.commands?.[0] ?? conditions.tools?.[0] ?? 'tool';
   const id =
     typedId ??

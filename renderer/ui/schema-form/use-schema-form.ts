@@ -1,13 +1,15 @@
 import { useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { isRecord } from '#shared/is-record.ts';
+import { useTyped } from '../../api/unsaved.ts';
 import { readEntry, startingEntry } from './entries.ts';
 import { shapeOf } from './shape.ts';
 
 /** Holds a form for an object's schema, as that was at first. Problems show from the first try to send it. */
-export function useSchemaForm(schema: Record<string, unknown>) {
+export function useSchemaForm(form: string, schema: Record<string, unknown>) {
   const [shape] = useState(() => shapeOf(schema));
-  const [entry, setEntry] = useState(() => startingEntry(shape));
+  // Entries go by position, so they must not come back under another schema.
+  const [entry, setEntry] = useTyped(`${form} ${JSON.stringify(schema)}`, () => startingEntry(shape));
   const [tried, setTried] = useState(false);
   const box = useRef<HTMLDivElement>(null);
   const { value, problems } = readEntry(shape, entry);

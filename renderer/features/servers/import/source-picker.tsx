@@ -1,4 +1,4 @@
-import { useState } from 'react';
+import { useTyped } from '../../../api/unsaved.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Input, Textarea } from '../../../ui/input.tsx';
 import { SegmentedControl } from '../../../ui/segmented-control.tsx';
@@ -18,8 +18,8 @@ const WORDS = {
 
 export function SourcePicker() {
   const { reading, configs } = useServerImport();
-  const [source, setSource] = useState<keyof typeof WORDS>('clients');
-  const [texts, setTexts] = useState({ clients: '', file: '', text: '' });
+  const [source, setSource] = useTyped<keyof typeof WORDS>('import source', 'clients');
+  const [texts, setTexts] = useTyped('import texts', { clients: '', file: '', text: '' });
   const { field, action } = WORDS[source];
   const typed = texts[source].trim();
   const Box = source === 'text' ? Textarea : Input;

@@ -36,7 +36,10 @@ export function QuestionCard({
   className: string;
 }) {
   const { id, server, agent, message, request } = question;
-  const { box, fields, submit } = useSchemaForm(request.mode === 'form' ? request.schema : {});
+  const { box, fields, submit } = useSchemaForm(
+    `question ${id}`,
+    request.mode === 'form' ? request.schema : {},
+  );
   const [folded, setFolded] = useState(false);
   const [armed, setArmed] = useState(false);
   useEffect(() => {

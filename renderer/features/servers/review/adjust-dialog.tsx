@@ -38,7 +38,7 @@ export function AdjustDialog({
   onClose: () => void;
 }) {
   const formId = useId();
-  const [choices, setChoices] = useEdits(tool.choices);
+  const [choices, setChoices] = useEdits(`adjust ${server.name}/${tool.name}`, tool.choices);
   const choose = useMutation(
     trpc.servers.choose.mutationOptions({ meta: { showsOwnError: true }, onSuccess: showServer }),
   );

@@ -29,7 +29,7 @@ export function TryDialog({
   tool: UpstreamToolView;
   onClose: () => void;
 }) {
-  const { box, fields, submit } = useSchemaForm(tool.definition.inputSchema);
+  const { box, fields, submit } = useSchemaForm(`try ${server}/${tool.name}`, tool.definition.inputSchema);
   const stopper = useRef<AbortController>(null);
   const call = useMutation({
     gcTime: 0,

@@ -1,6 +1,6 @@
-import { useState } from 'react';
 import { readJsonc } from '#shared/jsonc.ts';
 import type { Param, TestCase } from '#shared/tool-definition.ts';
+import { useTyped } from '../../../api/unsaved.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';
 import { Field } from '../../../ui/field.tsx';
@@ -19,16 +19,18 @@ const KINDS = [
 type Kind = (typeof KINDS)[number]['value'];
 
 interface TestDialogProps {
+  toolName: string;
   params: Param[];
   test: TestCase;
   onSave: (test: TestCase) => void;
   onClose: () => void;
 }
 
-export function TestDialog({ params, test, onSave, onClose }: TestDialogProps) {
-  const [name, setName] = useState(test.name);
-  const [texts, setTexts] = useState(() => textsOf(params, test.arguments));
-  const [{ kind, text }, setExpectation] = useState(() => expectationOf(test));
+export function TestDialog({ toolName, params, test, onSave, onClose }: TestDialogProps) {
+  const form = `test ${toolName} ${JSON.stringify(test)}`;
+  const [name, setName] = useTyped(`${form} name`, test.name);
+  const [texts, setTexts] = useTyped(`${form} arguments`, () => textsOf(params, test.arguments));
+  const [{ kind, text }, setExpectation] = useTyped(`${form} result`, () => expectationOf(test));
   const { args, problems } = readArguments(params, texts);
   // Arguments that are wrong are one way to get an error.
   const isUnfit = problems.size > 0 && kind !== 'error';

@@ -66,6 +66,7 @@ export function TestsForm({ tool, edit, readOnly, onTest }: FormProps & { onTest
       )}
       {editing !== undefined && (
         <TestDialog
+          toolName={tool.name}
           params={params}
           test={tests[editing] ?? testValues}
           onClose={() => setEditing(undefined)}
