@@ -98,7 +98,7 @@ async function measureReading(home) {
   const opened = await open(home);
   print(`opening the home: ${(performance.now() - opening).toFixed(0)} ms`);
   const { audit, database } = opened;
-  const control = opened.control.createCaller({ serving: null, caller: 'window' });
+  const control = opened.control.createCaller({ serving: null, caller: 'window', audit: opened.audit });
   const old = JSON.parse(
     database
       .prepare("SELECT body FROM audit WHERE +type = 'call' LIMIT 1 OFFSET 100")

@@ -15,7 +15,7 @@ export async function openAuditHome(home = scratchFolder()) {
     audit,
     database,
     close,
-    control: opened.control.createCaller({ serving: null, caller: 'window' }),
+    control: opened.control.createCaller({ serving: null, caller: 'window', audit: opened.audit }),
 
     note(summary, count = 1) {
       for (let row = 0; row < count; row++) audit.append({ type: 'signal', signal: 'rate-limit', summary });

@@ -12,7 +12,7 @@ async function setUp(command = 'echo new > a; echo new > b') {
   const home = scratchFolder();
   const project = writeFiles(scratchFolder(), { a: 'old\n', b: 'old\n' });
   await using opened = await openHome({ home, nodePath: process.execPath }, () => null);
-  const control = opened.control.createCaller({ caller: 'window', serving: null });
+  const control = opened.control.createCaller({ caller: 'window', serving: null, audit: opened.audit });
   await control.agents.add({ name: 'tester', profile: { tools: ['*'] } });
   const { begin, snapshots } = driving(opened.snapshots);
   const recording = await begin(
