@@ -5,7 +5,7 @@ import { describeInBrowser } from '../support/browser.ts';
 import { ECHO, SAVE_NOTE, startTestHost } from '../support/host.ts';
 import { startIssuer } from '../support/issuer.ts';
 import { connectClient } from '../support/mcp-clients.ts';
-import { goTo, useWindows } from '../support/window.ts';
+import { goTo, reloadAfter, useWindows } from '../support/window.ts';
 
 describeInBrowser('Agents', () => {
   const openWindow = useWindows();
@@ -79,11 +79,11 @@ describeInBrowser('Agents', () => {
     await expect.poll(() => statusOf(token)).toBe(401);
   });
 
-  it('makes an agent from ticked tools', async () => {
+  it('makes an agent from ticked tools, which a reload keeps', async () => {
     const { host, page, press } = await start();
     await press(/^New$/);
-    await page.getByRole('textbox', { name: 'Name' }).fill('notes');
-    await page.getByRole('checkbox', { name: 'local/echo' }).click();
+    await reloadAfter(page, () => page.getByRole('textbox', { name: 'Name' }).fill('notes'));
+    await reloadAfter(page, () => page.getByRole('checkbox', { name: 'local/echo' }).click());
     await press('Create agent');
     const token = await page.getByRole('dialog').locator('code').innerText();
     expect(await (await connectClient(host.mcpUrl, token)).names()).toEqual(['echo']);

@@ -138,6 +138,10 @@ describeInBrowser('the Playground', () => {
     ];
     const started = await startChat({ api: 'anthropic', script, tools: [ECHO] });
     const page = await openChat(started);
+    await reloadAfter(page, () => page.getByLabel('System prompt').fill('Be brief.'));
+    await expect
+      .poll(() => started.host.control.playground.chats.query())
+      .toMatchObject([{ setup: { instructions: 'Be brief.' } }]);
     await say(page, 'Tell me');
     await page.getByText('The first half').waitFor();
     const message = page.getByRole('textbox', { name: 'Message' });

@@ -14,7 +14,7 @@ import {
   upstreamTool,
 } from '../support/servers.ts';
 import { openTab } from '../support/studio.ts';
-import { goTo, useWindows } from '../support/window.ts';
+import { goTo, reloadAfter, useWindows } from '../support/window.ts';
 
 const GET_NOTE = upstreamTool('get_note', 'Gets a note.');
 const headerChip = (page) => page.locator('main header [data-risk-chip]');
@@ -123,7 +123,8 @@ describeInBrowser('adding and running a server', () => {
     await openAddPage(page, 'Filesystem');
     expect(await page.getByRole('button', { name: 'Add and start' }).isDisabled()).toBe(true);
     expect(await page.getByRole('figure').innerText()).toContain('<Folder>');
-    await page.getByLabel('Folder').fill('/srv/my notes');
+    await reloadAfter(page, () => page.getByLabel('Folder').fill('/srv/my notes'));
+    await expect.poll(() => page.getByLabel('Folder').inputValue()).toBe('/srv/my notes');
     expect(await page.getByRole('figure').innerText()).toMatch(/server-filesystem@[\d.]+ '\/srv\/my notes'/);
     expect(await host.control.servers.list.query()).toEqual([]);
   });

@@ -3,7 +3,7 @@ import { describeInBrowser } from '../support/browser.ts';
 import { startTestHost } from '../support/host.ts';
 import { pickOption } from '../support/servers-screen.ts';
 import { openTab, pickFile, press, runPanel, writtenTools } from '../support/studio.ts';
-import { goTo, useWindows } from '../support/window.ts';
+import { goTo, reloadAfter, useWindows } from '../support/window.ts';
 
 describeInBrowser('a parameter’s allowed values and default', () => {
   const openWindow = useWindows();
@@ -29,7 +29,7 @@ describeInBrowser('a parameter’s allowed values and default', () => {
       .poll(async () => (await writtenTools(host))[0].draft.params)
       .toMatchObject([{ enum: ['F', 'K, absolute'], default: 'F' }]);
     await openTab(page, 'Arguments');
-    await pickOption(page, 'unit', 'K, absolute');
+    await reloadAfter(page, () => pickOption(page, 'unit', 'K, absolute'));
     await press(page, /^Run/);
     await runPanel(page).getByText('in K, absolute').waitFor();
   });

@@ -1,7 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
-import { useEffect, useRef, useState } from 'react';
+import { useEffect, useRef } from 'react';
 import { agentNameSchema, agentProfileSchema } from '#shared/agent-profile.ts';
 import { api, queryClient, trpc } from '../../api/client.ts';
+import { useTyped } from '../../api/unsaved.ts';
 import { hrefOf, navigate } from '../../app/navigation.ts';
 import { Field } from '../../ui/field.tsx';
 import { Input } from '../../ui/input.tsx';
@@ -14,8 +15,10 @@ import { showToken } from './token-dialog.tsx';
 
 export function NewAgent({ start }: { start: string }) {
   const { data: agents = [] } = useAgents();
-  const [typed, setTyped] = useState<string>();
-  const [profile, setProfile] = useState(() => agentProfileSchema.parse(reachOf(start)));
+  const [typed, setTyped] = useTyped<string | undefined>(`new agent's name ${start}`, undefined);
+  const [profile, setProfile] = useTyped(`new agent ${start}`, () =>
+    agentProfileSchema.parse(reachOf(start)),
+  );
   const nameInput = useRef<HTMLInputElement>(null);
   useEffect(() => nameInput.current?.focus(), []);
 

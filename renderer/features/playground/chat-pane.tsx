@@ -19,10 +19,12 @@ export function ChatPane({ chat: view, providers }: { chat: ChatView; providers:
   // Open while there is a chat to set up. After that the conversation gets the room.
   const showsSetup = choice ?? view.title === '';
   const { setup } = chat;
-  const { data: tools = [] } = useQuery(
+  const { data: tools } = useQuery(
     trpc.playground.tools.queryOptions({ maxRisk: setup.maxRisk }, { placeholderData: keepPreviousData }),
   );
-  const available = tools.filter(({ id, obstacle }) => setup.tools.includes(id) && obstacle === null).length;
+  const available =
+    tools?.filter(({ id, obstacle }) => setup.tools.includes(id) && obstacle === null).length ??
+    setup.tools.length;
   const toolCount =
     available === setup.tools.length
       ? countOf(available, 'tool')
@@ -55,7 +57,9 @@ export function ChatPane({ chat: view, providers }: { chat: ChatView; providers:
           </Transcript>
           {providers.length > 0 && <Composer chat={chat} providers={providers} />}
         </div>
-        {showsSetup && <SetupPanel tools={tools} setup={setup} configure={chat.configure} />}
+        {showsSetup && tools && (
+          <SetupPanel chatId={chat.id} tools={tools} setup={setup} configure={chat.configure} />
+        )}
       </div>
     </>
   );

@@ -11,6 +11,7 @@ import {
 } from '#shared/upstream/server-config.ts';
 import { describeProgress } from '#shared/upstream/status-text.ts';
 import { trpc } from '../../../api/client.ts';
+import { useTyped } from '../../../api/unsaved.ts';
 import { hrefOf, navigate } from '../../../app/navigation.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Field } from '../../../ui/field.tsx';
@@ -60,7 +61,7 @@ export function AddForm({
   const { data: servers = [] } = useServers();
   // As they were at first: this server is among them as soon as it is starting.
   const [taken] = useState(() => new Set(servers.map(({ name }) => name.toLowerCase())));
-  const [typedName, setTypedName] = useState<string>();
+  const [typedName, setTypedName] = useTyped<string | undefined>(`name in ${title}`, undefined);
   const [vouched, setVouched] = useState(false);
   const add = useMutation(
     trpc.servers.add.mutationOptions({

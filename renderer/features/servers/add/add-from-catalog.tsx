@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import type { CatalogEntry } from '#shared/upstream/catalog/catalog-entry.ts';
 import { launchFrom } from '#shared/upstream/catalog/server-catalog.ts';
+import { useTyped } from '../../../api/unsaved.ts';
 import { CopyButton } from '../../../ui/copy-button.tsx';
 import { Field } from '../../../ui/field.tsx';
 import { Input } from '../../../ui/input.tsx';
@@ -8,7 +9,9 @@ import { withReferences } from '../launch/shell-habits.ts';
 import { AddForm } from './add-form.tsx';
 
 export function AddFromCatalog({ entry }: { entry: CatalogEntry }) {
-  const [values, setValues] = useState<Record<string, string>>({});
+  const [typed, setTyped] = useTyped<Record<string, string>>(`add ${entry.name}`, {});
+  const [secrets, setSecrets] = useState<Record<string, string>>({});
+  const values = { ...typed, ...secrets };
   const blank = entry.inputs.find(({ key }) => !values[key]?.trim());
   return (
     <AddForm
@@ -45,7 +48,11 @@ export function AddFromCatalog({ entry }: { entry: CatalogEntry }) {
             type={kind === 'secret' ? 'password' : 'text'}
             placeholder={kind === 'secret' ? 'The value, or ${NAME} from the vault' : undefined}
             value={values[key] ?? ''}
-            onChange={({ target }) => setValues({ ...values, [key]: target.value })}
+            onChange={({ target }) =>
+              kind === 'secret'
+                ? setSecrets({ ...secrets, [key]: target.value })
+                : setTyped({ ...typed, [key]: target.value })
+            }
           />
         </Field>
       ))}

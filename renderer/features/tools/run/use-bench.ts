@@ -5,6 +5,7 @@ import { readJsonc } from '#shared/jsonc.ts';
 import type { ToolDefinition } from '#shared/tool-definition.ts';
 import { sampleArgumentsOf, testArgumentsOf } from '#shared/tool-params.ts';
 import { trpc } from '../../../api/client.ts';
+import { useTyped } from '../../../api/unsaved.ts';
 import type { Draft } from '../draft/use-draft.ts';
 import { readArguments, type ArgumentTexts } from '../forms/argument-texts.ts';
 import {
@@ -29,10 +30,10 @@ export function useBench({ tool, detail, stored }: Draft, showForm: (tab: 'defin
   /** The attempt that problems last stopped. */
   const [stopped, setStopped] = useState<Attempt>(null);
   /** Arguments typed over the test values. */
-  const [typed, setTyped] = useState<ArgumentTexts>(new Map());
+  const [typed, setTyped] = useTyped<ArgumentTexts>('run arguments', new Map());
   const texts = new Map(tool.params.map(({ name, testValue }) => [name, typed.get(name) ?? testValue ?? '']));
   /** A module's arguments, typed over those of its first test. */
-  const [typedJson, setJson] = useState<string>();
+  const [typedJson, setJson] = useTyped<string | undefined>('run arguments as JSON', undefined);
   const json = typedJson ?? JSON.stringify(sampleArgumentsOf(tool), null, 2);
   const parsed = readJsonc(json);
   const jsonArgs = parsed.ok && isRecord(parsed.value) ? parsed.value : undefined;
