@@ -19,10 +19,10 @@ const NOT_ON_THIS_SYSTEM = [
 
 /**
  * Loading the host costs more than most files' tests, so files share a process. One that replaces a module or
- * measures memory cannot. Nor can one that sets variables, which the host's copy of the login environment would keep.
+ * measures memory cannot. Nor can one that sets PATH, which the host's copy of the login environment would keep.
  */
 const NEEDS_OWN_PROCESS =
-  /\bvi\.(?:mock|doMock|stubEnv)\(|support\/(?:probe|confined|working)\.ts|\bprocess\.(?:resourceUsage|memoryUsage)\(/;
+  /\bvi\.(?:mock|doMock)\(|\.stubEnv\('PATH'|\bprocess\.(?:resourceUsage|memoryUsage)\(/;
 
 function projectsOf(suite: string) {
   const files = globSync(`test/${suite}/**/*.test.ts`, { cwd: ROOT }).map((file) =>

@@ -47,7 +47,7 @@ export function describeInBrowser(name: string, defineTests: () => void) {
   describe.skip(`${name} (to run this, ${HOW_TO_GET_IT})`, defineTests);
 }
 
-export function launchBrowser() {
+export function launchBrowser(flags = []) {
   if (!executablePath) throw new Error(`No browser was found: ${HOW_TO_GET_IT}.`);
-  return chromium.launch({ executablePath, args: QUIET_FLAGS });
+  return chromium.launch({ executablePath, args: [...QUIET_FLAGS, ...flags] });
 }

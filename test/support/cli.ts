@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { onTestFinished } from 'vitest';
-import { scratchFolder } from './host.ts';
+import { scratchFolder } from './scratch-folder.ts';
 
 // The built program without its launcher, which has tests of its own and would rebuild it.
 const CLI = new URL('../../dist/host/cli.js', import.meta.url).href;
@@ -24,13 +25,7 @@ export function startCommand(home, args, { input = '', env = {}, via = [] } = {}
   for (const name of ['stdout', 'stderr'])
     child[name].setEncoding('utf8').on('data', (text) => (printed[name] += text));
   child.stdin.on('error', () => {}).end(input);
-  const done = once(child, 'close').then(([status]) => ({
-    status,
-    ...printed,
-    get json() {
-      return JSON.parse(printed.stdout);
-    },
-  }));
+  const done = once(child, 'close').then(([status]) => resultOf(status, printed));
   onTestFinished(async () => {
     child.kill();
     await done;
@@ -38,8 +33,68 @@ export function startCommand(home, args, { input = '', env = {}, via = [] } = {}
   return { child, printed, done };
 }
 
-export function gatehouse(home, args, options) {
-  return startCommand(home, args, options).done;
+function resultOf(status, printed) {
+  return {
+    status,
+    ...printed,
+    get json() {
+      return JSON.parse(printed.stdout);
+    },
+  };
+}
+
+const RUNNER = join(import.meta.dirname, 'command-runner.ts');
+const MOST_IDLE_RUNNERS = 3;
+const idleRunners = [];
+
+/** A process reads some variables only once, so it is used again only with the same ones. */
+function takeRunner(env) {
+  const setting = JSON.stringify([env, process.cwd()]);
+  const index = idleRunners.findLastIndex((idle) => idle.setting === setting && idle.child.connected);
+  if (index >= 0) return idleRunners.splice(index, 1)[0];
+  const child = spawn(process.execPath, [RUNNER, CLI], { env, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
+  return { setting, child };
+}
+
+/** What a stream carries up to the mark, and the exit status after it. There is none if the process ends first. */
+function readUpTo(endMark, stream) {
+  const { promise, resolve } = Promise.withResolvers();
+  let text = '';
+  function finish() {
+    stream.off('data', read).off('end', finish);
+    resolve(text.split(endMark));
+  }
+  function read(more) {
+    text += more;
+    if (text.endsWith('\n') && text.slice(-100).includes(endMark)) finish();
+  }
+  stream.setEncoding('utf8').on('data', read).on('end', finish);
+  return promise;
+}
+
+/** Runs the real command to its end, in another process. Unless it is given input, that may have run others before. */
+export async function gatehouse(home, args, options = {}) {
+  if (options.input !== undefined || options.via) return startCommand(home, args, options).done;
+  const runner = takeRunner({ ...process.env, ...NO_DISPLAY, ...options.env });
+  const { child } = runner;
+  const exited = Promise.withResolvers();
+  child.once('close', exited.resolve);
+  let isRunning = true;
+  onTestFinished(async () => {
+    if (isRunning && child.kill()) await exited.promise;
+  });
+
+  const endMark = randomUUID();
+  child.send({ home: options.env?.GATEHOUSE_HOME ?? home, args, endMark });
+  const [[stdout, status], [stderr]] = await Promise.all(
+    [child.stdout, child.stderr].map((stream) => readUpTo(endMark, stream)),
+  );
+  if (status === undefined) return resultOf(await exited.promise, { stdout, stderr });
+
+  isRunning = false;
+  child.off('close', exited.resolve);
+  if (idleRunners.push(runner) > MOST_IDLE_RUNNERS) idleRunners.shift().child.kill();
+  return resultOf(Number(status), { stdout, stderr });
 }
 
 /** `gatehouse serve`, once it is ready. */

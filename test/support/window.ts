@@ -16,7 +16,8 @@ export const READ_NOTE = {
 export function useWindows() {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await launchBrowser();
+    // A test's page closes before optimized code has paid for its compiling.
+    browser = await launchBrowser(['--js-flags=--no-maglev --no-turbofan']);
   });
   afterAll(() => browser.close());
   // The window shows the clients' configs, and must not read the developer's own.
