@@ -42,7 +42,7 @@ async function run(): Promise<void> {
   // Started from the Dock or a menu, the app has a PATH without the programs that tools may run.
   if (app.isPackaged) void loginEnvironment().then(({ PATH = '' }) => (process.env.PATH = PATH));
   trustCertificatesIn(process.env.NODE_EXTRA_CA_CERTS);
-  if (!readyFile || hidden) void adoptLoginSettings();
+  if (!readyFile || hidden) adoptLoginSettings();
 
   await app.whenReady();
 

@@ -3,6 +3,7 @@ import { getCACertificates, setDefaultCACertificates } from 'node:tls';
 import { logFailure } from '../base/user-error.ts';
 import { LOCATION_VARIABLES } from '../clients/import/locations.ts';
 import { loginEnvironment } from '../runtime/connections/stdio/login-environment.ts';
+import { holdRequestsUntil } from '../runtime/network/connections.ts';
 
 const ADOPTED = new Set(
   ['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY', 'NO_PROXY', 'NODE_EXTRA_CA_CERTS'].concat(LOCATION_VARIABLES),
@@ -11,9 +12,13 @@ const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^]+?-----END CERTIFICATE-----/g
 
 /**
  * A host that the Dock, a menu or a client started lacks the variables of the user's shell. Starting need not wait
- * for this, since a server connects only after the same run of the shell.
+ * for them, but requests do.
  */
-export async function adoptLoginSettings(): Promise<void> {
+export function adoptLoginSettings(): void {
+  holdRequestsUntil(adopt().catch((error: unknown) => logFailure("read the login shell's settings", error)));
+}
+
+async function adopt(): Promise<void> {
   const missing = missingSettings(process.env, await loginEnvironment());
   Object.assign(process.env, missing);
   trustCertificatesIn(missing.NODE_EXTRA_CA_CERTS);

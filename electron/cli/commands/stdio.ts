@@ -69,7 +69,7 @@ function credentialOf(home: string, agent: string): string {
 async function serveWindowless(): Promise<void> {
   const { startHost } = await import('../../app/host.ts');
   const { adoptLoginSettings } = await import('../../app/login-settings.ts');
-  void adoptLoginSettings();
+  adoptLoginSettings();
   const stopped = untilSignalled();
   const browser = browserPresenter();
   const host = await startHost({

@@ -9,6 +9,13 @@ import type { Route } from './route.ts';
 
 const MOST_DISPATCHERS = 64;
 
+let settingsKnown: Promise<void> | undefined;
+
+/** A request made sooner would miss the proxy, and keep a list of certificates that lacks the user's. */
+export function holdRequestsUntil(known: Promise<void>): void {
+  settingsKnown = known;
+}
+
 /** Connections, kept alive across calls. One is reused only for the same origin checked to the same addresses. */
 export class Connections {
   readonly #standIn: NetworkStandIn | undefined;
@@ -25,7 +32,8 @@ export class Connections {
   }
 
   /** '' if the proxy variables name none for this URL. */
-  proxyFor(url: URL): string {
+  async proxyFor(url: URL): Promise<string> {
+    await settingsKnown;
     return this.#standIn?.divert ? '' : getProxyForUrl(url.href);
   }
 

@@ -9,13 +9,13 @@ import { scratchFolder } from '../../support/scratch-folder.ts';
 
 const login = vi.hoisted(() => ({}));
 vi.mock('../../../electron/runtime/connections/stdio/login-environment.ts', () => ({
-  loginEnvironment: async () => login,
+  loginEnvironment: () => new Promise((resolve) => setTimeout(resolve, 20, login)),
 }));
 
 const fingerprintsOf = (certificates) =>
   new Set(certificates.map((pem) => new X509Certificate(pem).fingerprint256));
 
-it('takes the proxy, certificates and clients’ folders from the login shell, unless the host has its own', async () => {
+it('takes the proxy, certificates and clients’ folders from the login shell, before the first request, unless the host has its own', async () => {
   const [usual, company] = rootCertificates;
   setDefaultCACertificates([usual]);
   const file = join(scratchFolder(), 'ca.pem');
@@ -31,11 +31,11 @@ it('takes the proxy, certificates and clients’ folders from the login shell, u
     LOGIN_TOKEN: 'secret',
   });
 
-  await adoptLoginSettings();
+  adoptLoginSettings();
 
   const proxyFor = (url) => new Connections(undefined).proxyFor(new URL(url));
-  expect(proxyFor('https://example.invalid')).toBe('http://login.invalid');
-  expect(proxyFor('http://example.invalid')).toBe('http://own.invalid');
+  expect(await proxyFor('https://example.invalid')).toBe('http://login.invalid');
+  expect(await proxyFor('http://example.invalid')).toBe('http://own.invalid');
   expect([process.env.CODEX_HOME, process.env.LOGIN_TOKEN]).toEqual(['/codex', undefined]);
   expect(fingerprintsOf(getCACertificates('default'))).toEqual(fingerprintsOf([usual, company]));
 });

@@ -35,7 +35,7 @@ export class Network {
         until: Date.now() + ADDRESSES_FRESH_MS,
       };
     const server = this.#server;
-    const route = chooseRoute(server.addresses, this.#connections.proxyFor(url), true);
+    const route = chooseRoute(server.addresses, await this.#connections.proxyFor(url), true);
     return this.#send(url, init, route, MOST_MESSAGE_BYTES).catch((error: unknown) => {
       server.until = 0;
       throw error;
@@ -51,7 +51,7 @@ export class Network {
       const addresses = url.hostname === server.hostname ? home : await this.#resolve(url);
       const refusal = checkOAuthRequest({ url, addresses }, { url: server, addresses: home });
       if (refusal !== null) throw new UserError(refusal);
-      const route = chooseRoute(addresses, this.#connections.proxyFor(url), addresses.length === 0);
+      const route = chooseRoute(addresses, await this.#connections.proxyFor(url), addresses.length === 0);
       return this.#send(url, { ...init, signal: AbortSignal.timeout(OAUTH_MS) }, route, MOST_OAUTH_BYTES);
     };
   }
@@ -66,7 +66,7 @@ export class Network {
     try {
       return await this.#connections.resolve(url.hostname);
     } catch {
-      if (this.#connections.proxyFor(url) !== '') return [];
+      if ((await this.#connections.proxyFor(url)) !== '') return [];
       const message = `cannot be reached: the name ${url.hostname} was not found. Check the URL and your network.`;
       throw new Lost(message, { mayHaveRun: false });
     }

@@ -59,7 +59,7 @@ async function admit({ grants, options, connections, guard }: CallScope, hop: Ho
   if (guard?.isRuled(granted) === true && !((await guard.judgeConnection(granted)) instanceof AbortSignal))
     throw new AccessDenied(`The user's rules did not allow the connection to ${host}.`);
 
-  const proxy = connections.proxyFor(url);
+  const proxy = await connections.proxyFor(url);
   const anyAddressWillDo = mayBePrivate(url, grants);
   const literal = literalAddress(url);
   const addresses =
