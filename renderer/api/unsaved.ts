@@ -49,19 +49,31 @@ export function useUnsaved<Value>(form: string) {
   return [value, (next: Value | undefined) => useForms.setState({ [form]: next })] as const;
 }
 
+const TYPED = 'typed in ';
+const shownForms = new Set<string>();
+
+// A reload closes a dialog with no cleanup. Its text waits for it only until the person moves on.
+addEventListener('hashchange', () =>
+  dropUnsaved(
+    ...Object.keys(useForms.getState()).filter((name) => name.startsWith(TYPED) && !shownForms.has(name)),
+  ),
+);
+
 /**
  * `useState` that outlives a reload, but not its component: closing a dialog still discards what was typed in it.
  * `form` is read once, as `initial` is. Not for a field that holds only a secret, which is easily pasted again.
  */
 export function useTyped<Value>(form: string, initial: Value | (() => Value)) {
-  const [name] = useState(form);
+  const [name] = useState(TYPED + form);
   const [untouched] = useState(initial);
   const [value = untouched, setValue] = useUnsaved<Value>(name);
   const isMounted = useRef(false);
   useEffect(() => {
     isMounted.current = true;
+    shownForms.add(name);
     return () => {
       isMounted.current = false;
+      shownForms.delete(name);
       // In development, React undoes each effect once and runs it again at once.
       queueMicrotask(() => isMounted.current || dropUnsaved(name));
     };
@@ -72,6 +84,11 @@ export function useTyped<Value>(form: string, initial: Value | (() => Value)) {
 export function dropUnsaved(...forms: string[]): void {
   for (const form of forms)
     if (useForms.getState()[form] !== undefined) useForms.setState({ [form]: undefined });
+}
+
+/** What was typed while the save was on its way stays. */
+export function dropIfSaved(form: string, saved: string): void {
+  if (useForms.getState()[form] === saved) dropUnsaved(form);
 }
 
 async function sessionKey(): Promise<CryptoKey> {

@@ -139,11 +139,12 @@ describeInBrowser('the Playground', () => {
     const started = await startChat({ api: 'anthropic', script, tools: [ECHO] });
     const page = await openChat(started);
     await reloadAfter(page, () => page.getByLabel('System prompt').fill('Be brief.'));
-    await expect
-      .poll(() => started.host.control.playground.chats.query())
-      .toMatchObject([{ setup: { instructions: 'Be brief.' } }]);
+    await expect.poll(() => page.getByLabel('System prompt').inputValue()).toBe('Be brief.');
     await say(page, 'Tell me');
     await page.getByText('The first half').waitFor();
+    const { playground } = started.host.control;
+    expect(await playground.chats.query()).toMatchObject([{ setup: { instructions: 'Be brief.' } }]);
+    await playground.configure.mutate({ id: started.chat.id, setup: { instructions: 'From elsewhere.' } });
     const message = page.getByRole('textbox', { name: 'Message' });
     await reloadAfter(page, () => message.fill('And then'));
     await page.getByText('The first half').waitFor();
@@ -155,6 +156,7 @@ describeInBrowser('the Playground', () => {
     await page.getByRole('alert').getByText('limiting requests').waitFor();
     await button(page, 'Try again').click();
     await page.getByText('At last.').waitFor();
+    expect(await playground.chats.query()).toMatchObject([{ setup: { instructions: 'From elsewhere.' } }]);
 
     await pickAction(page, 'More actions', 'Rename…');
     await page.getByRole('textbox', { name: 'Name' }).fill('Halves');

@@ -10,7 +10,7 @@ import {
   statesOf,
 } from '../support/servers-screen.ts';
 import { addAcceptedServer, scriptedServer, upstreamTool } from '../support/servers.ts';
-import { reloadAfter, useWindows } from '../support/window.ts';
+import { goTo, reloadAfter, useWindows } from '../support/window.ts';
 
 const GET_NOTE = upstreamTool('get_note', 'Gets a note.');
 const LIST_NOTES = upstreamTool('list_notes', 'Lists the notes.');
@@ -237,6 +237,11 @@ describeInBrowser('reviewing a server', () => {
     await pressIn(page, 'Adjust');
     await expect.poll(() => description.inputValue()).toBe('Gets one note.');
     await pressIn(page, 'Cancel');
+    await pressIn(page, 'Adjust');
+    expect(await description.inputValue()).toBe('');
+    await reloadAfter(page, () => description.fill('Forgotten.'));
+    await goTo(page, 'Safety');
+    await page.goBack();
     await pressIn(page, 'Adjust');
     expect(await description.inputValue()).toBe('');
     await pressIn(page, 'Cancel');

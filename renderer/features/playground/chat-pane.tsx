@@ -57,9 +57,7 @@ export function ChatPane({ chat: view, providers }: { chat: ChatView; providers:
           </Transcript>
           {providers.length > 0 && <Composer chat={chat} providers={providers} />}
         </div>
-        {showsSetup && tools && (
-          <SetupPanel chatId={chat.id} tools={tools} setup={setup} configure={chat.configure} />
-        )}
+        {showsSetup && tools && <SetupPanel chat={chat} tools={tools} />}
       </div>
     </>
   );

@@ -4,6 +4,7 @@ import { useState } from 'react';
 import { parseExact } from '#shared/exact-json.ts';
 import type { ChatEntry, ChatSetup, ChatView } from '#shared/playground.ts';
 import { api, trpc } from '../../api/client.ts';
+import { dropIfSaved, useUnsaved } from '../../api/unsaved.ts';
 import { showChat } from './start-chat.ts';
 
 export type Configure = (change: Partial<ChatSetup>) => void;
@@ -36,15 +37,32 @@ export function useChat({ id, setup: stored }: ChatView) {
   // One queue, so that a message never overtakes the setup that it was written for.
   const scope = { id: `chat ${id}` };
   const [unsaved, setUnsaved] = useState<Partial<ChatSetup>>({});
-  const save = useMutation(trpc.playground.configure.mutationOptions({ scope, onSuccess: showChat }));
+  const promptForm = `system prompt of ${id}`;
+  const [prompt, typePrompt] = useUnsaved<string>(promptForm);
+  async function store(change: Partial<ChatSetup>): Promise<void> {
+    showChat(await api.playground.configure.mutate({ id, setup: change }));
+    if (change.instructions !== undefined) dropIfSaved(promptForm, change.instructions);
+  }
+  const save = useMutation({ scope, mutationFn: store });
   const send = useMutation({
     scope,
-    mutationFn: (text: string | undefined) => api.playground.send.mutate({ id, text }),
+    async mutationFn(text: string | undefined) {
+      // After a reload it is still unsaved, since no blur event came.
+      if (prompt !== undefined) await store({ instructions: prompt });
+      await api.playground.send.mutate({ id, text });
+    },
   });
   const configure: Configure = (change) => {
     setUnsaved((before) => ({ ...before, ...change }));
-    save.mutate({ id, setup: change }, { onSettled: () => setUnsaved({}) });
+    save.mutate(change, { onSettled: () => setUnsaved({}) });
   };
 
-  return { id, entries, replying, setup: { ...stored, ...unsaved }, configure, send };
+  const savePrompt = () => prompt !== undefined && configure({ instructions: prompt });
+
+  const setup = {
+    ...stored,
+    ...unsaved,
+    instructions: prompt ?? unsaved.instructions ?? stored.instructions,
+  };
+  return { id, entries, replying, setup, configure, typePrompt, savePrompt, send };
 }

@@ -30,10 +30,10 @@ export function useBench({ tool, detail, stored }: Draft, showForm: (tab: 'defin
   /** The attempt that problems last stopped. */
   const [stopped, setStopped] = useState<Attempt>(null);
   /** Arguments typed over the test values. */
-  const [typed, setTyped] = useTyped<ArgumentTexts>('run arguments', new Map());
+  const [typed, setTyped] = useTyped<ArgumentTexts>(`arguments of ${detail?.key}`, new Map());
   const texts = new Map(tool.params.map(({ name, testValue }) => [name, typed.get(name) ?? testValue ?? '']));
   /** A module's arguments, typed over those of its first test. */
-  const [typedJson, setJson] = useTyped<string | undefined>('run arguments as JSON', undefined);
+  const [typedJson, setJson] = useTyped<string | undefined>(`JSON arguments of ${detail?.key}`, undefined);
   const json = typedJson ?? JSON.stringify(sampleArgumentsOf(tool), null, 2);
   const parsed = readJsonc(json);
   const jsonArgs = parsed.ok && isRecord(parsed.value) ? parsed.value : undefined;
