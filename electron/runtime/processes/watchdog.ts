@@ -26,11 +26,12 @@ const WINDOWS_SCRIPT = `process.stdin.resume().on('close', () =>
   require('node:child_process').execFile(process.argv[1], ['-NoProfile', '-Command', process.argv[2]], { windowsHide: true }))`;
 
 /** Start it before the program that carries `mark`, if one does. */
-export function startPosixWatchdog(mark = ''): Watchdog {
+export function startPosixWatchdog(mark = ''): Watchdog & { isGone(): boolean } {
   const child = start('/bin/sh', ['-c', POSIX_SCRIPT, 'watchdog', mark], { PATH: '/usr/bin:/bin' });
   return {
     watch: (groups) => void child.stdin?.write(`${groups.map((group) => -group).join(' ')}\n`),
     release: () => void child.kill('SIGKILL'),
+    isGone: () => child.exitCode !== null || child.signalCode !== null,
   };
 }
 

@@ -8,7 +8,7 @@ import { once } from 'node:events';
 import { existsSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startPosixWatchdog, type Watchdog } from '../processes/watchdog.ts';
+import { startPosixWatchdog } from '../processes/watchdog.ts';
 import { idsIn, textOf } from './activity.ts';
 import { RELAY_FD } from './helper/setup.ts';
 
@@ -112,13 +112,13 @@ export class LinuxProcess {
 }
 
 const running = new Set<number>();
-let watchdog: Watchdog | undefined;
+let watchdog: ReturnType<typeof startPosixWatchdog> | undefined;
 
 /** `--die-with-parent` holds only once a sandbox is set up. A host that dies earlier would leave it behind. */
 function endWithHost(child: ChildProcessWithoutNullStreams): void {
   const { pid } = child;
   if (pid === undefined) return;
-  watchdog ??= startPosixWatchdog();
+  if (!watchdog || watchdog.isGone()) watchdog = startPosixWatchdog();
   watchdog.watch([...running.add(pid)]);
   child.once('exit', () => {
     running.delete(pid);
