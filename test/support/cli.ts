@@ -44,6 +44,8 @@ function resultOf(status, printed) {
 }
 
 const RUNNER = join(import.meta.dirname, 'command-runner.ts');
+/** With no command, it serves. */
+const TAKE_SIGNALS = new Set([undefined, 'serve', 'stdio', 'exec', 'demo']);
 const MOST_IDLE_RUNNERS = 3;
 const idleRunners = [];
 
@@ -72,16 +74,17 @@ function readUpTo(endMark, stream) {
   return promise;
 }
 
-/** Runs the real command to its end, in another process. Unless it is given input, that may have run others before. */
+/** Runs the real command to its end, in another process. A short one with no input may share it with earlier ones. */
 export async function gatehouse(home, args, options = {}) {
-  if (options.input !== undefined || options.via) return startCommand(home, args, options).done;
+  if (options.input !== undefined || options.via || TAKE_SIGNALS.has(args.find((word) => word !== '--json')))
+    return startCommand(home, args, options).done;
   const runner = takeRunner({ ...process.env, ...NO_DISPLAY, ...options.env });
   const { child } = runner;
   const exited = Promise.withResolvers();
   child.once('close', exited.resolve);
   let isRunning = true;
   onTestFinished(async () => {
-    if (isRunning && child.kill()) await exited.promise;
+    if (isRunning && child.kill('SIGKILL')) await exited.promise;
   });
 
   const endMark = randomUUID();
@@ -93,7 +96,7 @@ export async function gatehouse(home, args, options = {}) {
 
   isRunning = false;
   child.off('close', exited.resolve);
-  if (idleRunners.push(runner) > MOST_IDLE_RUNNERS) idleRunners.shift().child.kill();
+  if (idleRunners.push(runner) > MOST_IDLE_RUNNERS) idleRunners.shift().child.kill('SIGKILL');
   return resultOf(Number(status), { stdout, stderr });
 }
 
