@@ -27,6 +27,7 @@ export interface RequestContext extends ControlContext {
   ended: AbortSignal;
 }
 
+/** What a way in to the API supplies. Only `anyCaller` uses the log. */
 export interface EntryContext extends ControlContext {
   audit: Pick<AuditLog, 'flush'>;
 }

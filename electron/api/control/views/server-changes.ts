@@ -3,7 +3,7 @@ import { describeLaunch } from '#shared/upstream/command-line.ts';
 import type { Launch, ServerConfig, Setting } from '#shared/upstream/server-config.ts';
 import type { ToolChoices } from '#shared/upstream/server-views.ts';
 
-/** What each setting makes true, as the end of "It ...". The keys keep a new setting from going unmentioned. */
+/** What each setting makes true, as the end of "It ...". A new setting does not compile without its sentence. */
 type Facts<Key extends string> = Record<Key, string[] | string | false | null>;
 
 export function describeServerChanges(before: ServerConfig, after: ServerConfig): string[] {
@@ -57,7 +57,7 @@ function launchFacts(launch: Launch): string[] {
   return [
     `be reached at ${launch.url}${launch.transport === 'sse' ? ', over legacy SSE' : ''}`,
     ...settingFacts('header', launch.headers),
-    ...Object.entries(launch.oauth).map(([name, value]) => `be signed in to with the OAuth ${name} ${value}`),
+    ...Object.entries(launch.oauth).map(([name, value]) => `use the OAuth ${name} ${value}`),
   ];
 }
 
