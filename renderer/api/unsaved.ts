@@ -52,12 +52,11 @@ export function useUnsaved<Value>(form: string) {
 const TYPED = 'typed in ';
 const shownForms = new Set<string>();
 
-// A reload closes a dialog with no cleanup. Its text waits for it only until the person moves on.
-addEventListener('hashchange', () =>
-  dropUnsaved(
-    ...Object.keys(useForms.getState()).filter((name) => name.startsWith(TYPED) && !shownForms.has(name)),
-  ),
-);
+/** A reload closes a dialog with no cleanup. Its text waits for it only until the person moves on. */
+export function dropTypedOnNavigation(): void {
+  const isLeftOver = (name: string) => name.startsWith(TYPED) && !shownForms.has(name);
+  addEventListener('hashchange', () => dropUnsaved(...Object.keys(useForms.getState()).filter(isLeftOver)));
+}
 
 /**
  * `useState` that outlives a reload, but not its component: closing a dialog still discards what was typed in it.
