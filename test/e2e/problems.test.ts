@@ -44,7 +44,7 @@ describeInBrowser('Problems in the window', () => {
     spoil(host);
     await goTo(page, 'Activity');
     await goTo(page, 'Safety');
-    await page.getByRole('alert').getByText(title).waitFor();
+    await page.getByRole('alert').getByText(title, { exact: true }).waitFor();
     expect(await page.getByText('Nothing needs attention').count()).toBe(0);
     const { status, json } = await gatehouse(host.home, ['doctor', '--json']);
     const failed = json.checks.filter((finding) => finding.status === 'fail');

@@ -60,6 +60,8 @@ export function Attention({ sayAllClear }: { sayAllClear: boolean }) {
   const allClear =
     reachable &&
     doctor.isSuccess &&
+    // The result of an earlier visit may no longer hold.
+    doctor.isFetchedAfterMount &&
     problems.length === 0 &&
     !paused &&
     !team?.problem &&
