@@ -65,6 +65,8 @@ const PARTS = {
       const callers = { plain, ours: await callerOf(stack, { ...gatehouse, era: '2026' }, name, HELLO) };
       const times = await latencies(callers, 30);
       report(`${about}, against a plain tool`, times.ours, times.plain, 'ms', { most: 2 });
+      const paced = await latencies(callers, 10, 50);
+      report('  the same, 50 ms apart', paced.ours, paced.plain, 'ms', { most: 2 });
     }
   },
 

@@ -27,6 +27,7 @@ export function install(blocking: Blocking, worker: Worker): Guest {
   let lastTicket = 0;
   let linesLeft = 0;
   let ended = false;
+  let preloaded: CompiledTool | undefined;
 
   function fail(error: unknown): void {
     let message = 'The tool threw a value that cannot be shown';
@@ -80,11 +81,12 @@ export function install(blocking: Blocking, worker: Worker): Guest {
     },
   };
 
-  async function start(tool: CompiledTool, setup: string, bindings: string) {
+  async function start(make: () => CompiledTool, setup: string, bindings: string) {
     const [names, consoleLines] = parse(setup) as [string[], number];
     const values = parse(bindings) as Record<string, unknown>;
     linesLeft = consoleLines;
     try {
+      const tool = preloaded ?? make();
       const result = await tool(...names.map((name) => (hasOwn(values, name) ? values[name] : undefined)))();
       const sent: string | undefined = typeof result === 'string' ? result : stringify(result, asJson);
       ended = true;
@@ -109,7 +111,8 @@ export function install(blocking: Blocking, worker: Worker): Guest {
   harden();
   defineGlobals(bridge);
   return (...event) => {
-    if (event[0] === 'start') void start(event[1], event[2], event[3]);
+    if (event[0] === 'preload') (preloaded = event[1]()).preload?.();
+    else if (event[0] === 'start') void start(event[1], event[2], event[3]);
     else resume(event[1], event[2]);
   };
 }

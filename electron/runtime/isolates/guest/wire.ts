@@ -27,13 +27,18 @@ export interface WorkerFunctions {
   threw: (message: string, stack: string, refused: number | undefined) => void;
 }
 
-/** Takes the bindings and returns the tool's body. */
-export type CompiledTool = (...values: unknown[]) => () => Promise<unknown>;
+export interface CompiledTool {
+  /** Takes the bindings and returns the tool's body. */
+  (...values: unknown[]): () => Promise<unknown>;
+  /** A module's. It loads the packages that would load before any of the author's code ran. */
+  preload?: () => void;
+}
 
 /** The one way into an isolate. */
 export type Guest = (
   ...event:
-    | ['start', tool: CompiledTool, setup: string, bindings: string]
+    | ['preload', make: () => CompiledTool]
+    | ['start', make: () => CompiledTool, setup: string, bindings: string]
     | ['resume', ticket: number, reply: Reply]
 ) => void;
 

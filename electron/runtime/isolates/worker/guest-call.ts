@@ -14,6 +14,8 @@ import { compileTool, positionInStack } from './tool-source.ts';
 /** Above this after a call, the leftovers would count against the next one. */
 const SPENT_RESIDENT_BYTES = 192 * MB;
 const WATCH_MS = 20;
+const PRELOAD_MS = 1000;
+const NO_CALL = 0;
 /** The isolate need not wait for these. They still arrive before the end of the task that called them. */
 const ENDINGS = new Set(['returned', 'threw']);
 
@@ -25,28 +27,22 @@ export class GuestCall {
   readonly prepared: Promise<{ context: ivm.Context; guest: ivm.Reference<Guest> }>;
   readonly #heapBytes: number;
   readonly #send: (message: CallMessage, body?: Uint8Array) => void;
-  readonly #onOver: (dispose: () => void) => void;
   readonly #isolate: ivm.Isolate;
   readonly #timers = new Map<number, NodeJS.Timeout>();
   readonly #requests = new HostRequests((id, request, body) => {
     if (!this.#over) this.#send({ type: 'request', call: this.#call, id, request }, body);
   });
-  #call = 0;
-  #source: ToolSource | undefined;
-  #keepBytecode: (() => void) | undefined;
+  #call = NO_CALL;
+  #onOver: ((isOk: boolean) => void) | undefined;
+  #tool: { make: ivm.Reference; source: ToolSource; keepBytecode: () => void } | undefined;
   #watch: NodeJS.Timeout | undefined;
   #tasks = 0;
   #ending: Ending | undefined;
   #over = false;
 
-  constructor(
-    heapBytes: number,
-    send: (message: CallMessage, body?: Uint8Array) => void,
-    onOver: (dispose: () => void) => void,
-  ) {
+  constructor(heapBytes: number, send: (message: CallMessage, body?: Uint8Array) => void) {
     this.#heapBytes = heapBytes;
     this.#send = send;
-    this.#onOver = onOver;
     this.#isolate = new ivm.Isolate({
       memoryLimit: Math.ceil(heapBytes / MB),
       onCatastrophicError: () => this.#outOfMemory(),
@@ -56,15 +52,32 @@ export class GuestCall {
     this.prepared = this.#prepare();
   }
 
-  async start(start: StartMessage, bindingsJson: string): Promise<void> {
-    this.#call = start.call;
-    const { context, guest } = await this.prepared;
+  /** Loads a module's packages before there is a call. False if they need a call, or too much time or memory. */
+  async preload(start: StartMessage): Promise<boolean> {
+    const isTooLarge = () => process.memoryUsage.rss() > SPENT_RESIDENT_BYTES;
+    const deadline = performance.now() + PRELOAD_MS;
+    const watch = setInterval(() => {
+      if (performance.now() > deadline || isTooLarge()) this.discard();
+    }, WATCH_MS);
     try {
-      const { script, source, keepBytecode } = await compileTool(this.#isolate, start);
+      const { guest } = await this.prepared;
+      await guest.apply(undefined, ['preload', (await this.#load(start)).derefInto()]);
+      return !this.#ending && !isTooLarge();
+    } catch {
+      return false;
+    } finally {
+      clearInterval(watch);
+    }
+  }
+
+  /** `onOver` is not called if the worker can take no more calls. */
+  async start(start: StartMessage, bindingsJson: string, onOver: (isOk: boolean) => void): Promise<void> {
+    this.#call = start.call;
+    this.#onOver = onOver;
+    const { guest } = await this.prepared;
+    try {
+      const tool = await this.#load(start);
       if (start.type === 'check') return this.#report({ text: '', isJson: false });
-      this.#source = source;
-      this.#keepBytecode = keepBytecode;
-      const tool: ivm.Reference = script.runSync(context, { reference: true, release: true });
       this.#watch = setInterval(() => {
         if (process.memoryUsage.rss() > residentLimit(this.#heapBytes)) this.#outOfMemory();
       }, WATCH_MS);
@@ -75,6 +88,14 @@ export class GuestCall {
       if (!(error instanceof BadSyntax)) throw error;
       this.#report({ kind: 'syntax', message: cutText(error.message), ...error.position });
     }
+  }
+
+  keepBytecode(): void {
+    this.#tool?.keepBytecode();
+  }
+
+  discard(): void {
+    if (!this.#isolate.isDisposed) this.#isolate.dispose();
   }
 
   hear(reply: ReplyMessage, body: Buffer): void {
@@ -104,15 +125,34 @@ export class GuestCall {
     return { context, guest: guest as ivm.Reference<Guest> };
   }
 
+  /** Runs none of the tool's code. */
+  async #load(start: StartMessage): Promise<ivm.Reference> {
+    if (!this.#tool) {
+      const { context } = await this.prepared;
+      const { script, ...compiled } = await compileTool(this.#isolate, start);
+      this.#tool = { ...compiled, make: script.runSync(context, { reference: true, release: true }) };
+    }
+    return this.#tool.make;
+  }
+
+  /** Before its call, an isolate reaches nothing and can leave nothing to run later. If it tries, it gets no call. */
+  #onlyInCall<Args extends unknown[], Result>(work: (...args: Args) => Result): (...args: Args) => Result {
+    return (...args) => {
+      if (this.#call !== NO_CALL) return work(...args);
+      this.#ending = { kind: 'thrown', message: 'There is no call' };
+      throw new Error(this.#ending.message);
+    };
+  }
+
   #functions(): WorkerFunctions {
     return {
       source: guestSource,
       serve: createServices(),
-      wait: (json, body) => this.#requests.ask(json, body),
-      ask: (ticket, json, body) => {
+      wait: this.#onlyInCall((json, body) => this.#requests.ask(json, body)),
+      ask: this.#onlyInCall((ticket, json, body) => {
         void this.#requests.askInTurn(json, body).then((reply) => this.#resume(ticket, reply));
-      },
-      wake: (ticket, ms) => {
+      }),
+      wake: this.#onlyInCall((ticket, ms) => {
         clearTimeout(this.#timers.get(ticket));
         this.#timers.delete(ticket);
         const fire = () => this.#timers.delete(ticket) && this.#resume(ticket, {});
@@ -121,10 +161,10 @@ export class GuestCall {
             ticket,
             setTimeout(() => void fire(), ms),
           );
-      },
-      log: (level, text) => {
+      }),
+      log: this.#onlyInCall((level, text) => {
         if (!this.#over) this.#send({ type: 'log', call: this.#call, level, text: cutText(text) });
-      },
+      }),
       returned: (text, isJson) => {
         this.#ending ??= {
           text: text.slice(0, LONGEST_RESULT),
@@ -132,7 +172,7 @@ export class GuestCall {
         };
       },
       threw: (message, stack, refused) => {
-        const position = this.#source && positionInStack(stack, this.#source);
+        const position = this.#tool && positionInStack(stack, this.#tool.source);
         // The isolate refuses a buffer that would pass its limit with an ordinary error.
         const kind = message === 'RangeError: Array buffer allocation failed' ? 'memory' : 'thrown';
         this.#ending ??= { kind, message: cutText(message), refused, ...position };
@@ -173,11 +213,7 @@ export class GuestCall {
     if ('kind' in ending) this.#send({ type: 'failed', call, spent, ...ending });
     else this.#send({ type: 'returned', call, spent, isJson: ending.isJson }, Buffer.from(ending.text));
     // Disposing of an exhausted isolate can crash. The host kills a spent worker.
-    if (spent) return;
-    this.#onOver(() => {
-      if (!('kind' in ending)) this.#keepBytecode?.();
-      this.#isolate.dispose();
-    });
+    if (!spent) this.#onOver?.(!('kind' in ending));
   }
 }
 

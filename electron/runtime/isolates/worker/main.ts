@@ -2,6 +2,7 @@ import { frameReader, writeFrame } from '../../frames.ts';
 import { WORKER_FRAME } from '../bounds.ts';
 import type { HostMessage, StartMessage, WorkerMessage } from '../protocol.ts';
 import { GuestCall } from './guest-call.ts';
+import { SpareIsolates } from './spare-isolates.ts';
 
 const heapBytes = Number(process.argv[2]);
 
@@ -20,28 +21,30 @@ process.stdout.on('error', die);
 /** Making an isolate takes longer than a call, and would take the processor from the answer on its way to the client. */
 const ANSWER_MS = 3;
 let endedAt = -Infinity;
-let isInBurst = false;
 let renewal: { timer: NodeJS.Timeout; renew(): void } | undefined;
 
-function prepare(): GuestCall {
-  return new GuestCall(heapBytes, send, (dispose) => {
+const spares = new SpareIsolates(() => new GuestCall(heapBytes, send));
+let current: GuestCall | undefined;
+
+async function start(message: StartMessage, bindings: string): Promise<void> {
+  const isInBurst = performance.now() - endedAt < 2 * ANSWER_MS;
+  renewal?.renew();
+  const call = (current = await spares.take(message));
+  await call.start(message, bindings, (isOk) => {
+    const hasReturned = isOk && message.type === 'run';
     function renew(): void {
       clearTimeout(renewal?.timer);
       renewal = undefined;
-      dispose();
-      current = prepare();
+      if (hasReturned) call.keepBytecode();
+      call.discard();
+      // A module's definition is read only once.
+      if (hasReturned && message.names.includes('call')) spares.preloadAfter(message);
+      void spares.refill();
     }
     endedAt = performance.now();
     if (isInBurst) renew();
     else renewal = { timer: setTimeout(renew, ANSWER_MS), renew };
   });
-}
-let current = prepare();
-
-function start(message: StartMessage, bindings: string): void {
-  isInBurst = performance.now() - endedAt < 2 * ANSWER_MS;
-  renewal?.renew();
-  void current.start(message, bindings);
 }
 
 const most = { headBytes: WORKER_FRAME.bodyBytes, bodyBytes: Infinity };
@@ -49,12 +52,12 @@ process.stdin.on(
   'data',
   frameReader(most, (head, body) => {
     const message = head as HostMessage;
-    if (message.type === 'reply') current.hear(message, body);
-    else start(message, body.toString());
+    if (message.type === 'reply') current?.hear(message, body);
+    else void start(message, body.toString());
   }),
 );
 
-void current.prepared.then(() =>
+void spares.refill().then(() =>
   send({
     type: 'ready',
     nodeVersion: process.versions.node,

@@ -13,8 +13,10 @@ const OPENING = '(function (exports, require, module) {';
  */
 export async function moduleSource(code: string, { entry, files, bundle }: ToolModule): Promise<ToolSource> {
   const { stripTypes } = await import('./strip-types.ts');
+  const { packagesLoadedFirst } = await import('./first-imports.ts');
   const parts = ['const files = { __proto__: null,'];
   const places: { file: string; after: number; lines: number; source: ToolSource }[] = [];
+  const sources = new Map<string, { text: string; javascript: string }>();
   let after = 1;
   for (const [file, written] of Object.entries({ ...files, [entry]: code })) {
     const text = written.replace(/^\uFEFF/, '');
@@ -25,19 +27,22 @@ export async function moduleSource(code: string, { entry, files, bundle }: ToolM
     if ('problem' in source)
       throw new BadSyntax(source.problem, source.position && { ...source.position, file });
     const lines = source.javascript.split(LINE_BREAK).length;
+    sources.set(file, { text, javascript: source.javascript });
     places.push({ file, after: after + 1, lines, source });
     parts.push(`${literal(file)}: ${OPENING}`, source.javascript, '}),');
     after += lines + 2;
   }
   const usesZod = parts.some((part) => /require\(['"]zod(?:\/v4)?['"]\)/.test(part));
+  const preloads = packagesLoadedFirst(entry, sources);
   parts.push(
     '};',
-    `return ${guestSource('tool-module')}.runModule(${literal(entry)}, files, ${OPENING}`,
+    `return ${guestSource('tool-module')}.toolOf(${literal(entry)}, files, ${OPENING}`,
     bundle,
-    `}), () => ${usesZod ? guestSource('zod') : 'undefined'}, call);`,
+    `}), () => ${usesZod ? guestSource('zod') : 'undefined'}, [${preloads.map(literal).join()}]);`,
   );
   return {
     javascript: parts.join('\n'),
+    canPreload: preloads.length > 0,
     toAuthor({ line, column }) {
       const place = places.find((each) => line > each.after && line <= each.after + each.lines);
       const position = place?.source.toAuthor({ line: line - place.after, column });

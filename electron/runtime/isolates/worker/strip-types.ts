@@ -47,6 +47,7 @@ export interface Position {
 
 export interface ToolSource {
   javascript: string;
+  canPreload?: boolean;
   /** From a place in `javascript` to the same place in what the author wrote. Undefined in code that is not theirs. */
   toAuthor(position: Position): Position | undefined;
 }

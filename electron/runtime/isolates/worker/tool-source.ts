@@ -20,7 +20,7 @@ const checked = new Map<string, Compiled>();
 const slots: { make: () => Promise<ToolSource>; compiled?: Compiled }[] = [];
 
 /**
- * Compiles to a function that takes the bindings and returns the tool's body. Runs nothing.
+ * Compiles to a function that makes a `CompiledTool`. Runs nothing.
  * `keepBytecode` is for after the run, when the functions that it called have been compiled too.
  */
 export async function compileTool(
@@ -36,7 +36,9 @@ export async function compileTool(
   const compiled = known ?? { source: await (kept?.make() ?? toJavascript(code, codeType === 'Typescript')) };
   const { source, cachedData } = compiled;
   // The bindings are one scope out, so the body can declare the same names, as it could a global's.
-  const wrapped = `(function (${kept ? 'call' : names.join()}) { return (async () => {\n${source.javascript}\n}) })`;
+  const wrapped = kept
+    ? `(function () {\n${source.javascript}\n})`
+    : `(() => function (${names.join()}) { return (async () => {\n${source.javascript}\n}) })`;
   const origin = { filename: FILE, lineOffset: -1 };
   let script: ivm.Script;
   try {
@@ -59,6 +61,12 @@ export async function compileTool(
     compiled.cachedData = again.cachedData;
   }
   return { script, source, keepBytecode };
+}
+
+/** One object for as long as the worker keeps the module that a message names, if it has packages to preload. */
+export function preloadableModuleOf({ module, slot }: StartMessage): object | undefined {
+  const compiled = module || slot === undefined ? undefined : slots[slot]?.compiled;
+  return compiled?.source.canPreload === true ? compiled : undefined;
 }
 
 /** The innermost frame of a stack that is in the author's code. */

@@ -6,10 +6,12 @@ import {
   isOwnFile,
   nodeImportProblem,
 } from '../../../../base/tool-imports.ts';
+import type { CompiledTool } from '../wire.ts';
 
 const defineTool: typeof api.defineTool = (tool) => tool;
 
 type Fields = Record<string, unknown>;
+type Call = { args: Fields; secrets: Fields };
 type Factory = (
   exports: Fields,
   require: (specifier: string) => unknown,
@@ -22,27 +24,31 @@ interface Standard {
   jsonSchema?: Record<'input' | 'output', (options: { target: string; libraryOptions: Fields }) => unknown>;
 }
 
-/** Loads a tool that is a module. With a call, runs it; without one, returns its definition. */
-export async function runModule(...args: Parameters<typeof loadAndRun>): Promise<unknown> {
-  try {
-    return await loadAndRun(...args);
-  } catch (error) {
-    if (error instanceof ReferenceError) {
-      const instead = inPlaceOfGlobal(error.message.replace(/ is not defined$/, ''));
-      if (instead !== undefined) error.message += ` in the sandbox. Use ${instead}.`;
-    }
-    throw error;
-  }
-}
-
-async function loadAndRun(
+/** With a call, the tool runs. Without one, it returns its definition. */
+export function toolOf(
   entry: string,
   files: Record<string, Factory>,
   bundle: Factory,
   zod: () => unknown,
-  call?: { args: Fields; secrets: Fields },
-): Promise<unknown> {
-  const tool = loaderOf(files, bundle, zod)(entry).default;
+  preloads: string[],
+): CompiledTool {
+  const { loadFile, loadPackage } = loaderOf(files, bundle, zod);
+  const tool: CompiledTool = (call) => async () => {
+    try {
+      return await runOrDescribe(entry, loadFile(entry).default, call as Call | undefined);
+    } catch (error) {
+      if (error instanceof ReferenceError) {
+        const instead = inPlaceOfGlobal(error.message.replace(/ is not defined$/, ''));
+        if (instead !== undefined) error.message += ` in the sandbox. Use ${instead}.`;
+      }
+      throw error;
+    }
+  };
+  tool.preload = () => preloads.forEach(loadPackage);
+  return tool;
+}
+
+async function runOrDescribe(entry: string, tool: unknown, call: Call | undefined): Promise<unknown> {
   if (!isRecord(tool) || typeof tool.run !== 'function')
     throw new Error(`${entry} must have: export default defineTool({ name, description, input, run })`);
   const { input, output, run: _run, ...fields } = tool;
@@ -56,7 +62,7 @@ function loaderOf(
   files: Record<string, Factory>,
   bundle: Factory,
   zod: () => unknown,
-): (file: string) => Fields {
+): { loadFile: (file: string) => Fields; loadPackage: (specifier: string) => unknown } {
   const loaded = new Map<Factory, { exports: Fields }>();
   const own = Object.create(globalThis, {
     defineTool: { value: defineTool },
@@ -95,7 +101,7 @@ function loaderOf(
       return loadFile(found);
     });
   }
-  return loadFile;
+  return { loadFile, loadPackage };
 }
 
 function standardOf(schema: unknown): Standard | undefined {
