@@ -13,7 +13,9 @@ export const workerMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready'), nodeVersion: z.string().max(64), networkDenied: z.boolean() }),
   z.object({ type: z.literal('log'), call, level: z.enum(['log', 'info', 'warn', 'error', 'debug']), text }),
   z.object({ type: z.literal('request'), call, id: z.int(), request: z.unknown() }),
-  z.object({ type: z.literal('returned'), call, spent, isJson: z.boolean() }),
+  /** After `preloads`, the worker takes no call until it says `preloaded`. */
+  z.object({ type: z.literal('returned'), call, spent, preloads: z.boolean(), isJson: z.boolean() }),
+  z.object({ type: z.literal('preloaded') }),
   z.object({
     type: z.literal('failed'),
     call,
@@ -28,7 +30,7 @@ export const workerMessageSchema = z.discriminatedUnion('type', [
   }),
 ]);
 export type WorkerMessage = z.infer<typeof workerMessageSchema>;
-export type CallMessage = Exclude<WorkerMessage, { type: 'ready' }>;
+export type CallMessage = Exclude<WorkerMessage, { type: 'ready' | 'preloaded' }>;
 
 /** Its body is the JSON of the bindings. */
 export interface StartMessage extends ToolCode {

@@ -6,14 +6,14 @@ import { ALL_FILES, startSandbox } from '../../support/sandbox.ts';
 const IMPORT = "import { report } from 'helper';";
 
 /** A tool that returns what its package reports. `onLoad` can read `isEarly` and add to `seen`. */
-function toolWith({ value }, { onLoad = '', head = IMPORT, files = {} } = {}) {
+function toolWith({ value }, { onLoad = '', head = IMPORT, files = {}, timeoutMs = null } = {}) {
   const bundle = `const isEarly = new Error().stack.includes('.preload');
     const seen = { isEarly };
     let calls = 0;
     ${onLoad};
     exports.helper = { report: async () => ({ ...seen, calls: ++calls, later: await seen.later }) };`;
   const module = { entry: 'tool.ts', files, packages: [], bundle };
-  const job = { codeType: 'Typescript', module, bindings: { call: { args: {}, secrets: {} } } };
+  const job = { codeType: 'Typescript', module, timeoutMs, bindings: { call: { args: {}, secrets: {} } } };
   return () => value(`${head}\nexport default { run: () => report() };`, ALL_FILES, job);
 }
 
@@ -49,11 +49,18 @@ test.each([
     'a file',
     { head: `import './set-up.ts';\n${IMPORT}`, files: { 'set-up.ts': 'globalThis.mode = "set";' } },
   ],
+  [
+    'a file, though its types come first,',
+    {
+      head: `import type { A } from 'helper';\nimport './set-up.ts';\nimport { report } from 'helper';`,
+      files: { 'set-up.ts': 'globalThis.mode = "set";' },
+    },
+  ],
   ['a statement', { head: `globalThis.mode = "set";\n${IMPORT}` }],
   [
     'the call',
     {
-      head: 'const report = async () => { globalThis.mode = "set"; return (await import("helper")).report() };',
+      head: 'import { Shape } from "helper"; const report = async () => { globalThis.mode = "set"; return (await import("helper")).report() };',
     },
   ],
 ])('a package that loads after %s still does', async (_, tool) => {
@@ -66,6 +73,11 @@ test.each([
   ['logs', 'console.log("loaded"); seen.later = "yes"'],
   ['fetches', 'seen.later = fetch("https://api.invalid").catch(() => "yes")'],
   ['throws', 'if (isEarly) throw new Error("early"); seen.later = "yes"'],
+  ['holds over 16 MB', 'globalThis.held = new Uint8Array(20 * 1024 * 1024); seen.later = "yes"'],
+  [
+    'holds over 16 MB when early',
+    'globalThis.held = new Uint8Array(isEarly * 20 * 1024 * 1024); seen.later = "yes"',
+  ],
   ['never ends', 'while (isEarly); seen.later = "yes"'],
   ['queues work without end', 'if (isEarly) (async () => { for (;;) await 0 })(); seen.later = "yes"'],
   [
@@ -84,14 +96,15 @@ test("a package has none of its tool's grants between calls, though it hides the
   expect(readdirSync(sandbox.workspace)).toEqual(Array(3).fill(expect.stringMatching(/^false /)));
 });
 
-test("a package stops loading when another tool's call starts", async () => {
+test.each([
+  ['cannot be interrupted', '(7n ** 100_000_000n).toString()'],
+  ['runs out of memory', 'new Array(1e8).fill(1.5)'],
+])('a package that %s between calls fails no call, of its tool or another', async (_, harm) => {
   const sandbox = startSandbox();
-  const slow = toolWith(sandbox, {
-    onLoad: 'for (const end = Date.now() + 800; isEarly && Date.now() < end; );',
-  });
-  await slow();
-  expect(await sandbox.value('return 1')).toBe(1);
-  expect(await slow()).toEqual({ isEarly: false, calls: 1 });
+  const call = toolWith(sandbox, { onLoad: `if (isEarly) globalThis.held = ${harm}`, timeoutMs: 5000 });
+  expect(await call()).toEqual({ isEarly: false, calls: 1 });
+  expect(await sandbox.value('return 1', {}, { timeoutMs: 5000 })).toBe(1);
+  expect(await call()).toEqual({ isEarly: false, calls: 1 });
 });
 
 test('each tool gets its own packages', async () => {

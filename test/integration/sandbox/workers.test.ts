@@ -119,7 +119,7 @@ test("a worker has no files, no programs and none of the host's environment", as
   const { value } = withRogueWorker(`
     const may = ['fs.write', 'child', 'worker'].map((scope) => process.permission.has(scope));
     const answer = [...may, process.permission.has('fs.read', __dirname + '-other'), 'HOST_ONLY' in process.env];
-    send({ type: 'returned', call: 1, spent: false, isJson: true }, JSON.stringify(answer));`);
+    send({ type: 'returned', call: 1, spent: false, preloads: false, isJson: true }, JSON.stringify(answer));`);
   expect(await value('')).toEqual([false, false, false, false, false]);
 });
 

@@ -38,8 +38,7 @@ export class WorkerPool {
       return await work(worker);
     } finally {
       clearTimeout(spare);
-      if (worker.alive) this.#release(worker);
-      else this.warm();
+      void this.#takeBack(worker);
     }
   }
 
@@ -52,6 +51,20 @@ export class WorkerPool {
     this.#rejectQueued(new Error('The sandbox is closed.'));
     for (const worker of this.#all) worker.kill('Gatehouse is closing');
     await Promise.all([...this.#all].map((worker) => worker.exited));
+  }
+
+  /** No call runs beside another tool's packages, or fails with them. */
+  async #takeBack(worker: WorkerProcess): Promise<void> {
+    if (worker.preloading) {
+      // Calls in quick succession are served by two workers in turn. For so short a wait, no third is started.
+      const asStarting = this.#all.size > 1 ? 1 : 0;
+      this.#starting += asStarting;
+      await worker.preloading;
+      this.#starting -= asStarting;
+    }
+    if (worker.alive) this.#release(worker);
+    else this.warm();
+    this.#grow();
   }
 
   #hasRoom(): boolean {

@@ -15,6 +15,7 @@ import type { SandboxOptions, SandboxStatus, ToolCode } from '../contract.ts';
 import { workerMessageSchema, type CallMessage, type ReplyMessage, type StartMessage } from '../protocol.ts';
 
 const START_MS = 30_000;
+const PRELOAD_MS = 1000;
 const KEPT_MODULES = 8;
 const KEPT_STDERR = 4000;
 
@@ -40,6 +41,7 @@ export class WorkerProcess {
   #call = 0;
   #listener: CallListener | undefined;
   #fault: string | undefined;
+  #preload: PromiseWithResolvers<void> | undefined;
 
   constructor({ nodePath, workerDir, limits }: SandboxOptions) {
     this.heapBytes = limits.sandboxHeapBytes;
@@ -70,6 +72,7 @@ export class WorkerProcess {
       const cause = `${this.#fault ?? signal ?? `exit code ${code}`}\n${stderr}`.trim();
       this.#ready.reject(new Error(`The sandbox worker could not start on ${nodePath}: ${cause}`));
       this.#listener?.onExit(cause);
+      this.#preload?.resolve();
       this.#exited.resolve();
     });
     child.stderr.on('data', (chunk: Buffer) => (stderr = (stderr + chunk.toString()).slice(0, KEPT_STDERR)));
@@ -91,6 +94,11 @@ export class WorkerProcess {
 
   get alive(): boolean {
     return this.#state !== 'ended';
+  }
+
+  /** Set while it loads packages for a later call. It settles when that is done, or the worker has ended. */
+  get preloading(): Promise<void> | undefined {
+    return this.#preload?.promise;
   }
 
   begin(start: Omit<StartMessage, 'call'>, bindings: Buffer, listener: CallListener): void {
@@ -122,13 +130,23 @@ export class WorkerProcess {
     return { slot };
   }
 
+  #limitPreload(): void {
+    const tooSlow = setTimeout(() => this.kill(), PRELOAD_MS);
+    this.#preload ??= Promise.withResolvers();
+    void this.#preload.promise.then(() => clearTimeout(tooSlow));
+  }
+
   #receive(head: unknown, body: Buffer): void {
     if (!this.alive) return;
     const message = workerMessageSchema.parse(head);
     if (message.type === 'ready' && this.#state === 'starting') {
       this.#state = 'serving';
       this.#ready.resolve({ nodeVersion: message.nodeVersion, networkDenied: message.networkDenied });
-    } else if (message.type !== 'ready' && message.call === this.#call && this.#listener) {
+    } else if (message.type === 'preloaded' && this.#preload) {
+      this.#preload.resolve();
+      this.#preload = undefined;
+    } else if ('call' in message && message.call === this.#call && this.#listener) {
+      if (message.type === 'returned' && message.preloads) this.#limitPreload();
       this.#listener.onMessage(message, body);
     } else {
       throw new Error('out of order');

@@ -1,16 +1,20 @@
+import { transform } from 'sucrase';
 import { parse } from 'sucrase/dist/parser/index.js';
 import { filesMeantBy, isOwnFile } from '../../../base/tool-imports.ts';
 
-type Sources = ReadonlyMap<string, { text: string; javascript: string }>;
-
 /** The packages that load before any statement of the author's, so that to load them earlier changes no order. */
-export function packagesLoadedFirst(file: string, sources: Sources, entered = [file]): string[] {
+export function packagesLoadedFirst(
+  file: string,
+  sources: ReadonlyMap<string, string>,
+  entered = [file],
+): string[] {
   const source = sources.get(file);
-  if (!source || file.endsWith('.json')) return [];
+  if (source === undefined || file.endsWith('.json')) return [];
   const packages: string[] = [];
-  for (const specifier of leadingImports(source.text)) {
-    // An import of types alone is not in the JavaScript.
-    if (specifier === 'gatehouse/tool' || !source.javascript.includes(`require('${specifier}')`)) continue;
+  // This drops the imports of types alone.
+  const { code } = transform(source, { transforms: ['typescript'], disableESTransforms: true });
+  for (const specifier of leadingImports(code)) {
+    if (specifier === 'gatehouse/tool') continue;
     if (isOwnFile(specifier)) {
       const next = filesMeantBy(specifier, file).find((path) => sources.has(path));
       if (next === undefined || entered.includes(next)) break;

@@ -14,12 +14,13 @@ import { compileTool, positionInStack } from './tool-source.ts';
 /** Above this after a call, the leftovers would count against the next one. */
 const SPENT_RESIDENT_BYTES = 192 * MB;
 const WATCH_MS = 20;
-const PRELOAD_MS = 1000;
-const NO_CALL = 0;
+/** Packages are preloaded only for a tool that takes less than this, so that spares never crowd out a call. */
+const LIGHT = { bytes: 16 * MB, cpuNs: 250_000_000n };
 /** The isolate need not wait for these. They still arrive before the end of the task that called them. */
 const ENDINGS = new Set(['returned', 'threw']);
 
 type Failure = Omit<CallMessage & { type: 'failed' }, 'type' | 'call' | 'spent'>;
+type OnOver = (outcome: { hasReturned: boolean; preloads: boolean }) => void;
 type Ending = Failure | { text: string; isJson: boolean };
 
 /** An isolate that is made ahead of time, serves one call and is thrown away. */
@@ -32,8 +33,7 @@ export class GuestCall {
   readonly #requests = new HostRequests((id, request, body) => {
     if (!this.#over) this.#send({ type: 'request', call: this.#call, id, request }, body);
   });
-  #call = NO_CALL;
-  #onOver: ((isOk: boolean) => void) | undefined;
+  #started: { message: StartMessage; onOver: OnOver } | undefined;
   #tool: { make: ivm.Reference; source: ToolSource; keepBytecode: () => void } | undefined;
   #watch: NodeJS.Timeout | undefined;
   #tasks = 0;
@@ -52,28 +52,26 @@ export class GuestCall {
     this.prepared = this.#prepare();
   }
 
-  /** Loads a module's packages before there is a call. False if they need a call, or too much time or memory. */
+  /** Loads a module's packages before there is a call. False if they need a call, or take too much. */
   async preload(start: StartMessage): Promise<boolean> {
-    const isTooLarge = () => process.memoryUsage.rss() > SPENT_RESIDENT_BYTES;
-    const deadline = performance.now() + PRELOAD_MS;
-    const watch = setInterval(() => {
-      if (performance.now() > deadline || isTooLarge()) this.discard();
-    }, WATCH_MS);
+    // No call waits on this worker, so it can simply end. An isolate cannot always be stopped.
+    const endIfSpent = () => isSpent() && process.kill(process.pid, 'SIGKILL');
+    const watch = setInterval(endIfSpent, WATCH_MS);
     try {
       const { guest } = await this.prepared;
       await guest.apply(undefined, ['preload', (await this.#load(start)).derefInto()]);
-      return !this.#ending && !isTooLarge();
+      return !this.#ending && this.#isLight();
     } catch {
       return false;
     } finally {
       clearInterval(watch);
+      endIfSpent();
     }
   }
 
   /** `onOver` is not called if the worker can take no more calls. */
-  async start(start: StartMessage, bindingsJson: string, onOver: (isOk: boolean) => void): Promise<void> {
-    this.#call = start.call;
-    this.#onOver = onOver;
+  async start(start: StartMessage, bindingsJson: string, onOver: OnOver): Promise<void> {
+    this.#started = { message: start, onOver };
     const { guest } = await this.prepared;
     try {
       const tool = await this.#load(start);
@@ -125,6 +123,10 @@ export class GuestCall {
     return { context, guest: guest as ivm.Reference<Guest> };
   }
 
+  get #call(): number {
+    return this.#started?.message.call ?? 0;
+  }
+
   /** Runs none of the tool's code. */
   async #load(start: StartMessage): Promise<ivm.Reference> {
     if (!this.#tool) {
@@ -138,7 +140,7 @@ export class GuestCall {
   /** Before its call, an isolate reaches nothing and can leave nothing to run later. If it tries, it gets no call. */
   #onlyInCall<Args extends unknown[], Result>(work: (...args: Args) => Result): (...args: Args) => Result {
     return (...args) => {
-      if (this.#call !== NO_CALL) return work(...args);
+      if (this.#started) return work(...args);
       this.#ending = { kind: 'thrown', message: 'There is no call' };
       throw new Error(this.#ending.message);
     };
@@ -198,6 +200,14 @@ export class GuestCall {
     if (--this.#tasks === 0 && this.#ending) this.#report(this.#ending);
   }
 
+  #isLight(): boolean {
+    const heap = this.#isolate.getHeapStatisticsSync();
+    return (
+      heap.used_heap_size + heap.externally_allocated_size < LIGHT.bytes &&
+      this.#isolate.cpuTime < LIGHT.cpuNs
+    );
+  }
+
   #outOfMemory(): void {
     this.#report({ kind: 'memory', message: '' });
   }
@@ -208,13 +218,25 @@ export class GuestCall {
     clearInterval(this.#watch);
     for (const timer of this.#timers.values()) clearTimeout(timer);
     const exhausted = 'kind' in ending && ending.kind === 'memory';
-    const spent = exhausted || process.memoryUsage.rss() > SPENT_RESIDENT_BYTES;
+    const spent = exhausted || isSpent();
+    const hasReturned = !('kind' in ending) && this.#started?.message.type === 'run';
+    // Without a `call`, a module gives its definition, which is read only once.
+    const isModuleCall = this.#tool?.source.canPreload === true && this.#started?.message.names[0] === 'call';
+    const preloads = hasReturned && !spent && isModuleCall && this.#isLight();
     const call = this.#call;
     if ('kind' in ending) this.#send({ type: 'failed', call, spent, ...ending });
-    else this.#send({ type: 'returned', call, spent, isJson: ending.isJson }, Buffer.from(ending.text));
+    else
+      this.#send(
+        { type: 'returned', call, spent, preloads, isJson: ending.isJson },
+        Buffer.from(ending.text),
+      );
     // Disposing of an exhausted isolate can crash. The host kills a spent worker.
-    if (!spent) this.#onOver?.(!('kind' in ending));
+    if (!spent) this.#started?.onOver({ hasReturned, preloads });
   }
+}
+
+function isSpent(): boolean {
+  return process.memoryUsage.rss() > SPENT_RESIDENT_BYTES;
 }
 
 function transferable({ value, body, error, refused }: Reply): ivm.Copy<Reply> {

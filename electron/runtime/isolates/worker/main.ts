@@ -26,19 +26,17 @@ let renewal: { timer: NodeJS.Timeout; renew(): void } | undefined;
 const spares = new SpareIsolates(() => new GuestCall(heapBytes, send));
 let current: GuestCall | undefined;
 
-async function start(message: StartMessage, bindings: string): Promise<void> {
+function start(message: StartMessage, bindings: string): void {
   const isInBurst = performance.now() - endedAt < 2 * ANSWER_MS;
   renewal?.renew();
-  const call = (current = await spares.take(message));
-  await call.start(message, bindings, (isOk) => {
-    const hasReturned = isOk && message.type === 'run';
+  const call = (current = spares.take(message));
+  void call.start(message, bindings, ({ hasReturned, preloads }) => {
     function renew(): void {
       clearTimeout(renewal?.timer);
       renewal = undefined;
       if (hasReturned) call.keepBytecode();
       call.discard();
-      // A module's definition is read only once.
-      if (hasReturned && message.names.includes('call')) spares.preloadAfter(message);
+      if (preloads) void spares.preloadAfter(message).then(() => send({ type: 'preloaded' }));
       void spares.refill();
     }
     endedAt = performance.now();
@@ -53,7 +51,7 @@ process.stdin.on(
   frameReader(most, (head, body) => {
     const message = head as HostMessage;
     if (message.type === 'reply') current?.hear(message, body);
-    else void start(message, body.toString());
+    else start(message, body.toString());
   }),
 );
 

@@ -16,7 +16,7 @@ export async function moduleSource(code: string, { entry, files, bundle }: ToolM
   const { packagesLoadedFirst } = await import('./first-imports.ts');
   const parts = ['const files = { __proto__: null,'];
   const places: { file: string; after: number; lines: number; source: ToolSource }[] = [];
-  const sources = new Map<string, { text: string; javascript: string }>();
+  const sources = new Map<string, string>();
   let after = 1;
   for (const [file, written] of Object.entries({ ...files, [entry]: code })) {
     const text = written.replace(/^\uFEFF/, '');
@@ -27,7 +27,7 @@ export async function moduleSource(code: string, { entry, files, bundle }: ToolM
     if ('problem' in source)
       throw new BadSyntax(source.problem, source.position && { ...source.position, file });
     const lines = source.javascript.split(LINE_BREAK).length;
-    sources.set(file, { text, javascript: source.javascript });
+    sources.set(file, text);
     places.push({ file, after: after + 1, lines, source });
     parts.push(`${literal(file)}: ${OPENING}`, source.javascript, '}),');
     after += lines + 2;

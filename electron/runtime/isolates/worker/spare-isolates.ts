@@ -1,14 +1,10 @@
 import type { StartMessage } from '../protocol.ts';
 import type { GuestCall } from './guest-call.ts';
-import { preloadableModuleOf } from './tool-source.ts';
+import type { ToolSource } from './strip-types.ts';
+import { keptSourceOf } from './tool-source.ts';
 
 const MOST_PRELOADED = 4;
 const KEPT_MS = 5 * 60_000;
-
-interface Preloaded {
-  spare: GuestCall;
-  expiry: NodeJS.Timeout;
-}
 
 /**
  * Isolates that have served no call. One is empty. The others have each loaded the packages of a recently called tool,
@@ -17,20 +13,15 @@ interface Preloaded {
 export class SpareIsolates {
   readonly #make: () => GuestCall;
   #empty: GuestCall | undefined;
-  readonly #preloaded = new Map<object, Preloaded>();
-  readonly #failedToPreload = new WeakSet();
-  #loading: { module: object; done: Promise<void> } | undefined;
+  readonly #preloaded = new Map<ToolSource, { spare: GuestCall; expiry: NodeJS.Timeout }>();
 
   constructor(make: () => GuestCall) {
     this.#make = make;
   }
 
-  async take(start: StartMessage): Promise<GuestCall> {
-    const module = preloadableModuleOf(start);
-    // One tool's packages never run beside another tool's call.
-    if (this.#loading && this.#loading.module !== module) this.#remove(this.#loading.module)?.discard();
-    await this.#loading?.done;
-    const spare = (module && this.#remove(module)) ?? this.#empty ?? this.#make();
+  take(start: StartMessage): GuestCall {
+    const source = keptSourceOf(start);
+    const spare = (source && this.#remove(source)) ?? this.#empty ?? this.#make();
     if (spare === this.#empty) this.#empty = undefined;
     return spare;
   }
@@ -40,30 +31,25 @@ export class SpareIsolates {
   }
 
   /** For the next call of the tool that this message started. */
-  preloadAfter(start: StartMessage): void {
+  async preloadAfter(start: StartMessage): Promise<void> {
     const next = { ...start, module: undefined };
-    const module = preloadableModuleOf(next);
-    if (!module || this.#failedToPreload.has(module)) return;
+    const source = keptSourceOf(next);
+    if (!source) return;
+    const spare = this.#make();
+    source.canPreload = await spare.preload(next);
+    if (!source.canPreload) return spare.discard();
     const [oldest] = this.#preloaded.keys();
     if (oldest && this.#preloaded.size >= MOST_PRELOADED) this.#remove(oldest)?.discard();
-    const spare = this.#make();
-    this.#preloaded.set(module, {
+    this.#preloaded.set(source, {
       spare,
-      expiry: setTimeout(() => this.#remove(module)?.discard(), KEPT_MS),
+      expiry: setTimeout(() => this.#remove(source)?.discard(), KEPT_MS),
     });
-    const done = spare.preload(next).then((isLoaded) => {
-      this.#loading = undefined;
-      if (isLoaded || !this.#remove(module)) return;
-      spare.discard();
-      this.#failedToPreload.add(module);
-    });
-    this.#loading = { module, done };
   }
 
-  #remove(module: object): GuestCall | undefined {
-    const { spare, expiry } = this.#preloaded.get(module) ?? {};
+  #remove(source: ToolSource): GuestCall | undefined {
+    const { spare, expiry } = this.#preloaded.get(source) ?? {};
     clearTimeout(expiry);
-    this.#preloaded.delete(module);
+    this.#preloaded.delete(source);
     return spare;
   }
 }

@@ -63,10 +63,9 @@ export async function compileTool(
   return { script, source, keepBytecode };
 }
 
-/** One object for as long as the worker keeps the module that a message names, if it has packages to preload. */
-export function preloadableModuleOf({ module, slot }: StartMessage): object | undefined {
-  const compiled = module || slot === undefined ? undefined : slots[slot]?.compiled;
-  return compiled?.source.canPreload === true ? compiled : undefined;
+/** Of the module that a message names, if the worker has compiled it before. */
+export function keptSourceOf({ module, slot }: StartMessage): ToolSource | undefined {
+  return module || slot === undefined ? undefined : slots[slot]?.compiled?.source;
 }
 
 /** The innermost frame of a stack that is in the author's code. */
