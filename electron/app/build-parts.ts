@@ -162,7 +162,7 @@ export async function buildParts(options: HomeOptions, ownPort: () => number | n
     askUser: (server) => questions.askerFor(server, null),
   });
   const ownUrls = () => ['127.0.0.1', 'localhost'].map((host) => `http://${host}:${ownPort()}/mcp`);
-  const accessTokens = new AccessTokens({ database, audit, changes, ownUrls });
+  const accessTokens = new AccessTokens({ database, audit, changes, ownUrls, network: options.network });
   const callPaths = new CallPaths(paths.servers, workspace);
   const agents = new Agents({ home, database, audit, changes, accessTokens });
   const chats = new Chats(database, chatCipher, audit, changes);

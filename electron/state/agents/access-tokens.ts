@@ -1,10 +1,20 @@
-import { createRemoteJWKSet, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from 'jose';
+import type { FetchLike } from '@modelcontextprotocol/client';
+import {
+  createRemoteJWKSet,
+  customFetch,
+  errors,
+  jwtVerify,
+  type JWTPayload,
+  type JWTVerifyGetKey,
+} from 'jose';
 import type { Decider } from '#shared/approval-views.ts';
 import type { Issuer } from '#shared/issuer.ts';
 import type { AuditLog } from '../../audit/audit-log.ts';
 import type { Changes } from '../../base/changes.ts';
 import { sha256 } from '../../base/tokens.ts';
 import { messageOf, UserError } from '../../base/user-error.ts';
+import { Network } from '../../runtime/connections/http/network.ts';
+import type { NetworkStandIn } from '../../runtime/network/connections.ts';
 import type { Database } from '../../storage/database.ts';
 import { forgetFact, readFact, writeFact } from '../../storage/facts.ts';
 
@@ -28,6 +38,7 @@ interface AccessTokenParts {
   changes: Changes;
   /** The addresses of `/mcp`. */
   ownUrls: () => string[];
+  network?: NetworkStandIn | undefined;
 }
 
 export function storedIssuer(database: Database): Issuer | null {
@@ -45,6 +56,17 @@ export class AccessTokens {
     const stored = storedIssuer(parts.database);
     if (stored) this.#trust(stored);
   }
+
+  /** Reaches an issuer as a remote server is reached, with the system's certificates and proxy. */
+  readonly fetch: FetchLike = async (url, init) => {
+    const network = new Network(this.#parts.network);
+    try {
+      const response = await network.toServer(url, init);
+      return new Response(response.body && (await response.bytes()), response);
+    } finally {
+      await network.close();
+    }
+  };
 
   issuer(): Issuer | null {
     return this.#trusted?.issuer ?? null;
@@ -104,7 +126,10 @@ export class AccessTokens {
 
   #trust(issuer: Issuer | null): void {
     this.#verified.clear();
-    this.#trusted = issuer && { issuer, keys: createRemoteJWKSet(new URL(issuer.jwksUri)) };
+    this.#trusted = issuer && {
+      issuer,
+      keys: createRemoteJWKSet(new URL(issuer.jwksUri), { [customFetch]: this.fetch }),
+    };
   }
 }
 
@@ -119,5 +144,6 @@ function whyRefused(error: unknown): string {
     if (error.claim === 'aud') return 'The token was issued for another audience.';
     if (error.claim === 'iss') return 'The token is from another issuer.';
   }
+  if (error instanceof UserError) return `The token could not be verified: its issuer ${error.message}`;
   return `The token could not be verified: ${messageOf(error)}.`;
 }

@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto';
 import {
   Client,
   ClientCredentialsProvider,
@@ -10,6 +11,7 @@ import { bareCall, changeProfile, openStream, READ_FILE, skipAhead } from '../..
 import { answerConsent, ECHO, SAVE_NOTE, startedCalls, startTestHost } from '../../support/host.ts';
 import { startIssuer } from '../../support/issuer.ts';
 import { connectClient } from '../../support/mcp-clients.ts';
+import { divertedTo, startLoopbackServer } from '../../support/sandbox.ts';
 
 const NOTE = { file: 'note.txt', text: 'remember' };
 
@@ -174,4 +176,32 @@ test('an issuer is trusted only after a yes, must be reachable, and maps a subje
 
   await host.addAgent('one', { subjects: ['ann'] });
   await expect(host.addAgent('two', { subjects: ['ann'] })).rejects.toThrow('already acts as the agent one');
+});
+
+test("an issuer's metadata and keys are read by the same route as a remote server", async () => {
+  const issuer = 'https://login.invalid';
+  const { privateKey, publicKey } = generateKeyPairSync('ed25519');
+  const metadata = {
+    issuer,
+    jwks_uri: `${issuer}/keys`,
+    authorization_endpoint: `${issuer}/auth`,
+    token_endpoint: `${issuer}/token`,
+    response_types_supported: ['code'],
+  };
+  const { port, requests } = await startLoopbackServer(({ url }, response) => {
+    response.end(
+      JSON.stringify(url === '/keys' ? { keys: [publicKey.export({ format: 'jwk' })] } : metadata),
+    );
+  });
+  const host = await startTestHost({ network: divertedTo(port) });
+  await host.publish(ECHO);
+  await host.addAgent('team', { subjects: ['ann'] });
+
+  await host.control.issuer.set.mutate({ issuer });
+  const token = await new SignJWT({ iss: issuer, sub: 'ann', aud: host.mcpUrl, scope: 'local:read' })
+    .setProtectedHeader({ alg: 'EdDSA' })
+    .setExpirationTime('1m')
+    .sign(privateKey);
+  expect((await (await connectClient(host.mcpUrl, token)).call('echo', { text: 'hi' })).text).toBe('hi');
+  expect(requests.map(({ url }) => url)).toEqual(['/.well-known/oauth-authorization-server', '/keys']);
 });

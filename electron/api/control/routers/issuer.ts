@@ -29,7 +29,7 @@ export function issuerRouter({ accessTokens, agents, consents }: IssuerRouterInp
         details,
         tools: [],
       });
-      const issuer = await discoverIssuer(input);
+      const issuer = await discoverIssuer(input, accessTokens.fetch);
       accessTokens.setIssuer(issuer, ctx.caller);
       return issuer;
     }),
