@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from 'react';
+import { useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { create } from 'zustand';
 import { isRecord } from '#shared/is-record.ts';
 import { useSession } from './session.ts';
@@ -60,10 +60,17 @@ export function dropTypedOnNavigation(): void {
 
 /**
  * `useState` that outlives a reload, but not its component: closing a dialog still discards what was typed in it.
- * `form` is read once, as `initial` is. Not for a field that holds only a secret, which is easily pasted again.
+ * If `form` changes, as when a new thing gets its id, the value moves along. Not for a field that holds only a secret, which is easily pasted again.
  */
 export function useTyped<Value>(form: string, initial: Value | (() => Value)) {
-  const [name] = useState(TYPED + form);
+  const name = TYPED + form;
+  const keptAs = useRef(name);
+  useLayoutEffect(() => {
+    const typed = useForms.getState()[keptAs.current];
+    if (keptAs.current !== name && typed !== undefined)
+      useForms.setState({ [keptAs.current]: undefined, [name]: typed });
+    keptAs.current = name;
+  }, [name]);
   const [untouched] = useState(initial);
   const [value = untouched, setValue] = useUnsaved<Value>(name);
   const isMounted = useRef(false);

@@ -128,6 +128,21 @@ describeInBrowser('the Playground', () => {
     },
   );
 
+  it('says so if the tools cannot be listed, and tries again', async () => {
+    const started = await startChat({ api: 'anthropic', script: [], tools: [ECHO] });
+    const page = await openWindow(started.host.makeSignInLink(), {
+      expectedErrors: /Failed to load resource/,
+    });
+    await page.route(/playground\.tools/, (route) => route.abort());
+    await goTo(page, 'Playground');
+    await page.goto(`${started.host.origin}/#/playground/${started.chat.id}`);
+    await button(page, 'Try again').waitFor();
+    expect(await page.getByLabel('System prompt').count()).toBe(0);
+    await page.unrouteAll();
+    await button(page, 'Try again').click();
+    await page.getByLabel('System prompt').waitFor();
+  });
+
   it('streams a reply that outlives a reload, and stops, retries, renames and deletes', SLOW, async () => {
     const end = Promise.withResolvers();
     const script = [

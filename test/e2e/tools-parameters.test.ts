@@ -2,7 +2,15 @@ import { expect, it } from 'vitest';
 import { describeInBrowser } from '../support/browser.ts';
 import { startTestHost } from '../support/host.ts';
 import { pickOption } from '../support/servers-screen.ts';
-import { openTab, pickFile, press, runPanel, writtenTools } from '../support/studio.ts';
+import {
+  addParameter,
+  openBlankTool,
+  openTab,
+  pickFile,
+  press,
+  runPanel,
+  writtenTools,
+} from '../support/studio.ts';
 import { goTo, reloadAfter, useWindows } from '../support/window.ts';
 
 describeInBrowser('a parameter’s allowed values and default', () => {
@@ -32,5 +40,26 @@ describeInBrowser('a parameter’s allowed values and default', () => {
     await reloadAfter(page, () => pickOption(page, 'unit', 'K, absolute'));
     await press(page, /^Run/);
     await runPanel(page).getByText('in K, absolute').waitFor();
+  });
+
+  it('a value typed for a test run of a new tool outlives a reload, and goes to no other tool', async () => {
+    const host = await startTestHost();
+    const page = await openWindow(host.makeSignInLink());
+    const city = runPanel(page).getByLabel('city');
+    async function startTool() {
+      await addParameter(page, 'city', 'Oslo');
+      await openTab(page, 'Arguments');
+    }
+    await openBlankTool(page);
+    await startTool();
+    await page.waitForURL(/#\/tools\/(?!new)/);
+    await reloadAfter(page, () => city.fill('Lima'));
+    await openTab(page, 'Arguments');
+    await expect.poll(() => city.inputValue()).toBe('Lima');
+
+    await press(page, 'New');
+    await page.getByRole('menuitem', { name: 'A blank tool' }).click();
+    await startTool();
+    expect(await city.inputValue()).toBe('Oslo');
   });
 });

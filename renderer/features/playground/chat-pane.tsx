@@ -6,6 +6,7 @@ import type { ProviderView } from '#shared/playground-providers.ts';
 import type { ChatView } from '#shared/playground.ts';
 import { trpc } from '../../api/client.ts';
 import { EmptyState } from '../../ui/empty-state.tsx';
+import { LoadFailure } from '../../ui/load-failure.tsx';
 import { ChatHeader } from './chat-header.tsx';
 import { Composer } from './composer.tsx';
 import { FirstProvider } from './first-provider.tsx';
@@ -19,9 +20,10 @@ export function ChatPane({ chat: view, providers }: { chat: ChatView; providers:
   // Open while there is a chat to set up. After that the conversation gets the room.
   const showsSetup = choice ?? view.title === '';
   const { setup } = chat;
-  const { data: tools } = useQuery(
+  const toolsQuery = useQuery(
     trpc.playground.tools.queryOptions({ maxRisk: setup.maxRisk }, { placeholderData: keepPreviousData }),
   );
+  const tools = toolsQuery.data;
   const available =
     tools?.filter(({ id, obstacle }) => setup.tools.includes(id) && obstacle === null).length ??
     setup.tools.length;
@@ -41,6 +43,7 @@ export function ChatPane({ chat: view, providers }: { chat: ChatView; providers:
       />
       <div className="flex min-h-0 flex-1">
         <div className="flex min-w-0 flex-1 flex-col">
+          <LoadFailure query={toolsQuery} className="m-3" />
           <Transcript chat={chat}>
             {providers.length === 0 ? (
               <FirstProvider />
