@@ -5,17 +5,14 @@ import { cutText, LONGEST_RESULT, residentLimit } from '../bounds.ts';
 import type { Guest, Reply, WorkerFunctions } from '../guest/wire.ts';
 import type { CallMessage, ReplyMessage, StartMessage } from '../protocol.ts';
 import { BadSyntax } from './bad-syntax.ts';
+import { isLight, isSpent } from './footprint.ts';
 import { compilePrelude, guestSource } from './guest-code.ts';
 import { HostRequests } from './host-requests.ts';
 import { createServices } from './services.ts';
 import type { ToolSource } from './strip-types.ts';
 import { compileTool, positionInStack } from './tool-source.ts';
 
-/** Above this after a call, the leftovers would count against the next one. */
-const SPENT_RESIDENT_BYTES = 192 * MB;
 const WATCH_MS = 20;
-/** Packages are preloaded only for a tool that takes less than this, so that spares never crowd out a call. */
-const LIGHT = { bytes: 16 * MB, cpuNs: 250_000_000n };
 /** The isolate need not wait for these. They still arrive before the end of the task that called them. */
 const ENDINGS = new Set(['returned', 'threw']);
 
@@ -60,7 +57,7 @@ export class GuestCall {
     try {
       const { guest } = await this.prepared;
       await guest.apply(undefined, ['preload', (await this.#load(start)).derefInto()]);
-      return !this.#ending && this.#isLight();
+      return !this.#ending && isLight(this.#isolate);
     } catch {
       return false;
     } finally {
@@ -200,14 +197,6 @@ export class GuestCall {
     if (--this.#tasks === 0 && this.#ending) this.#report(this.#ending);
   }
 
-  #isLight(): boolean {
-    const heap = this.#isolate.getHeapStatisticsSync();
-    return (
-      heap.used_heap_size + heap.externally_allocated_size < LIGHT.bytes &&
-      this.#isolate.cpuTime < LIGHT.cpuNs
-    );
-  }
-
   #outOfMemory(): void {
     this.#report({ kind: 'memory', message: '' });
   }
@@ -222,7 +211,7 @@ export class GuestCall {
     const hasReturned = !('kind' in ending) && this.#started?.message.type === 'run';
     // Without a `call`, a module gives its definition, which is read only once.
     const isModuleCall = this.#tool?.source.canPreload === true && this.#started?.message.names[0] === 'call';
-    const preloads = hasReturned && !spent && isModuleCall && this.#isLight();
+    const preloads = hasReturned && !spent && isModuleCall && isLight(this.#isolate);
     const call = this.#call;
     if ('kind' in ending) this.#send({ type: 'failed', call, spent, ...ending });
     else
@@ -233,10 +222,6 @@ export class GuestCall {
     // Disposing of an exhausted isolate can crash. The host kills a spent worker.
     if (!spent) this.#started?.onOver({ hasReturned, preloads });
   }
-}
-
-function isSpent(): boolean {
-  return process.memoryUsage.rss() > SPENT_RESIDENT_BYTES;
 }
 
 function transferable({ value, body, error, refused }: Reply): ivm.Copy<Reply> {
