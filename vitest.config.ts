@@ -30,13 +30,8 @@ function projectsOf(suite: string) {
   );
   const isolated = files.filter((file) => NEEDS_OWN_PROCESS.test(readFileSync(join(ROOT, file), 'utf8')));
   const include = [`test/${suite}/**/*.test.ts`];
-  // Vite's loader slows the host by a tenth. Unit tests need it for the window's files.
-  const experimental = { viteModuleRunner: suite === 'unit', nodeLoader: false };
   return [
-    {
-      extends: true as const,
-      test: { name: suite, include, exclude: isolated, isolate: false, experimental },
-    },
+    { extends: true as const, test: { name: suite, include, exclude: isolated, isolate: false } },
     { extends: true as const, test: { name: `${suite}-isolated`, include: isolated } },
   ];
 }
