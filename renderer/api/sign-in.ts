@@ -8,7 +8,7 @@ const SPARE_KEY = 'gatehouse.ticket';
 const RENEW_MS = 4 * 60_000;
 const RETRY_MS = 1000;
 
-const answerSchema = z.object({ secret: z.string() });
+const answerSchema = z.object({ secret: z.string(), hostKey: z.string() });
 
 /** A one-time ticket that carries the sign-in over a reload, so that the secret itself is never stored. */
 let spare: string | null = null;
@@ -42,11 +42,13 @@ function takeTicketFromAddress(replacement: string): string | null {
 
 async function signIn(linked: string | null, stored: string | null): Promise<void> {
   try {
-    const secret = (await redeem(linked)) ?? (await redeem(stored));
+    const session = (await redeem(linked)) ?? (await redeem(stored));
     useSession.setState(
-      secret ? { secret, reachable: true } : { lack: linked ? 'spent-link' : 'no-link', reachable: true },
+      session
+        ? { ...session, reachable: true }
+        : { lack: linked ? 'spent-link' : 'no-link', reachable: true },
     );
-    if (!secret) askOtherTabs();
+    if (!session) askOtherTabs();
   } catch {
     useSession.setState({ reachable: false });
     setTimeout(() => void signIn(linked, stored), RETRY_MS);
@@ -54,14 +56,14 @@ async function signIn(linked: string | null, stored: string | null): Promise<voi
   await renewSpare();
 }
 
-async function redeem(ticket: string | null): Promise<string | null> {
+async function redeem(ticket: string | null): Promise<z.infer<typeof answerSchema> | null> {
   if (!ticket) return null;
   const response = await fetch('/api/sign-in', {
     method: 'POST',
     headers: { 'Content-Type': 'application/json' },
     body: JSON.stringify({ ticket }),
   });
-  return response.ok ? answerSchema.parse(await response.json()).secret : null;
+  return response.ok ? answerSchema.parse(await response.json()) : null;
 }
 
 async function renewSpare(): Promise<void> {

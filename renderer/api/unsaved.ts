@@ -98,17 +98,17 @@ export function dropIfSaved(form: string, saved: string): void {
 }
 
 async function sessionKey(): Promise<CryptoKey> {
-  const secret = await new Promise<string>((resolve) => {
+  const hostKey = await new Promise<string>((resolve) => {
     const stop = useSession.subscribe(look);
     function look() {
-      const { secret: known } = useSession.getState();
+      const { hostKey: known } = useSession.getState();
       if (known === null) return;
       stop();
       resolve(known);
     }
     look();
   });
-  const bytes = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(`unsaved ${secret}`));
+  const bytes = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(`unsaved ${hostKey}`));
   return crypto.subtle.importKey('raw', bytes, 'AES-GCM', false, ['encrypt', 'decrypt']);
 }
 

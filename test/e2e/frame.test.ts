@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { proofOf } from '../../electron/api/control/proof.ts';
 import { describeInBrowser } from '../support/browser.ts';
 import { ECHO, startTestHost } from '../support/host.ts';
 import { takeAddress } from '../support/stranger.ts';
@@ -58,12 +59,27 @@ describeInBrowser('the window', () => {
     const page = await openWindow(host.makeSignInLink(), { expectedErrors: /net::ERR/ });
     await page.getByText('Make a first call').waitFor();
     await host.close();
+    await page.getByText('Gatehouse is not responding.').first().waitFor();
     const { heard } = await takeAddress({ host: '127.0.0.1', port: Number(new URL(host.origin).port) });
     await expect.poll(heading(page)).toEqual(['You are signed out']);
     expect(
       heard.filter((request) => request.startsWith('/api/') && !request.startsWith('/api/proof?')),
     ).toEqual([]);
     expect(heard.join()).not.toContain(host.secret);
+  });
+
+  it('is not fooled by a program that caught a request as the host stopped', async () => {
+    const host = await startTestHost();
+    const page = await openWindow(host.makeSignInLink(), { expectedErrors: /net::ERR/ });
+    const request = page.waitForRequest(/api\/trpc/);
+    await goTo(page, 'Activity');
+    const caught = (await request).headers().authorization.replace('Bearer ', '');
+    expect(caught).toBe(host.secret);
+    await host.close();
+    await takeAddress({ host: '127.0.0.1', port: Number(new URL(host.origin).port) }, ({ url }) =>
+      proofOf(caught, url.split('?')[1]),
+    );
+    await expect.poll(heading(page)).toEqual(['You are signed out']);
   });
 
   it('reconnects by itself and catches up', async () => {

@@ -7,7 +7,9 @@ export async function takeAddress(address, answer = {}) {
   const heard = [];
   const server = createServer((request, response) => {
     heard.push(`${request.url} ${request.headers.authorization ?? ''}`);
-    response.setHeader('content-type', 'application/json').end(JSON.stringify(answer));
+    response
+      .setHeader('content-type', 'application/json')
+      .end(typeof answer === 'function' ? answer(request) : JSON.stringify(answer));
   }).listen(address);
   await once(server, 'listening');
   const close = () => server.close().closeAllConnections();

@@ -7,6 +7,8 @@ const TICKET_LASTS_MS = 10 * 60_000;
 /** The secret that proves a request comes from the window. It is made at launch, and lives in memory only. */
 export class SignIn {
   readonly #secret = makeToken('window');
+  /** The window never sends this. A request that is on its way as the host stops can give its secret to a stranger. */
+  readonly #hostKey = makeToken('window');
   readonly #ticketExpiries = new Map<string, Deadline>();
 
   makeTicket(): string {
@@ -17,12 +19,12 @@ export class SignIn {
     return ticket;
   }
 
-  /** Gives the secret for a ticket, once. */
-  redeem(ticket: string): string | undefined {
+  /** A ticket works once. */
+  redeem(ticket: string): { secret: string; hostKey: string } | undefined {
     const hash = sha256(ticket);
     const expiry = this.#ticketExpiries.get(hash);
     this.#ticketExpiries.delete(hash);
-    return expiry?.hasPassed === false ? this.#secret : undefined;
+    return expiry?.hasPassed === false ? { secret: this.#secret, hostKey: this.#hostKey } : undefined;
   }
 
   voidTickets(): void {
@@ -30,7 +32,7 @@ export class SignIn {
   }
 
   prove(challenge: string): string {
-    return proofOf(this.#secret, challenge);
+    return proofOf(this.#hostKey, challenge);
   }
 
   /** Hashes are compared, so the time taken says nothing about the secret. */

@@ -50,12 +50,12 @@ export function createWindowApi(control: Handler, signIn: SignIn, windowDir: str
     response.setHeader('cache-control', 'no-store');
     if (path === PROOF_PATH) return void response.end(signIn.prove(challengeOf(request)));
     if (path === '/api/sign-in' && request.method === 'POST') {
-      const secret = signIn.redeem(await ticketOf(request));
-      if (secret === undefined)
+      const session = signIn.redeem(await ticketOf(request));
+      if (session === undefined)
         return sendJson(response, 401, {
           error: 'This link was used or has expired. Run "gatehouse open" for a new one.',
         });
-      return sendJson(response, 200, { secret });
+      return sendJson(response, 200, session);
     }
     if (!signIn.accepts(bearerOf(request.headers.authorization)))
       return sendJson(response, 401, { error: 'Only the Gatehouse window may use this API.' });
