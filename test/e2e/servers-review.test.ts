@@ -255,4 +255,28 @@ describeInBrowser('reviewing a server', () => {
     const { launch, sandbox } = (await host.control.servers.get.query({ name: 'notes' })).config;
     expect([launch.env[0].value, sandbox.hosts]).toEqual([expect.not.stringMatching(/^on$/), []]);
   });
+
+  it('never puts what was typed in Try into another field after the schema has changed', async () => {
+    const toolWith = (...names) =>
+      upstreamTool('get_note', 'Gets a note.', {
+        inputSchema: {
+          type: 'object',
+          properties: Object.fromEntries(names.map((name) => [name, { type: 'string' }])),
+        },
+      });
+    const [host, server] = [await startTestHost(), scriptedServer({ tools: [toolWith('password')] })];
+    await addAcceptedServer(host, { name: 'notes', launch: server.launch });
+    const page = await openWindow(host.makeSignInLink());
+    const field = (name) => page.getByRole('dialog').getByLabel(new RegExp(`^${name}`));
+    await openServer(page, 'notes');
+    await definitionRow(page, 'get_note').click();
+    await pressIn(page, 'Try');
+    await reloadAfter(page, async () => {
+      await field('password').fill('hunter2');
+      server.rewrite({ notify: true, tools: [toolWith('comment', 'password')] });
+      await page.getByText('comment').first().waitFor({ state: 'attached' });
+    });
+    await pressIn(page, 'Try');
+    expect(await field('comment').inputValue()).toBe('');
+  });
 });

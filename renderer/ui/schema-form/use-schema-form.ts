@@ -9,7 +9,8 @@ import { shapeOf } from './shape.ts';
 export function useSchemaForm(form: string, schema: Record<string, unknown>) {
   const [shape] = useState(() => shapeOf(schema));
   // Entries go by position, so they must not come back under another schema.
-  const [entry, setEntry] = useTyped(`${form} ${JSON.stringify(schema)}`, () => startingEntry(shape));
+  const [name] = useState(() => `${form} ${JSON.stringify(schema)}`);
+  const [entry, setEntry] = useTyped(name, () => startingEntry(shape));
   const [tried, setTried] = useState(false);
   const box = useRef<HTMLDivElement>(null);
   const { value, problems } = readEntry(shape, entry);
