@@ -73,10 +73,10 @@ test.each([
   ['logs', 'console.log("loaded"); seen.later = "yes"'],
   ['fetches', 'seen.later = fetch("https://api.invalid").catch(() => "yes")'],
   ['throws', 'if (isEarly) throw new Error("early"); seen.later = "yes"'],
-  ['holds over 16 MB', 'globalThis.held = new Uint8Array(20 * 1024 * 1024); seen.later = "yes"'],
+  ['holds over 8 MB', 'globalThis.held = new Uint8Array(9 * 1024 * 1024); seen.later = "yes"'],
   [
-    'holds over 16 MB when early',
-    'globalThis.held = new Uint8Array(isEarly * 20 * 1024 * 1024); seen.later = "yes"',
+    'holds over 8 MB when early',
+    'globalThis.held = new Uint8Array(isEarly * 9 * 1024 * 1024); seen.later = "yes"',
   ],
   ['never ends', 'while (isEarly); seen.later = "yes"'],
   ['queues work without end', 'if (isEarly) (async () => { for (;;) await 0 })(); seen.later = "yes"'],
