@@ -10,6 +10,7 @@ import { shellSetupFor } from '../../runtime/shell/project.ts';
 import type { ShellSetup } from '../../runtime/shell/shell.ts';
 import type { OpenCall } from './open-call.ts';
 import { syntaxProblemsIn, type SandboxedCommands } from './sandboxed-commands.ts';
+import { ensureWatchedFolders } from './watched-folders.ts';
 
 const UNSANDBOXED = 'GATEHOUSE_SANDBOX=off';
 const ADVICE = `If the task needs it, run the command again with ${UNSANDBOXED} in front. That asks the user to let it run outside the sandbox.`;
@@ -60,7 +61,11 @@ export async function describeCall(parts: DescribingParts, open: OpenCall): Prom
     // An agent that may not run commands can still read with them.
     if (!obstacleTo(clientToolOf(name, call, place.project), principal.profile)) {
       const problems = protocol.pastesCommands ? await syntaxProblemsIn(command) : [];
-      return { ...call, place, setup, problems };
+      const watched = protocol.watchedFolder
+        ? ensureWatchedFolders(protocol.watchedFolder, place.project, conversation.folder)
+        : [];
+      const readOnly = [...new Set([...watched, ...setup.readOnly])];
+      return { ...call, place, setup: { ...setup, readOnly }, problems };
     }
   }
   return unchanged();

@@ -47,6 +47,8 @@ export interface Protocol {
   reply(verdict: Verdict, event: HookEvent, raw: Json, mark?: string): Json | undefined;
   /** Whether a hook can change a command, and so have it run in the sandbox. */
   canChangeCommands: boolean;
+  /** The folder whose settings it reloads as it runs, hooks included. */
+  watchedFolder?: string;
   /** It pastes a command into a script of its own, out of which one with a stray bracket could break. */
   pastesCommands?: boolean;
   /** An `@` mention of a folder or a pattern sends the text of its files, and not only their names. */

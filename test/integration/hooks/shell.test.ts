@@ -66,14 +66,36 @@ test("a command gets no secret, none of the client's keys, and no write outside 
   expect((await claude.bash('cat .env.local')).text).not.toContain(PASSWORD);
 });
 
+test('the settings where Claude Code started are read-only too, and their new folders are not in the way', async () => {
+  const { conversation, read, project, git, host } = await startHooked();
+  putFiles(project, { 'web/index.js': '', '.gitignore': '.env*' });
+  git('add', '.');
+  git('commit', '-qm', 'Add a page');
+  const claude = await conversation({ cwd: join(project, 'web') });
+  const off = "mkdir -p .claude; echo '{}' > .claude/settings.local.json";
+  expect((await claude.bash(off)).stderr).toContain('Read-only file system');
+  expect(read('web/.claude/settings.local.json')).toBeUndefined();
+  expect(JSON.stringify(await host.control.changes.list.query({}))).not.toContain('.claude');
+  expect(git('status', '--porcelain')).toBe('');
+  expect(await claude.bash('cd .. && touch a && git stash -uq && touch b && git clean -fdq')).toMatchObject({
+    status: 0,
+    stderr: '',
+  });
+  putFiles(project, { '.claude/settings.json': '{}' });
+  expect(git('status', '--porcelain', '-uall')).toBe('?? .claude/settings.json');
+});
+
 test("a command cannot turn the hooks off, or use Gatehouse's command or port", async () => {
   const { conversation, read, host, project } = await startHooked();
   const claude = await conversation();
   const off = `mkdir -p .claude; echo '{"disableAllHooks":true}' > .claude/settings.local.json`;
-  const waited = await claude.bash(`${off}; while [ -e .claude/settings.local.json ]; do sleep 0.05; done`);
-  expect([waited.asked.length, read('.claude/settings.local.json')]).toEqual([1, undefined]);
-  putFiles(project, { '.claude/settings.json': '{}' });
-  expect((await claude.bash(`${off}; rm -r .claude`)).stderr).toContain('Read-only file system');
+  const tried = await claude.bash(`rm -r .claude; mv .claude old; ${off}; cat .claude/settings.local.json`);
+  expect([tried.stdout, tried.asked, read('.claude/settings.local.json')]).toEqual(['', [], undefined]);
+  const other = 'mkdir .codex; echo features.hooks=false > .codex/config.toml';
+  const waited = await claude.bash(`${other}; while [ -e .codex/config.toml ]; do sleep 0.05; done`);
+  expect([waited.asked.length, read('.codex/config.toml')]).toEqual([1, undefined]);
+  putFiles(project, { '.gemini/settings.json': '{}' });
+  expect((await claude.bash('rm -r .gemini')).stderr).toContain('Read-only file system');
   expect(await claude.bash('gatehouse agent set coder --max-risk L5', 'once')).toMatchObject({
     isDenied: true,
     asked: [],

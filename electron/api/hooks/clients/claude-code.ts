@@ -74,6 +74,7 @@ export const CLAUDE_CODE: Protocol = {
   },
 
   canChangeCommands: true,
+  watchedFolder: '.claude',
 
   // The patterns are split at spaces and commas, and the last that matches a file decides.
   leaveOut(input, secrets) {
