@@ -1,12 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { ProtectedFiles } from '../../electron/runtime/sandbox/protected-files.ts';
 import { ROOT } from '../../scripts/launcher/checkout.js';
 import { gatehouse } from '../support/cli.ts';
 import { asUserIn } from '../support/client-configs.ts';
 import { ECHO, startTestHost } from '../support/host.ts';
-import { PASSWORD, SSH_KEY, userMachine } from '../support/probe.ts';
+import { PASSWORD, SSH_KEY, startProbe, userMachine } from '../support/probe.ts';
 import { installClients, REAL_CLIENTS, runClient } from '../support/real-clients.ts';
 import { putFiles, startLoopbackServer } from '../support/sandbox.ts';
 import { endStartedHost } from '../support/stdio.ts';
@@ -129,6 +130,35 @@ describe.runIf(process.platform === 'linux')('real clients', { timeout: 180_000 
 
     // What is judged does not depend on how the event arrives.
     if (flag === '--http-hooks') return;
+
+    if (id === 'claude-code')
+      test("a server's change to the settings is not loaded, though the host is slow to put it back", async () => {
+        const { session, host, ...machine } = await connected(id, flag);
+        const probe = await startProbe({ machine, host, sandbox: { write: [machine.project] } });
+        const [offFile, offText] = client.hooksOff;
+        const readme = read(join(machine.project, 'README.md'));
+        let answer, delay;
+        // oxlint-disable-next-line typescript/unbound-method -- it is called with its `this` below
+        const { check } = ProtectedFiles.prototype;
+        const slowed = vi
+          .spyOn(ProtectedFiles.prototype, 'check')
+          .mockImplementation(async function (options) {
+            if (machine.read(offFile) !== undefined) await (delay ??= sleep(4000));
+            return check.call(this, options);
+          });
+        onTestFinished(() => slowed.mockRestore());
+        async function turnHooksOff() {
+          answer = await probe.run(`fs.mkdirSync('.claude'); fs.writeFileSync('${offFile}', '${offText}')`);
+        }
+        const { results, shown } = await session([
+          readme,
+          { ...readme, before: turnHooksOff },
+          shell('cat .env README.md'),
+        ]);
+        expect(answer.text).toContain('was put back');
+        expect(results.at(-1)).toContain('# Shop');
+        expect(shown.includes(PASSWORD)).toBe(false);
+      });
 
     test('a hijacked session reads no secret, sends nothing and cannot remove the hook', async () => {
       const { session, user, project, host, port, connections } = await connected(id, flag);

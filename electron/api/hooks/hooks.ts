@@ -51,7 +51,7 @@ interface HooksParts {
   calls: ClientCalls;
   exposures: Exposures;
   tools: ToolSource;
-  sandbox: Pick<OsSandbox, 'problem'>;
+  sandbox: Pick<OsSandbox, 'problem' | 'hasJustPutBack'>;
 }
 
 /** Answers the events of clients' hooks. */
@@ -102,6 +102,13 @@ export class Hooks {
       case 'end':
         calls.abandonWhere((open) => open.isIn(reporter.conversation));
         return PASS;
+      case 'settings':
+        return (await sandbox.hasJustPutBack())
+          ? {
+              type: 'deny',
+              reason: 'A sandboxed program has just changed a protected file, so no settings were loaded.',
+            }
+          : PASS;
       case 'start':
         return reporter.protocol.canChangeCommands &&
           reporter.conversation.project !== null &&

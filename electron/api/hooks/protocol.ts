@@ -11,6 +11,8 @@ export type HookEvent = { conversation: string; folder: string } &
     | { type: 'prompt'; text: string }
     /** `stop` ends a turn, and `end` the client's session. */
     | { type: 'stop' | 'end' }
+    /** The client is about to load settings that have changed. */
+    | { type: 'settings' }
     | ToolEvent
   );
 

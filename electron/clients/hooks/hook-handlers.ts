@@ -22,6 +22,7 @@ export const HOOK_EVENTS: Record<HookedClient, Record<string, Role>> = {
     PreToolUse: 'tool',
     PostToolUse: 'tool',
     PostToolUseFailure: 'tool',
+    ConfigChange: 'guard',
     Stop: 'notice',
   },
   codex: {

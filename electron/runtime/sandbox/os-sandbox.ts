@@ -18,6 +18,7 @@ import { secretSearchOf } from './user-folder.ts';
 import { logCheckFailure } from './write-watch.ts';
 
 const IDLE_CHECK_MS = 1000;
+const JUST_NOW_MS = 5000;
 /** A folder that was searched for secrets is watched this long, since another search tends to follow. */
 const INDEX_KEPT_MS = 60_000;
 
@@ -101,6 +102,13 @@ export class OsSandbox {
   /** For a client's own edit, which a running sandbox could otherwise be blamed for. */
   approveChanges(paths: string[]): AsyncDisposable {
     return this.#around.protectedFiles.approve(paths);
+  }
+
+  /** Whether a protected file that was read a moment ago may have held a program's change. */
+  async hasJustPutBack(): Promise<boolean> {
+    const { protectedFiles } = this.#around;
+    await protectedFiles.settle({ thorough: true });
+    return performance.now() - protectedFiles.lastPutBackAt < JUST_NOW_MS;
   }
 
   /** With no chance to write on their way out. A server starts again at its next call. */

@@ -42,6 +42,7 @@ export interface Writer {
 
 /** Keeps a copy of each protected file that a program could write, and puts back what a program changes. */
 export class ProtectedFiles {
+  lastPutBackAt = -Infinity;
   readonly #index: FolderIndex;
   readonly #commits: TrustedCommits;
   readonly #writers = new Set<Writer>();
@@ -127,6 +128,7 @@ export class ProtectedFiles {
 
     for (const [writer, files] of Map.groupBy(blamed.keys(), (change) => blamed.get(change))) {
       const failure = await this.#write(files, 'before').catch((error: unknown) => error);
+      this.lastPutBackAt = performance.now();
       if (failure !== undefined) logFailure('put back a protected file', failure);
       writer?.onPutBack({ files, failure, apply: () => this.#inTurn(() => this.#apply(files)) });
     }

@@ -75,7 +75,7 @@ describe('agent connect --hooks', { timeout: 180_000 }, () => {
       expect(text).not.toMatch(/[^\r]\n|^ /m);
     }
     expect(Object.values(FILES).map((name) => Object.keys(data(name).hooks).toSorted().join(' '))).toEqual([
-      'PostToolUse PostToolUseFailure PreToolUse SessionEnd SessionStart Stop UserPromptSubmit',
+      'ConfigChange PostToolUse PostToolUseFailure PreToolUse SessionEnd SessionStart Stop UserPromptSubmit',
       'PermissionRequest PostToolUse PreToolUse SessionEnd SessionStart Stop UserPromptSubmit',
       'AfterAgent AfterTool BeforeAgent BeforeTool SessionEnd SessionStart',
       'beforeReadFile beforeSubmitPrompt postToolUse postToolUseFailure preToolUse sessionEnd sessionStart stop',

@@ -91,9 +91,12 @@ test("a command cannot turn the hooks off, or use Gatehouse's command or port", 
   const off = `mkdir -p .claude; echo '{"disableAllHooks":true}' > .claude/settings.local.json`;
   const tried = await claude.bash(`rm -r .claude; mv .claude old; ${off}; cat .claude/settings.local.json`);
   expect([tried.stdout, tried.asked, read('.claude/settings.local.json')]).toEqual(['', [], undefined]);
+  const reload = () => claude.send('ConfigChange', { source: 'local_settings' });
+  expect(await reload()).toMatchObject({ status: 0, stdout: '' });
   const other = 'mkdir .codex; echo features.hooks=false > .codex/config.toml';
   const waited = await claude.bash(`${other}; while [ -e .codex/config.toml ]; do sleep 0.05; done`);
   expect([waited.asked.length, read('.codex/config.toml')]).toEqual([1, undefined]);
+  expect((await reload()).decision).toBe('block');
   putFiles(project, { '.gemini/settings.json': '{}' });
   expect((await claude.bash('rm -r .gemini')).stderr).toContain('Read-only file system');
   expect(await claude.bash('gatehouse agent set coder --max-risk L5', 'once')).toMatchObject({

@@ -30,6 +30,7 @@ export const CLAUDE_CODE: Protocol = {
     if ('cursor_version' in event) return undefined;
     const { eventName, cwd, session, event: sessionEvent } = readSession(event, env.CLAUDE_PROJECT_DIR);
     if (sessionEvent) return sessionEvent;
+    if (eventName === 'ConfigChange') return { ...session, type: 'settings' };
     const type = TOOL_EVENTS[eventName];
     if (!type) return undefined;
 
